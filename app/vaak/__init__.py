@@ -1,0 +1,38 @@
+"""Text to speech for 19 Indian languages."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from vaak.blocking import Speaker
+    from vaak.core import Chunk, Voice
+    from vaak.errors import BadInput, GenerationFailed, ModelUnavailable, VaakError
+    from vaak.pipeline.speech import Speech
+    from vaak.speaker import AsyncSpeaker
+
+__all__ = [
+    "AsyncSpeaker",
+    "BadInput",
+    "Chunk",
+    "GenerationFailed",
+    "ModelUnavailable",
+    "Speaker",
+    "Speech",
+    "VaakError",
+    "Voice",
+]
+
+_HOMES = {
+    "AsyncSpeaker": "speaker",
+    "Speaker": "blocking",
+    "Speech": "pipeline.speech",
+    "Chunk": "core",
+    "Voice": "core",
+}
+
+
+def __getattr__(name: str) -> object:
+    """Imports on first use, so that `vaak --help` and vLLM's plugin loader pay for nothing."""
+    if name not in __all__:
+        raise AttributeError(f"module 'vaak' has no attribute {name!r}")
+    return getattr(import_module(f"vaak.{_HOMES.get(name, 'errors')}"), name)

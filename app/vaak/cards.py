@@ -1,0 +1,90 @@
+"""Model cards: what Vaak knows of a model, as data. A fine-tuned checkpoint needs no code."""
+
+from __future__ import annotations
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from vaak.core import Gender, Sampling, Voice
+from vaak.errors import BadInput
+from vaak.files import asset, read_text
+from vaak.options import Options
+
+Tag = Annotated[str, Field(pattern=r"^[a-z]{1,20}$")]
+Layout = Literal["svara", "orpheus"]
+
+
+class CardVoice(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    speaker: str = Field(min_length=1)
+    language: str = Field(pattern=r"^[a-z]{2,3}$")
+    name: str | None = None
+    gender: Gender | None = None
+
+
+class Card(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    name: str = Field(min_length=1)
+    engine: Literal["snac_lm", "piper", "kokoro"]
+    repository: str
+    licence: str
+    tokenizer: str | None = None
+    codec: str = "hubertsiuzdak/snac_24khz"
+    layout: Layout | None = None
+    styles: tuple[Tag, ...] = ()
+    sounds: tuple[Tag, ...] = ()
+    sampling: Sampling = Sampling()
+    voices: dict[str, CardVoice] = Field(min_length=1)
+
+    @field_validator("sampling")
+    @classmethod
+    def _within_range(cls, sampling: Sampling) -> Sampling:
+        return Options.parse(sampling.given()).sampling
+
+    @model_validator(mode="after")
+    def _has_layout(self) -> Self:
+        if self.engine == "snac_lm" and self.layout is None:
+            raise ValueError("layout: a snac_lm card needs one, 'svara' or 'orpheus'")
+        return self
+
+    @property
+    def names(self) -> set[str]:
+        """What clients may call it, such as svara, kenpath/svara-tts-v1 or svara-tts-v1."""
+        return {self.name, self.repository, self.repository.rpartition("/")[2]}
+
+    @property
+    def clones(self) -> bool:
+        return self.engine == "snac_lm" and self.layout == "svara"
+
+    @property
+    def presets(self) -> list[Voice]:
+        return [
+            Voice(key, voice.name or key, voice.language, voice.gender, voice.speaker)
+            for key, voice in self.voices.items()
+        ]
+
+
+def load_card(model: str) -> Card:
+    """A card of ours by name, or a user's by path."""
+    ours = {path.stem: path for path in sorted(asset("models").glob("*.toml"))}
+    if model.lower() not in ours and not model.lower().endswith(".toml"):
+        raise BadInput(
+            f"VAAK_MODEL: there is no model {model!r}. "
+            f"Choose {', '.join(ours)} or the path of a .toml card.",
+            param="VAAK_MODEL",
+        )
+    path = ours.get(model.lower()) or Path(model).expanduser()
+    try:
+        card = Card.model_validate(tomllib.loads(read_text(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise BadInput(f"{path} is not valid TOML: {error}.") from error
+    except ValidationError as error:
+        raise BadInput.from_validation(error.errors(), str(path)) from None
+    sources = {"repository": card.repository, "tokenizer": card.tokenizer, "codec": card.codec}
+    beside = {key: path.parent / source for key, source in sources.items() if source}
+    return card.model_copy(update={key: str(to) for key, to in beside.items() if to.is_dir()})

@@ -1,0 +1,150 @@
+"""The few types that every layer shares."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import AsyncGenerator, Callable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+SAMPLE_RATE = 24_000
+MAX_INPUT_CHARACTERS = 50_000
+
+Samples = NDArray[np.float32]
+Gender = Literal["female", "male"]
+Fault = Literal["loop", "silence", "empty", "budget"]
+Frame = tuple[int, ...]
+
+
+def silence(length: int) -> Samples:
+    return np.zeros(length, np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """A recording to imitate, with its codes once the codec named `codec` has encoded it."""
+
+    samples: Samples
+    transcript: str | None = None
+    frames: tuple[Frame, ...] = ()
+    codec: str | None = None
+
+
+@dataclass(frozen=True)
+class Voice:
+    """A preset `speaker` of the model, or a `reference` recording."""
+
+    id: str
+    name: str
+    language: str
+    gender: Gender | None = None
+    speaker: str | None = None
+    reference: Reference | None = field(default=None, repr=False)
+    created_at: int | None = None
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """How tokens are drawn. None leaves a value to the model's card."""
+
+    temperature: float | None = None
+    top_p: float | None = None
+    top_k: int | None = None
+    min_p: float | None = None
+    repetition_penalty: float | None = None
+    max_tokens: int | None = None
+
+    def given(self) -> dict[str, float]:
+        values = ((each.name, getattr(self, each.name)) for each in fields(Sampling))
+        return {name: value for name, value in values if value is not None}
+
+    def over(self, defaults: Sampling) -> Sampling:
+        return replace(defaults, **self.given())  # type: ignore[arg-type]
+
+
+@dataclass
+class Progress:
+    """What an engine reports while it speaks an utterance.
+
+    A `fault` is set as soon as it is known, which may be well before the samples run out.
+    """
+
+    fault: Fault | None = None
+    prompt_tokens: int = 0
+    tokens: int = 0
+    damaged_frames: int = 0
+    decode_seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class Utterance:
+    """One segment of spoken-form text, and all that an engine needs to say it.
+
+    `due` gives the monotonic time at which the listener will run out of audio; engines serve the
+    earliest first. `opening` marks the segment for which a listener is waiting in silence.
+    """
+
+    text: str
+    voice: Voice
+    style: str | None = None
+    seed: int | None = None
+    sampling: Sampling = Sampling()
+    opening: bool = True
+    due: Callable[[], float] = time.monotonic
+    progress: Progress = field(default_factory=Progress)
+
+
+@dataclass(frozen=True, eq=False)
+class Chunk:
+    """Mono float32 samples, with the index and text of the segment that they belong to.
+
+    `last` is true for a segment's final chunk, which may be empty.
+    """
+
+    samples: Samples
+    sample_rate: int
+    segment: int
+    text: str
+    last: bool = False
+
+
+@dataclass(frozen=True)
+class EngineInfo:
+    """What was resolved at start-up. `capacity` is the measured number of real-time streams."""
+
+    model: str
+    backend: str
+    device: str
+    precision: str
+    capacity: int
+    clones: bool = False
+    styles: tuple[str, ...] = ()
+    details: Mapping[str, str] = field(default_factory=dict)
+
+
+class Engine(Protocol):
+    @property
+    def info(self) -> EngineInfo: ...
+
+    async def find_voice(self, name: str) -> Voice | None:
+        """A voice that the model knows by its own name, beyond those on its card."""
+
+    async def prepare(self, voice: Voice) -> Voice:
+        """Fetches or encodes what the voice needs, or refuses it, before any byte is sent."""
+
+    def segment_limit(self, voice: Voice, sampling: Sampling) -> int:
+        """The most characters that one utterance has room for. Refuses if there is none."""
+
+    def speak(self, utterance: Utterance) -> AsyncGenerator[Samples, None]:
+        """Samples at `SAMPLE_RATE`. Closing the generator aborts the work."""
+
+    def batch_sizes(self) -> Mapping[int, int]:
+        """How many decoding steps there have been, by the number of streams in each."""
+
+    def failure(self) -> str | None:
+        """Why the engine can no longer speak, if it cannot."""
+
+    async def aclose(self) -> None: ...

@@ -1,0 +1,66 @@
+"""Finding our own files, reading users' and replacing them safely."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from vaak.errors import BadInput
+
+
+def asset(*parts: str) -> Path:
+    """A wheel keeps `assets/` inside the package, a checkout beside `app/`."""
+    package = Path(__file__).parent
+    packed = package / "assets"
+    return (packed if packed.is_dir() else package.parents[1] / "assets").joinpath(*parts)
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def decode_text(data: bytes, name: object) -> str:
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise BadInput(f"{name} is not UTF-8 (at byte {error.start}). Save it as UTF-8.") from error
+    if "\0" in text:
+        raise BadInput(f"{name} is not UTF-8 text: it holds NUL bytes. Save it as UTF-8.")
+    return text
+
+
+def read_text(path: Path) -> str:
+    return decode_text(read_bytes(path), path)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is whole and on the disk."""
+    if path.is_dir():
+        raise BadInput(f"Cannot write {path}: it is a folder.")
+    if path.exists() and not path.is_file():
+        raise BadInput(f"Cannot write {path}: it is not a regular file.")
+    path = path.resolve()
+    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        file = draft.open("w+b")
+    except OSError as error:
+        raise BadInput(f"Cannot write {path}: {error.strerror}.") from error
+    try:
+        with file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text.encode())

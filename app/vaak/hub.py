@@ -1,0 +1,65 @@
+"""Model files, from a local folder or the Hugging Face hub."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import huggingface_hub
+from huggingface_hub.errors import EntryNotFoundError, HFValidationError
+
+from vaak.errors import ModelUnavailable
+from vaak.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+class Hub:
+    """A source is a folder if there is one of that name, and otherwise a repository."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._token = settings.hf_token.get_secret_value() if settings.hf_token else None
+        self._offline = settings.hf_hub_offline
+
+    def file(self, source: str, name: str) -> Path:
+        """One file. A cached copy is used as it is, so that a start needs no network."""
+        if (folder := Path(source).expanduser()).is_dir():
+            if not (folder / name).is_file():
+                raise ModelUnavailable(f"The folder {source} has no {name}.")
+            return folder / name
+        with self._explaining(source, f"{name} from {source}"):
+            if isinstance(cached := huggingface_hub.try_to_load_from_cache(source, name), str):
+                return Path(cached)
+            log.info("Fetching %s from %s", name, source)
+            path = huggingface_hub.hf_hub_download(
+                source, name, token=self._token, local_files_only=self._offline
+            )
+        return Path(path)
+
+    def folder(self, source: str, patterns: Sequence[str]) -> Path:
+        if (folder := Path(source).expanduser()).is_dir():
+            return folder
+        with self._explaining(source, source):
+            path = huggingface_hub.snapshot_download(
+                source,
+                allow_patterns=list(patterns),
+                token=self._token,
+                local_files_only=self._offline,
+            )
+        return Path(path)
+
+    @contextmanager
+    def _explaining(self, source: str, wanted: str) -> Iterator[None]:
+        try:
+            yield
+        except HFValidationError as error:
+            raise ModelUnavailable(f"{source} is neither a folder nor a repository.") from error
+        except (OSError, EntryNotFoundError) as error:
+            if self._offline:
+                cause = "it is not in the cache, and HF_HUB_OFFLINE is set. Run `vaak pull` online"
+            else:
+                reason = " ".join(str(error.__cause__ or error).split())[:300].rstrip(".")
+                cause = f"{reason}. Check the name and the network; a gated model needs HF_TOKEN"
+            raise ModelUnavailable(f"Cannot fetch {wanted}: {cause}.") from error

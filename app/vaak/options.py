@@ -1,0 +1,51 @@
+"""What a caller may ask of one piece of speech. The library and every route share these rules."""
+
+from __future__ import annotations
+
+from dataclasses import fields
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from vaak.core import Sampling
+from vaak.errors import BadInput
+
+Phrase = Annotated[str, Field(max_length=200)]
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    voice: Phrase | None = None
+    language: Phrase | None = None
+    speed: float = Field(1.0, ge=0.25, le=4)
+    style: Phrase | None = None
+    instructions: str | None = Field(None, max_length=50_000)
+    seed: int | None = Field(None, ge=-(2**63), lt=2**64)
+    strict: bool = False
+
+    normalize: bool = True
+    pronunciations: dict[Phrase, Phrase] = Field({}, max_length=5_000)
+    chunk_size: int = Field(200, ge=50, le=1000)
+    first_chunk_size: int | None = Field(None, ge=10, le=1000)
+
+    reference_audio: bytes | None = Field(None, strict=True, repr=False)
+    reference_transcript: str | None = Field(None, max_length=2_000)
+
+    temperature: float | None = Field(None, ge=0, le=2)
+    top_p: float | None = Field(None, ge=0, le=1)
+    top_k: int | None = Field(None, ge=-1, le=1_000_000)
+    min_p: float | None = Field(None, ge=0, le=1)
+    repetition_penalty: float | None = Field(None, ge=1, le=2)
+    max_tokens: int | None = Field(None, ge=1, le=4096)
+
+    @classmethod
+    def parse(cls, values: Any) -> Self:
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            raise BadInput.from_validation(error.errors()) from None
+
+    @property
+    def sampling(self) -> Sampling:
+        return Sampling(**{each.name: getattr(self, each.name) for each in fields(Sampling)})

@@ -1,0 +1,165 @@
+"""The only reader of the environment. Each field is the variable of its name, in capitals."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import platformdirs
+from pydantic import (
+    BeforeValidator,
+    Field,
+    FilePath,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from vaak.errors import BadInput
+
+Lower = BeforeValidator(lambda value: str(value).strip().lower())
+Upper = BeforeValidator(lambda value: str(value).strip().upper())
+Home = BeforeValidator(lambda value: Path(value).expanduser())
+Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Count = Annotated[int, Field(ge=1)]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+        frozen=True,
+        str_strip_whitespace=True,
+    )
+
+    vaak_model: str | None = None
+    vaak_default_voice: str | None = None
+    vaak_voice_aliases: Annotated[dict[str, str], NoDecode] = {}
+    vaak_voice_dir: Annotated[Path, Home] = Field(
+        default_factory=lambda: platformdirs.user_data_path("vaak") / "voices"
+    )
+    vaak_cache_dir: Annotated[Path, Home] = Field(
+        default_factory=lambda: platformdirs.user_cache_path("vaak")
+    )
+    vaak_pronunciations: Annotated[FilePath, Home] | None = None
+    vaak_asr_model: str = "openai/whisper-small"
+    hf_token: SecretStr | None = None
+    hf_hub_offline: bool = False
+
+    vllm_model: str | None = None
+    tokenizer_model: str | None = None
+    vllm_dtype: Annotated[
+        Literal["auto", "bfloat16", "float16", "half", "float32", "float"], Lower
+    ] = "auto"
+    vllm_quantization: Annotated[str, Lower] = "auto"
+    vllm_kv_cache_dtype: Annotated[Literal["auto", "fp8", "fp8_e4m3", "fp8_e5m2"], Lower] | None = (
+        None
+    )
+    vllm_attention_backend: Annotated[str, Upper] | None = None
+    vllm_gpu_memory_utilization: Annotated[float, Field(gt=0, le=1)] | None = None
+    vllm_max_model_len: int = Field(6144, ge=512)
+    vllm_tensor_parallel_size: Count = 1
+    vllm_enforce_eager: bool | None = None
+    vaak_data_parallel_size: Count = 1
+    vaak_speech_head: bool = True
+
+    snac_model: str | None = None
+    snac_device: Annotated[Literal["cpu", "cuda", "mps"], Lower] = "cpu"
+    snac_compile: bool = True
+    snac_dtype: Annotated[Literal["auto", "float32", "bfloat16"], Lower] = "auto"
+    snac_window_size: int = Field(28, ge=7, multiple_of=7)
+    snac_workers: Count | None = None
+
+    api_host: str = "127.0.0.1"
+    api_port: int = Field(8080, ge=0, le=65535)
+    vaak_max_streams: Count | None = None
+    vaak_max_queue: Annotated[int, Field(ge=0)] | None = None
+    vaak_queue_seconds: Seconds = 5
+    vaak_send_seconds: Seconds = 60
+    vaak_idle_seconds: Seconds = 300
+    vaak_drain_seconds: Seconds = 30
+    vaak_stall_seconds: Seconds = 60
+    vaak_api_key: SecretStr | None = None
+    vaak_api_key_file: Annotated[FilePath, Home] | None = None
+    vaak_open_lists: bool = False
+    vaak_cors_origins: Annotated[tuple[str, ...], NoDecode] = ()
+    vaak_tls_cert: Annotated[FilePath, Home] | None = None
+    vaak_tls_key: Annotated[FilePath, Home] | None = None
+    log_level: Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL"], Upper] = "INFO"
+    vaak_log_json: bool = False
+
+    @field_validator("vaak_voice_aliases", mode="before")
+    @classmethod
+    def _pairs(cls, value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        if value.lstrip().startswith("{"):
+            return json.loads(value)
+        pairs = [pair.split("=") for pair in value.split(",") if pair.strip()]
+        if any(len(pair) != 2 for pair in pairs):
+            raise ValueError("write it as alloy=hi_female,onyx=hi_male")
+        return dict(pairs)
+
+    @field_validator("vaak_cors_origins", mode="before")
+    @classmethod
+    def _origins(cls, value: Any) -> Any:
+        items = value.split(",") if isinstance(value, str) else value
+        origins = [item.strip().rstrip("/") for item in items if item.strip()]
+        if any(origin != "*" and "://" not in origin for origin in origins):
+            raise ValueError("write each origin with its scheme, as https://chat.example.com")
+        return origins
+
+    @model_validator(mode="after")
+    def _whole_certificate(self) -> Self:
+        if bool(self.vaak_tls_cert) != bool(self.vaak_tls_key):
+            raise ValueError("VAAK_TLS_CERT and VAAK_TLS_KEY go together")
+        return self
+
+    @classmethod
+    def load(cls, **overrides: Any) -> Self:
+        """`overrides`, then the environment, then `.env`. None overrides nothing."""
+        if unknown := overrides.keys() - cls.model_fields.keys():
+            raise BadInput(f"There is no setting {min(unknown)}.", param=min(unknown))
+        try:
+            return cls(**{name: value for name, value in overrides.items() if value is not None})
+        except UnicodeDecodeError:
+            raise BadInput(".env is not UTF-8. Save it as UTF-8.") from None
+        except ValidationError as error:
+            named = [
+                {**problem, "loc": [str(part).upper() for part in problem["loc"][:1]]}
+                for problem in error.errors()
+            ]
+            raise BadInput.from_validation(named) from None
+
+    def export_library_defaults(self) -> None:
+        """Tells vLLM and torch what they take only from the environment, unless the user has."""
+        defaults = {
+            "VLLM_WORKER_MULTIPROC_METHOD": "spawn",
+            "VLLM_HOST_IP": "127.0.0.1",  # Or its internal queue listens on an outside address.
+            "VLLM_NO_USAGE_STATS": "1",
+            "VLLM_LOGGING_LEVEL": self.log_level,
+            "VLLM_LOGGING_STREAM": "ext://sys.stderr",
+            "VLLM_CPU_OMP_THREADS_BIND": "nobind",  # Its CPU build shares the cores with us.
+            "VLLM_CACHE_ROOT": str(self.vaak_cache_dir / "vllm"),
+            "TORCHINDUCTOR_CACHE_DIR": str(self.vaak_cache_dir / "inductor"),
+        }
+        for name, value in defaults.items():
+            os.environ.setdefault(name, value)
+
+
+def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
+    """The cores that this process may really use: its affinity, capped by a container's quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        if (cgroup / names[0]).exists():
+            quota, period = " ".join((cgroup / name).read_text() for name in names).split()
+            if quota.isdigit():
+                return min(cores or 1, math.ceil(int(quota) / int(period)))
+    return cores or 1
