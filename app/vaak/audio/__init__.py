@@ -1,0 +1,1 @@
+"""Stages over samples. Each gives in pieces what it gives whole."""

@@ -1,0 +1,143 @@
+"""Samples to bytes. One encoder serves a whole response, so that segments leave no seams."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any
+
+import av
+import numpy as np
+
+from vaak.audio.filters import resampler, to_frame
+from vaak.core import SAMPLE_RATE, Samples
+from vaak.errors import BadInput
+from vaak.files import replacing
+
+LOWEST_RATE, HIGHEST_RATE = 8_000, 48_000
+
+
+@dataclass(frozen=True)
+class Format:
+    """A format with no `container` is bare samples, and needs no codec."""
+
+    name: str
+    media_type: str
+    container: str | None = None
+    codec: str = ""
+    bit_rate: int | None = None
+    default_rate: int = SAMPLE_RATE
+    options: Mapping[str, str] = field(default_factory=dict)
+
+    def rate(self, asked: int | None) -> int:
+        rate = self.default_rate if asked is None else asked
+        known = av.Codec(self.codec, "w").audio_rates if self.codec else None
+        allowed = sorted(each for each in known or () if LOWEST_RATE <= each <= HIGHEST_RATE)
+        if rate not in (allowed or range(LOWEST_RATE, HIGHEST_RATE + 1)):
+            choices = ", ".join(map(str, allowed)) or f"{LOWEST_RATE} to {HIGHEST_RATE}"
+            raise BadInput(
+                f"sample_rate: {self.name} takes {choices}, not {rate}.", param="sample_rate"
+            )
+        return rate
+
+
+FORMATS = {
+    each.name: each
+    for each in (
+        Format("mp3", "audio/mpeg", "mp3", "libmp3lame", 64_000),
+        # Ogg would otherwise hold a second of audio in each page.
+        Format("opus", "audio/ogg", "ogg", "libopus", 48_000, options={"page_duration": "20000"}),
+        Format("aac", "audio/aac", "adts", "aac", 64_000),
+        Format("flac", "audio/flac", "flac", "flac"),
+        Format("wav", "audio/wav", "wav", "pcm_s16le"),
+        Format("pcm", "audio/pcm"),
+        Format("f32", "application/octet-stream"),
+        Format("mulaw", "audio/PCMU", "mulaw", "pcm_mulaw", default_rate=8_000),
+        Format("alaw", "audio/PCMA", "alaw", "pcm_alaw", default_rate=8_000),
+    )
+}
+
+
+def find_format(name: str, param: str = "response_format") -> Format:
+    if (found := FORMATS.get(name.strip().lower())) is None:
+        raise BadInput(
+            f"{param}: {name[:40]!r} is not a format. Use {', '.join(FORMATS)}.", param=param
+        )
+    return found
+
+
+def format_of(path: Path, name: str | None = None) -> Format:
+    suffix = path.suffix.lower().removeprefix(".")
+    return find_format(name or {"ogg": "opus", "ulaw": "mulaw"}.get(suffix, suffix), "format")
+
+
+class _Pipe:
+    """Has no `seek`, so a muxer that writes to it knows that it is streaming."""
+
+    def __init__(self) -> None:
+        self._pieces: list[bytes] = []
+
+    def write(self, data: bytes) -> int:
+        self._pieces.append(data)
+        return len(data)
+
+    def drain(self) -> bytes:
+        data, self._pieces = b"".join(self._pieces), []
+        return data
+
+
+class Encoder:
+    """Gives bytes as they are ready; or, given a `file`, writes there with true lengths."""
+
+    def __init__(self, form: Format, rate: int | None = None, file: IO[bytes] | None = None):
+        self.format, self.rate = form, form.rate(rate)
+        self._resampler = resampler(SAMPLE_RATE, self.rate)
+        self._pipe = _Pipe()
+        self._sink: Any = file or self._pipe
+        self._position = 0
+        if form.container:
+            # bitexact keeps FFmpeg's own tags out, so a wav header is the plain 44 bytes.
+            options = {"flush_packets": "1", "fflags": "+bitexact", **form.options}
+            self._container = av.open(self._sink, "w", form.container, container_options=options)
+            stream = self._container.add_stream(form.codec, self.rate, layout="mono")
+            assert isinstance(stream, av.AudioStream)
+            self._stream = stream
+            self._stream.codec_context.thread_count = 1
+            if form.bit_rate:
+                self._stream.bit_rate = min(form.bit_rate, 4 * self.rate)
+            self._container.start_encoding()
+
+    def push(self, samples: Samples) -> bytes:
+        self._write(self._resampler.push(samples))
+        return self._pipe.drain()
+
+    def flush(self) -> bytes:
+        self._write(self._resampler.flush())
+        if self.format.container:
+            self._container.mux(self._stream.encode(None))
+            self._container.close()
+        return self._pipe.drain()
+
+    def _write(self, samples: Samples) -> None:
+        if not len(samples):
+            return
+        if self.format.container:
+            frame = to_frame(samples.clip(-1, 1), self.rate, self._position)
+            self._container.mux(self._stream.encode(frame))
+            self._position += len(samples)
+        elif self.format.name == "f32":
+            self._sink.write(samples.astype("<f4").tobytes())
+        else:
+            self._sink.write(np.rint(samples * 32768).clip(-32768, 32767).astype("<i2").tobytes())
+
+
+@contextmanager
+def writing(path: Path, name: str | None = None, rate: int | None = None) -> Iterator[Encoder]:
+    """An encoder onto `path`. If anything fails, a file that was there stays whole."""
+    form = format_of(path, name)
+    with replacing(path) as file:
+        encoder = Encoder(form, rate, file)
+        yield encoder
+        encoder.flush()
