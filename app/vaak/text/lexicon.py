@@ -1,0 +1,66 @@
+"""Pronunciations: whole words or phrases, replaced before anything else is read."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import regex
+
+from vaak.errors import BadInput
+from vaak.files import read_text
+from vaak.text.spelling import canonical
+
+_START = regex.compile(r"(?<!\w)\S")
+_WORD = regex.compile(r"\w")
+
+
+def _key(written: str) -> str:
+    """An entry in capitals matches only capitals, so that "US" leaves "us" alone."""
+    written = " ".join(canonical(written).replace("’", "'").split())
+    return written if written.isupper() else written.lower()
+
+
+class Lexicon:
+    """Later tables win. The longest entry at each word wins, and a result is never re-read."""
+
+    def __init__(self, *tables: Mapping[str, str]) -> None:
+        self._spoken = {
+            _key(written): " ".join(canonical(spoken).split())
+            for table in tables
+            for written, spoken in table.items()
+        }
+        self._lengths: dict[str, set[int]] = {}
+        for written in filter(None, self._spoken):
+            self._lengths.setdefault(written[0].lower(), set()).add(len(written))
+
+    def apply(self, text: str) -> str:
+        if not self._spoken:
+            return text
+        pieces, position = [], 0
+        for start in (word.start() for word in _START.finditer(text)):
+            if start >= position and (found := self._longest(text, start)):
+                pieces += [text[position:start], found[1]]
+                position = found[0]
+        return "".join(pieces) + text[position:]
+
+    def _longest(self, text: str, start: int) -> tuple[int, str] | None:
+        for length in sorted(self._lengths.get(text[start].lower(), ()), reverse=True):
+            end = start + length
+            written = text[start:end].replace("’", "'")
+            spoken = self._spoken.get(written, self._spoken.get(written.lower()))
+            if spoken is not None and not _WORD.match(text, end):
+                return end, spoken
+        return None
+
+
+def read_dictionary(path: Path | None) -> dict[str, str]:
+    """One `written = spoken` a line. Blank lines and lines that begin with # are passed over."""
+    entries = {}
+    for number, line in enumerate(read_text(path).splitlines() if path else (), start=1):
+        if line.strip() and not line.lstrip().startswith("#"):
+            written, _, spoken = (part.strip().strip('"“”') for part in line.partition("="))
+            if not (written and spoken):
+                raise BadInput(f"{path}, line {number}: write it as `written = spoken`.")
+            entries[written] = spoken
+    return entries

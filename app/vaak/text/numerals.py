@@ -1,0 +1,72 @@
+"""Integers in words, over two libraries and around their faults."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+import indic_numtowords
+import num_to_words
+
+from vaak.text.languages import Language
+from vaak.text.spelling import canonical
+
+CRORE = 10**7
+MOST_DIGITS = 14
+
+
+def cardinal(number: int, language: Language) -> str:
+    if number >= 100 * CRORE:  # The libraries stop at 99 crore.
+        crores, rest = divmod(number, CRORE)
+        words = f"{cardinal(crores, language)} {language.scales[2]}"
+        return f"{words} {cardinal(rest, language)}" if rest else words
+    words = _library_words(number, language.numbers)
+    return " ".join(language.respell.get(word, word) for word in words)
+
+
+@lru_cache(maxsize=4096)
+def _library_words(number: int, code: str) -> tuple[str, ...]:
+    if code == "kn":  # indic-numtowords reads 83 as 82, and 110 as a fragment.
+        words = num_to_words.num_to_word(number, "kn", separator=" ")
+    else:
+        words = indic_numtowords.num2words(number, lang=code)
+    return tuple(canonical(words).replace("\u200c", "").replace("\u200d", "").split())
+
+
+def digit_by_digit(digits: str, language: Language) -> str:
+    words = {digit: cardinal(int(digit), language) for digit in set(digits) if digit.isdigit()}
+    return " ".join(words[digit] for digit in digits if digit in words)
+
+
+def number(written: str, language: Language) -> str:
+    """Digits with any grouping commas and decimal point."""
+    whole, _, fraction = written.replace(",", "").partition(".")
+    if len(whole) > MOST_DIGITS or (whole.startswith("0") and len(whole) > 1):
+        words = digit_by_digit(whole, language)
+    else:
+        words = cardinal(int(whole or 0), language)
+    if fraction:
+        words += f" {language.patterns.point} {digit_by_digit(fraction, language)}"
+    return words
+
+
+def ordinal(value: int, suffix: str, language: Language) -> str:
+    rules = language.ordinals
+    if irregular := rules.irregular.get(f"{value}{suffix}"):
+        return irregular
+    if suffix not in rules.suffixes and 1 <= value <= len(rules.first):
+        return rules.first[value - 1]
+    head, space, last = cardinal(value, language).rpartition(" ")
+    ending = rules.suffixes.get(suffix) or next(iter(rules.suffixes.values()))
+    return head + space + (rules.last_words.get(last) or last.rstrip(rules.drop) + ending)
+
+
+def year(value: int, language: Language) -> str:
+    """In hundreds where the language does so: nineteen forty-seven, उन्नीस सौ सैंतालीस."""
+    pattern, (century, rest) = language.patterns.year, divmod(value, 100)
+    english = language.code == "en"
+    if not pattern or not (11 <= century <= 19 or (english and 2010 <= value < 2100)):
+        return cardinal(value, language)
+    tail = cardinal(rest, language) if rest else ""
+    if english and rest < 10:
+        tail = f"oh {tail}" if rest else "hundred"
+    return pattern.format(cardinal(century, language), tail).strip()

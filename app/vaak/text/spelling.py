@@ -1,0 +1,44 @@
+"""One spelling for text that Unicode can write in several ways."""
+
+import unicodedata
+
+import regex
+
+_VIRAMA = r"\p{Canonical_Combining_Class=Virama}"
+# A joiner shapes a conjunct only beside a virama. Anywhere else it is a stray.
+_STRAY_JOINER = regex.compile(rf"(?<!{_VIRAMA})[\u200c\u200d](?!{_VIRAMA})")
+
+# Letters that older keyboards build from parts, and that NFC leaves alone.
+_BUILT_LETTERS = {
+    "ണ്\u200d": "ൺ",
+    "ന്\u200d": "ൻ",
+    "ര്\u200d": "ർ",
+    "ല്\u200d": "ൽ",
+    "ള്\u200d": "ൾ",
+    "ക്\u200d": "ൿ",
+    "ত্\u200d": "ৎ",
+    "अा": "आ",
+    "अो": "ओ",
+    "अौ": "औ",
+    "अॉ": "ऑ",
+    "एे": "ऐ",
+    "অা": "আ",
+    "અા": "આ",
+    "ਅਾ": "ਆ",
+}
+_BUILT = regex.compile("|".join(_BUILT_LETTERS))
+_LETTER = regex.compile(r"\p{L}")
+_INDIC = regex.compile(r"[\u0900-\u0d7f]")
+
+
+def canonical(text: str) -> str:
+    text = unicodedata.normalize("NFC", _STRAY_JOINER.sub("", text))
+    return _BUILT.sub(lambda built: _BUILT_LETTERS[built[0]], text)
+
+
+def has_letter(text: str) -> bool:
+    return _LETTER.search(text) is not None
+
+
+def has_indic(text: str) -> bool:
+    return _INDIC.search(text) is not None
