@@ -1,0 +1,47 @@
+"""Encodes cloning references: off the event loop, and each one once."""
+
+from __future__ import annotations
+
+import asyncio
+import hashlib
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import torch
+
+from vaak.core import Frame, Reference
+from vaak.engines.snac.model import stock_encode
+
+CACHED_REFERENCES = 128
+
+
+class ReferenceEncoder:
+    def __init__(self, snac: Any) -> None:
+        self._snac = snac
+        # Codes mean something only to the codebooks that made them, whatever their path.
+        codebooks = torch.cat([each.codebook.weight for each in snac.quantizer.quantizers])
+        self.codec = "snac-" + hashlib.sha256(codebooks.numpy().tobytes()).hexdigest()[:16]
+        # One core, so that a long reference does not make live streams late.
+        self._thread = ThreadPoolExecutor(1, "vaak-encode", partial(torch.set_num_threads, 1))
+        self._cache: dict[bytes, asyncio.Future[tuple[Frame, ...]]] = {}
+
+    async def encode(self, reference: Reference) -> Reference:
+        if reference.codec == self.codec:
+            return reference
+        key = hashlib.blake2b(reference.samples.tobytes()).digest()
+        encoding = self._cache.pop(key, None) or asyncio.wrap_future(
+            self._thread.submit(stock_encode, self._snac, reference.samples)
+        )
+        self._cache[key] = encoding
+        if len(self._cache) > CACHED_REFERENCES:
+            del self._cache[next(iter(self._cache))]
+        try:
+            return replace(reference, frames=await asyncio.shield(encoding), codec=self.codec)
+        except Exception:
+            self._cache.pop(key, None)
+            raise
+
+    def close(self) -> None:
+        self._thread.shutdown(wait=False, cancel_futures=True)
