@@ -1,0 +1,1 @@
+"""Small voices on onnxruntime, for machines without a GPU."""

@@ -1,0 +1,1 @@
+"""Language models that emit SNAC codes: Svara, Orpheus and their fine-tunes."""

@@ -1,0 +1,138 @@
+"""Prompt, tokens, frames, samples."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncGenerator, Mapping, Sequence
+from contextlib import aclosing
+from dataclasses import replace
+from typing import Protocol
+
+from vaak.core import EngineInfo, Frame, Samples, Sampling, Utterance, Voice
+from vaak.engines.snac.encoder import ReferenceEncoder
+from vaak.engines.snac.pool import DecodePool, PooledStream
+from vaak.engines.snac_lm import budget, ids
+from vaak.engines.snac_lm.frames import FrameParser, LoopDetector
+from vaak.engines.snac_lm.prompt import Prompter
+from vaak.errors import BadInput
+
+STOPS = (ids.END_OF_SPEECH, ids.END_OF_AI)
+DEFAULT_MAX_TOKENS = 2048
+_STYLE_TOKENS = 24
+
+
+class TokenSource(Protocol):
+    context_length: int
+
+    def generate(
+        self, prompt: Sequence[int], sampling: Sampling, seed: int | None, opening: bool
+    ) -> AsyncGenerator[Sequence[int], None]:
+        """New ids as they come, up to and including a stop. Closing it aborts the request."""
+
+    def failure(self) -> str | None: ...
+
+    async def aclose(self) -> None: ...
+
+
+class SnacLmEngine:
+    def __init__(
+        self,
+        info: EngineInfo,
+        prompter: Prompter,
+        source: TokenSource,
+        pool: DecodePool,
+        encoder: ReferenceEncoder,
+        defaults: Sampling,
+    ) -> None:
+        self.info, self.prompter, self.source, self.pool = info, prompter, source, pool
+        self._encoder = encoder
+        self._defaults = defaults.over(Sampling(max_tokens=DEFAULT_MAX_TOKENS))
+
+    async def find_voice(self, name: str) -> Voice | None:
+        return None
+
+    async def prepare(self, voice: Voice) -> Voice:
+        if voice.reference is None:
+            return voice
+        return replace(voice, reference=await self._encoder.encode(voice.reference))
+
+    def segment_limit(self, voice: Voice, sampling: Sampling) -> int:
+        max_tokens = sampling.over(self._defaults).max_tokens or DEFAULT_MAX_TOKENS
+        if max_tokens < ids.SLOTS:
+            raise BadInput("max_tokens: one frame of audio takes 7.", param="max_tokens")
+        taken, context = len(self.prompter.prompt("", voice)), self.source.context_length
+        room, needed = context - taken - _STYLE_TOKENS, budget.token_budget("") + 64
+        if room < needed:
+            raise BadInput(
+                f"The reference takes {taken} of the model's {context} tokens of context, and "
+                f"speaking needs {needed + _STYLE_TOKENS} more. Use a shorter recording or "
+                "transcript, or raise VLLM_MAX_MODEL_LEN.",
+                param="reference_audio",
+                code="context_length_exceeded",
+            )
+        return min(
+            budget.characters_within(max_tokens),
+            budget.characters_within(room, budget.TEXT_TOKENS_PER_CHARACTER),
+        )
+
+    async def speak(self, utterance: Utterance) -> AsyncGenerator[Samples, None]:
+        """Tokens are read as fast as they come. They are decoded only as the caller asks."""
+        with self.pool.stream(utterance.seed, utterance.due) as stream:
+            reading = asyncio.create_task(self._read(utterance, stream))
+            reading.add_done_callback(lambda _: stream.end())
+            try:
+                while (samples := await stream.read()) is not None:
+                    if reading.done():
+                        reading.result()  # A failure must not wait behind the frames in hand.
+                    utterance.progress.decode_seconds = stream.decode_seconds
+                    yield samples
+                reading.result()
+            finally:
+                reading.cancel()
+                await asyncio.gather(reading, return_exceptions=True)
+
+    async def _read(self, utterance: Utterance, stream: PooledStream) -> None:
+        progress, parser, detector = utterance.progress, FrameParser(), LoopDetector()
+        style = utterance.style if utterance.style in self.info.styles else None
+        prompt = self.prompter.prompt(utterance.text, utterance.voice, style)
+        progress.prompt_tokens = len(prompt)
+        sampling = utterance.sampling.over(self._defaults)
+        allowed = min(
+            budget.token_budget(utterance.text),
+            sampling.max_tokens or DEFAULT_MAX_TOKENS,
+            self.source.context_length - len(prompt),
+        )
+
+        def accept(frames: list[Frame]) -> None:
+            progress.damaged_frames = parser.damaged
+            for frame in frames:
+                if detector.loops(frame):
+                    progress.fault = "loop"
+                    return
+                stream.write(frame)
+
+        deltas = self.source.generate(
+            prompt, replace(sampling, max_tokens=allowed), utterance.seed, utterance.opening
+        )
+        async with aclosing(deltas):
+            stopped = False
+            async for delta in deltas:
+                progress.tokens += len(delta)
+                stopped = delta[-1] in STOPS
+                accept(parser.push(delta[:-1] if stopped else delta))
+                if progress.fault:
+                    return
+        accept(parser.flush())
+        if not stopped and progress.tokens >= allowed:
+            progress.fault = "budget"
+
+    def batch_sizes(self) -> Mapping[int, int]:
+        return self.pool.batch_sizes
+
+    def failure(self) -> str | None:
+        return self.source.failure() or self.pool.failure()
+
+    async def aclose(self) -> None:
+        await self.source.aclose()
+        await asyncio.to_thread(self.pool.close)
+        self._encoder.close()

@@ -1,0 +1,78 @@
+"""Token ids to frames of seven codes, whatever the model gets wrong."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable
+
+from vaak.core import Frame
+from vaak.engines.snac_lm.ids import CODES, FIRST_CODE, SLOTS
+
+
+def frame_tokens(frames: Iterable[Frame]) -> list[int]:
+    return [FIRST_CODE + CODES * slot + code for frame in frames for slot, code in enumerate(frame)]
+
+
+class FrameParser:
+    """A token's slot comes from its band and not from counting, so one slip harms one frame.
+
+    A missing code is filled from the frame before. A doubled or foreign token is passed over.
+    """
+
+    def __init__(self) -> None:
+        self.whole = self.damaged = 0
+        self._previous: Frame = (0,) * SLOTS
+        self._codes: list[int] = []
+        self._last_slot: int | None = None
+        self._harmed = False
+
+    def push(self, tokens: Iterable[int]) -> list[Frame]:
+        frames = []
+        for token in tokens:
+            slot, code = divmod(token - FIRST_CODE, CODES)
+            if not 0 <= slot < SLOTS or slot == self._last_slot:
+                self._harmed = True
+                continue
+            if slot < len(self._codes):
+                frames.append(self._finish())
+            self._fill(slot)
+            self._codes.append(code)
+            self._last_slot = slot
+            if slot == SLOTS - 1:
+                frames.append(self._finish())
+        return frames
+
+    def flush(self) -> list[Frame]:
+        """A last frame is mended if most of it came."""
+        return [self._finish()] if len(self._codes) > SLOTS // 2 else []
+
+    def _fill(self, slot: int) -> None:
+        self._harmed |= len(self._codes) < slot
+        self._codes += self._previous[len(self._codes) : slot]
+
+    def _finish(self) -> Frame:
+        self._fill(SLOTS)
+        self.damaged += self._harmed
+        self.whole += not self._harmed
+        self._previous, self._codes, self._harmed = tuple(self._codes), [], False
+        return self._previous
+
+
+class LoopDetector:
+    """Notices the same few frames coming round for two seconds, and at least three times."""
+
+    LONGEST_PERIOD = 32
+    SHORTEST_LOOP = 24
+
+    def __init__(self) -> None:
+        self._recent: deque[Frame] = deque(maxlen=self.LONGEST_PERIOD)
+        self._runs: dict[int, int] = {}
+
+    def loops(self, frame: Frame) -> bool:
+        recent = enumerate(self._recent, start=1) if frame in self._recent else ()
+        self._runs = {period: self._runs.get(period, 0) + 1 for period, f in recent if f == frame}
+        self._recent.appendleft(frame)
+        return any(
+            run + period >= max(self.SHORTEST_LOOP, 3 * period)
+            for period, run in self._runs.items()
+        )

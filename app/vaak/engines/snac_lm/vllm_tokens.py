@@ -1,0 +1,113 @@
+"""The embedded vLLM engine as a source of token ids."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+import uuid
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
+from typing import Any
+
+from vllm import AsyncEngineArgs, AsyncLLMEngine, SamplingParams
+from vllm.inputs import tokens_input
+from vllm.model_executor.layers.quantization import QUANTIZATION_METHODS
+from vllm.platforms import current_platform
+from vllm.sampling_params import RequestOutputKind
+from vllm.utils.flashinfer import has_flashinfer
+from vllm.v1.attention.backends.registry import AttentionBackendEnum
+
+from vaak.core import Sampling
+from vaak.engines.snac_lm.arguments import Gpu
+from vaak.engines.snac_lm.engine import STOPS
+from vaak.errors import BadInput, GenerationFailed, ModelUnavailable
+from vaak.settings import Settings
+
+OPENING_PRIORITY, LOOK_AHEAD_PRIORITY = 0, 1
+
+
+def find_gpu() -> Gpu | None:
+    """None on vLLM's CPU build."""
+    if current_platform.is_cpu():
+        return None
+    if not current_platform.is_cuda_alike():
+        raise ModelUnavailable("vLLM finds no GPU here. VAAK_MODEL=piper needs none.")
+    capability = current_platform.get_device_capability()
+    return Gpu((capability.major, capability.minor), has_flashinfer())
+
+
+def check_names(settings: Settings) -> None:
+    """The settings whose values only vLLM can list."""
+    for name, value, known in (
+        ("VLLM_QUANTIZATION", settings.vllm_quantization, ["auto", "none", *QUANTIZATION_METHODS]),
+        (
+            "VLLM_ATTENTION_BACKEND",
+            settings.vllm_attention_backend,
+            AttentionBackendEnum.__members__,
+        ),
+    ):
+        if value and value not in known:
+            raise BadInput(f"{name}: {value!r} is not one of {', '.join(known)}.", param=name)
+
+
+class VllmTokens:
+    def __init__(self, engine: Any, stall_seconds: float) -> None:
+        self._engine, self._stall_seconds = engine, stall_seconds
+        self.context_length: int = engine.model_config.max_model_len
+        self.dtype = str(engine.model_config.dtype).removeprefix("torch.")
+        self._waiting = 0
+        self._owed_since: float | None = None
+
+    @classmethod
+    async def start(cls, arguments: dict[str, Any], stall_seconds: float) -> VllmTokens:
+        # Built off the loop, vLLM starts its output task on the loop of the first request.
+        engine = await asyncio.to_thread(
+            AsyncLLMEngine.from_engine_args, AsyncEngineArgs(**arguments)
+        )
+        return cls(engine, stall_seconds)
+
+    async def generate(
+        self, prompt: Sequence[int], sampling: Sampling, seed: int | None, opening: bool
+    ) -> AsyncGenerator[Sequence[int], None]:
+        values = sampling.given()
+        if values.get("top_p") == 0:  # vLLM refuses 0, which can only mean the likeliest token.
+            values |= {"top_p": 1, "top_k": 1}
+        parameters = SamplingParams(
+            **values,
+            seed=seed,
+            stop_token_ids=list(STOPS),
+            detokenize=False,
+            output_kind=RequestOutputKind.DELTA,
+        )
+        outputs = self._engine.generate(
+            tokens_input(list(prompt)),
+            parameters,
+            uuid.uuid4().hex,
+            priority=OPENING_PRIORITY if opening else LOOK_AHEAD_PRIORITY,
+        )
+        self._waiting += 1
+        self._owed_since = self._owed_since or time.monotonic()
+        try:
+            async with aclosing(outputs):
+                async for output in outputs:
+                    self._owed_since = time.monotonic()
+                    delta = output.outputs[0]
+                    if delta.finish_reason in ("abort", "error"):
+                        raise RuntimeError(f"the request ended with {delta.finish_reason!r}")
+                    if delta.token_ids:
+                        yield delta.token_ids
+        except Exception as error:
+            raise GenerationFailed(f"vLLM failed: {error}", code="engine_failed") from error
+        finally:
+            self._waiting -= 1
+            self._owed_since = self._owed_since if self._waiting else None
+
+    def failure(self) -> str | None:
+        if self._engine.errored:
+            return "vLLM's engine core has died"
+        if self._owed_since and time.monotonic() - self._owed_since > self._stall_seconds:
+            return f"vLLM has given no token for {self._stall_seconds:g} seconds"
+        return None
+
+    async def aclose(self) -> None:
+        await asyncio.to_thread(self._engine.shutdown)
