@@ -1,0 +1,1 @@
+"""Hearing speech back: transcription, and comparing it with what was meant."""

@@ -1,0 +1,161 @@
+"""The caller's side of Whisper: starts it on first use, and asks it a window at a time."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import pickle
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+from typing import IO, Any
+
+import langcodes
+import numpy as np
+
+from vaak.audio.filters import resample
+from vaak.audio.join import sounding
+from vaak.audio.read import decode
+from vaak.core import SAMPLE_RATE, Samples, silence
+from vaak.errors import BadInput, GenerationFailed, ModelUnavailable, VaakError
+from vaak.hearing.transcript import RATE, Question, Transcript
+from vaak.hub import Hub
+from vaak.settings import Settings, usable_cores
+
+log = logging.getLogger(__name__)
+
+LONGEST_SECONDS = 4 * 3600
+WINDOW = 30 * RATE
+_FILES = ("*.json", "*.txt", "model.safetensors", "model-?????-of-?????.safetensors")
+
+
+def is_installed() -> bool:
+    return all(find_spec(name) for name in ("transformers", "torch"))
+
+
+def whisper_language(name: str | None) -> str | None:
+    """Whisper knows more languages than Vaak speaks, each by its bare code."""
+    if not (name and name.strip()):
+        return None
+    try:
+        tag = langcodes.get(name) if langcodes.tag_is_valid(name) else langcodes.find(name)
+    except LookupError:
+        raise BadInput(f"language: {name!r} is not known.", param="language") from None
+    return tag.language
+
+
+def fetch(settings: Settings) -> Path:
+    name = settings.vaak_asr_model
+    if "/" not in name and not Path(name).is_dir():
+        name = f"openai/whisper-{name.removeprefix('whisper-')}"
+    return Hub(settings).folder(name, _FILES)
+
+
+def windows(blocks: Iterable[Samples]) -> Iterator[Samples]:
+    """Whisper hears 30 seconds at once. Each cut is at the quietest moment of the last ten."""
+    held, length, step = [silence(0)], 0, RATE // 5
+    for block in blocks:
+        held.append(block)
+        length += len(block)
+        while length > WINDOW:
+            samples, earliest = np.concatenate(held), WINDOW * 2 // 3
+            levels = np.square(samples[earliest:WINDOW]).reshape(-1, step).sum(axis=1)
+            cut = earliest + int(levels.argmin()) * step + step // 2
+            yield samples[:cut]
+            held, length = [samples[cut:]], length - cut
+    yield np.concatenate(held)
+
+
+class Ear:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._thread = ThreadPoolExecutor(1, "vaak-hear")
+        self._worker: subprocess.Popen[bytes] | None = None
+
+    def require(self) -> None:
+        if not is_installed():
+            raise ModelUnavailable(
+                "Hearing needs Whisper. In Vaak's folder, run pip install '.[hear]'.",
+                code="extra_missing",
+            )
+
+    async def transcribe(self, file: IO[bytes], name: str, **asked: Any) -> Transcript:
+        """A recording in any form. It is read twice, so that it is never held whole."""
+        self.require()
+
+        def blocks() -> Iterator[Samples]:
+            file.seek(0)
+            length = 0
+            for block, _ in decode(file, RATE, name, "file"):
+                if (length := length + len(block)) > LONGEST_SECONDS * RATE:
+                    raise BadInput(f"{name} is too long: the limit is 4 hours.", param="file")
+                yield block
+
+        await asyncio.to_thread(lambda: sum(map(len, blocks())))
+        return await self._hear(blocks(), Question(silence(0), **asked))
+
+    async def hear(self, samples: Samples, language: str | None) -> Transcript:
+        """Samples of our own."""
+        self.require()
+        blocks = [await asyncio.to_thread(resample, samples, SAMPLE_RATE, RATE)]
+        return await self._hear(blocks, Question(silence(0), language=language))
+
+    async def transcript_of(self, samples: Samples, language: str | None) -> str | None:
+        """For a voice to be stored, which works without one too."""
+        if not is_installed():
+            return None
+        try:
+            return (await self.hear(samples, language)).text or None
+        except VaakError as error:
+            log.warning("The voice is stored without a transcript. %s", error)
+            return None
+
+    def close(self) -> None:
+        self._thread.shutdown(wait=False, cancel_futures=True)
+        self._stop_worker()
+
+    async def _hear(self, blocks: Iterable[Samples], question: Question) -> Transcript:
+        whole, cuts = Transcript(question.language), windows(blocks)
+        while (window := await asyncio.to_thread(next, cuts, None)) is not None:
+            if sounding(window):  # Given silence, Whisper makes words up.
+                asked = replace(
+                    question, samples=window, offset=whole.duration, language=whole.language
+                )
+                part = await asyncio.wrap_future(self._thread.submit(self._ask, asked))
+                whole.language = part.language
+                whole.segments += part.segments
+                whole.words += part.words
+            whole.duration += len(window) / RATE
+        return whole
+
+    def _ask(self, question: Question) -> Transcript:
+        if self._worker is None:
+            arguments = [str(fetch(self._settings)), str(usable_cores())]
+            self._worker = subprocess.Popen(
+                [sys.executable, "-P", "-m", "vaak.hearing.worker", *arguments],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                process_group=0,  # Ctrl-C is for the parent, which then closes us.
+            )
+        worker = self._worker
+        assert worker.stdin and worker.stdout
+        try:
+            pickle.dump(question, worker.stdin)
+            worker.stdin.flush()
+            answer: Transcript | VaakError = pickle.load(worker.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError) as error:
+            self._stop_worker()
+            raise GenerationFailed("Whisper's process ended without an answer.") from error
+        if isinstance(answer, VaakError):
+            raise answer
+        return answer
+
+    def _stop_worker(self) -> None:
+        worker, self._worker = self._worker, None
+        if worker:
+            worker.kill()
+            worker.wait()

@@ -1,0 +1,1 @@
+"""From text to one joined stream of chunks, on any engine."""
