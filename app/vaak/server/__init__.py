@@ -1,0 +1,1 @@
+"""HTTP and WebSockets: thin code over the studio."""

@@ -1,0 +1,76 @@
+"""The ASGI app, over a studio that is already open."""
+
+from __future__ import annotations
+
+from importlib.metadata import version
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import ClientDisconnect
+from starlette.responses import Response
+
+from vaak.errors import BadInput, VaakError
+from vaak.server.auth import Guarded, read_keys
+from vaak.server.errors import Refused, error_response
+from vaak.server.middleware import BoundedBody, Enveloped, Recorded
+from vaak.server.routes import (
+    playground,
+    realtime,
+    speech,
+    status,
+    text_stream,
+    transcriptions,
+    voices,
+)
+from vaak.server.service import Service, record_of
+
+_EXPOSED = ["x-request-id", "x-sample-rate", "x-channels", "x-vaak-warnings", "retry-after"]
+
+
+def create_app(service: Service) -> FastAPI:
+    settings = service.settings
+    cors = Middleware(
+        CORSMiddleware,
+        allow_origins=settings.vaak_cors_origins,
+        allow_methods=["GET", "POST", "DELETE"],
+        allow_headers=["*"],
+        expose_headers=_EXPOSED,
+    )
+    app = FastAPI(
+        title="Vaak",
+        version=version("vaak"),
+        docs_url=None,  # FastAPI's pages load their scripts from elsewhere.
+        redoc_url=None,
+        middleware=[
+            Middleware(Recorded, service),
+            *([cors] if settings.vaak_cors_origins else []),
+            Middleware(Enveloped),
+            Middleware(Guarded, settings, read_keys(settings)),
+            Middleware(BoundedBody, settings.vaak_send_seconds),
+        ],
+        exception_handlers={HTTPException: _http_error, RequestValidationError: _invalid},
+    )
+    app.state.service = service
+    for routes in (speech, voices, status, transcriptions, realtime, text_stream, playground):
+        app.include_router(routes.router)
+    return app
+
+
+async def _http_error(request: Request, error: HTTPException) -> Response:
+    # FastAPI calls anything that goes wrong while it reads a form a 400.
+    if isinstance(error.__cause__, VaakError | ClientDisconnect):
+        raise error.__cause__
+    code = {404: "not_found", 405: "method_not_allowed"}.get(error.status_code, "invalid_request")
+    hint = " Speech is at POST /v1/audio/speech." if error.status_code == 404 else ""
+    refusal = Refused(error.status_code, f"{error.detail.rstrip('.')}.{hint}", code)
+    record_of(request).failed(refusal)
+    response = error_response(refusal)
+    response.headers.update(error.headers or {})
+    return response
+
+
+async def _invalid(request: Request, error: RequestValidationError) -> Response:
+    raise BadInput.from_validation({**each, "loc": each["loc"][1:2]} for each in error.errors())

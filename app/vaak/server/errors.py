@@ -1,0 +1,57 @@
+"""Every failure in OpenAI's envelope, with the status that makes clients do the right thing."""
+
+from __future__ import annotations
+
+import json
+import logging
+from typing import Any
+
+from starlette.responses import Response
+
+from vaak.errors import BadInput, ModelUnavailable, NotFound, StorageFailed, VaakError
+
+log = logging.getLogger(__name__)
+
+_STATUSES = ((NotFound, 404), (BadInput, 400), (ModelUnavailable, 503), (StorageFailed, 507))
+_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
+
+
+class Refused(VaakError):
+    """The server's own refusals, which the library knows nothing of."""
+
+    def __init__(self, status: int, message: str, code: str, retry_after: int | None = None):
+        super().__init__(message, code=code)
+        self.status, self.retry_after = status, retry_after
+
+
+def expected(error: Exception) -> VaakError:
+    """A bug is logged in full, and its details stay out of the reply."""
+    if isinstance(error, VaakError):
+        return error
+    log.error("Unexpected failure", exc_info=error)
+    return VaakError("The server failed. Its log has the cause.", code="internal_error")
+
+
+def status_of(error: VaakError) -> int:
+    if isinstance(error, Refused):
+        return error.status
+    if error.code == "extra_missing":
+        return 501
+    return next((status for kind, status in _STATUSES if isinstance(error, kind)), 500)
+
+
+def describe(error: VaakError) -> dict[str, Any]:
+    status = status_of(error)
+    kind = _TYPES.get(status, "invalid_request_error" if status < 500 else "server_error")
+    return {"message": str(error), "type": kind, "param": error.param, "code": error.code}
+
+
+def error_response(error: VaakError) -> Response:
+    status, headers = status_of(error), {}
+    if isinstance(error, Refused) and error.retry_after:
+        headers["retry-after"] = str(error.retry_after)
+    if isinstance(error, ModelUnavailable | StorageFailed):
+        headers["x-should-retry"] = "false"
+    if status == 401:
+        headers["www-authenticate"] = "Bearer"
+    return Response(json.dumps({"error": describe(error)}), status, headers, "application/json")

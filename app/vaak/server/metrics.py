@@ -1,0 +1,68 @@
+"""Prometheus metrics. Every label comes from a short, fixed list."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+
+from prometheus_client import (
+    REGISTRY,
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    Metric,
+    generate_latest,
+)
+from prometheus_client.core import HistogramMetricFamily
+from prometheus_client.registry import Collector
+
+from vaak.pipeline.stream import AsyncStream
+from vaak.server.admission import Admission
+
+_SECONDS = (0.025, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.75, 1, 2, 5, 10)
+_BATCHES = (1, 2, 4, 8, 16, 64)
+
+
+class _BatchSizes(Collector):
+    def __init__(self, counts: Callable[[], Mapping[int, int]]) -> None:
+        self._counts = counts
+
+    def collect(self) -> Iterator[Metric]:
+        counts = dict(self._counts())
+        buckets = [
+            (name, float(sum(n for size, n in counts.items() if size <= float(name))))
+            for name in (*map(str, _BATCHES), "+Inf")
+        ]
+        total = sum(size * n for size, n in counts.items())
+        yield HistogramMetricFamily("vaak_decode_batch_size", "Streams a step", buckets, total)
+
+
+class Metrics:
+    def __init__(self, admission: Admission, batches: Callable[[], Mapping[int, int]]) -> None:
+        self._registry = own = CollectorRegistry()
+        self.requests = Counter("vaak_requests", "Requests", ["route", "outcome"], registry=own)
+        self._first_audio = Histogram(
+            "vaak_time_to_first_audio_seconds", "With the queue", buckets=_SECONDS, registry=own
+        )
+        self._audio = Counter("vaak_audio_seconds", "Audio made", registry=own)
+        self._late = Counter("vaak_late_chunks", "Chunks after a listener ran dry", registry=own)
+        self._guards = Counter("vaak_guard_events", "Faults", ["code", "action"], registry=own)
+        for name, meaning, value in (
+            ("vaak_live_streams", "Streams being spoken", lambda: admission.live),
+            ("vaak_queued_streams", "Streams waiting for a slot", lambda: admission.queued),
+            ("vaak_max_streams", "Slots", lambda: admission.slots),
+        ):
+            Gauge(name, meaning, registry=own).set_function(value)
+        own.register(_BatchSizes(batches))
+
+    def observe(self, stream: AsyncStream, queued_seconds: float) -> None:
+        if stream.stats.time_to_first_audio is not None:
+            self._first_audio.observe(queued_seconds + stream.stats.time_to_first_audio)
+        self._audio.inc(stream.stats.audio_seconds)
+        self._late.inc(stream.stats.late_chunks)
+        for warning in stream.warnings:
+            self._guards.labels(warning.code, warning.action).inc()
+
+    def render(self) -> bytes:
+        """vLLM's metrics, and the process's, are in the default registry."""
+        return generate_latest(self._registry) + generate_latest(REGISTRY)

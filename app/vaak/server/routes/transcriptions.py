@@ -1,0 +1,84 @@
+"""POST /v1/audio/transcriptions and /v1/audio/translations."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict
+from typing import Annotated, Any, Literal
+
+import langcodes
+from fastapi import APIRouter, Form, Request, Response, UploadFile
+from pydantic import BaseModel, Field
+
+from vaak.errors import BadInput
+from vaak.hearing.subtitles import SUBTITLE_FORMATS, subtitles
+from vaak.hearing.transcript import Transcript
+from vaak.hearing.whisper import whisper_language
+from vaak.server.errors import Refused
+from vaak.server.service import Served
+from vaak.server.watched import Reply, Watched
+
+router = APIRouter()
+
+MAX_UPLOAD_BYTES = 25 << 20
+
+
+class Upload(BaseModel):
+    file: UploadFile
+    model: str | None = Field(None, description="Any name. VAAK_ASR_MODEL chooses.")
+    language: str | None = Field(None, max_length=100)
+    prompt: str | None = Field(None, max_length=10_000)
+    temperature: float = Field(0, ge=0, le=1)
+    response_format: Literal["json", "text", "srt", "vtt", "verbose_json"] = "json"
+    granularities: list[Literal["word", "segment"]] = Field([], alias="timestamp_granularities[]")
+    stream: bool = False
+
+
+@router.post("/v1/audio/transcriptions", response_class=Response)
+@router.post("/v1/audio/translations", response_class=Response)
+async def transcribe(
+    request: Request,
+    service: Served,
+    upload: Annotated[Upload, Form(media_type="multipart/form-data")],
+) -> Response:
+    service.studio.ear.require()
+    if (upload.file.size or 0) > MAX_UPLOAD_BYTES:
+        raise Refused(413, "file: the limit is 25 MiB.", "request_too_large")
+    if upload.stream:
+        raise BadInput("stream: transcripts are not streamed. Leave it out.", param="stream")
+    translate, form = request.url.path.endswith("/translations"), upload.response_format
+    language = whisper_language(upload.language)
+
+    async def work(reply: Reply) -> None:
+        async with service.hearings.slot():
+            heard = await service.studio.ear.transcribe(
+                upload.file.file,
+                "file",
+                language=language,
+                translate=translate,
+                prompt=upload.prompt,
+                temperature=upload.temperature,
+                words=form == "verbose_json" and "word" in upload.granularities,
+            )
+        if form.endswith("json"):
+            fields = _verbose(heard, translate) if form == "verbose_json" else {"text": heard.text}
+            body, kind = json.dumps(fields, ensure_ascii=False), "application/json"
+        else:
+            timed = form in SUBTITLE_FORMATS
+            body = subtitles(heard.segments, form) if timed else heard.text + "\n"
+            kind = f"text/{'vtt' if form == 'vtt' else 'plain'}; charset=utf-8"
+        await reply.whole(body.encode(), {"content-type": kind})
+
+    return Watched(work)
+
+
+def _verbose(heard: Transcript, translate: bool) -> dict[str, Any]:
+    language = "en" if translate else heard.language or "und"
+    return {
+        "task": "translate" if translate else "transcribe",
+        "language": langcodes.get(language).display_name().lower(),
+        "duration": round(heard.duration, 2),
+        "text": heard.text,
+        "segments": [{"id": n, **asdict(segment)} for n, segment in enumerate(heard.segments)],
+        **({"words": heard.timed_words} if heard.words else {}),
+    }

@@ -1,0 +1,150 @@
+"""The server's life: bind, load, serve, and stop in good order."""
+
+from __future__ import annotations
+
+import asyncio
+import ipaddress
+import logging
+import signal
+import socket
+import ssl
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import uvicorn
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
+
+from vaak.errors import BadInput, GenerationFailed, VaakError
+from vaak.server.app import create_app
+from vaak.server.auth import read_keys
+from vaak.server.middleware import BrokenStream
+from vaak.server.protocols import impatient
+from vaak.server.service import Service
+from vaak.server.sockets import MAX_MESSAGE_BYTES
+from vaak.settings import Settings
+from vaak.studio import Studio
+
+log = logging.getLogger(__name__)
+
+KEEP_ALIVE_SECONDS = 130  # Longer than LiveKit keeps a connection idle.
+# Without this the kernel takes megabytes from us, and a listener in real time looks stuck.
+_UNSENT_BYTES = 1 << 17
+
+
+class Server(uvicorn.Server):
+    def __init__(self, service: Service) -> None:
+        settings, self.service = service.settings, service
+        super().__init__(
+            uvicorn.Config(
+                create_app(service),
+                http=impatient(HttpToolsProtocol, settings.vaak_send_seconds),
+                ws=impatient(WebSocketsSansIOProtocol, settings.vaak_send_seconds),
+                ws_max_size=MAX_MESSAGE_BYTES,
+                ws_per_message_deflate=False,  # Audio does not deflate, and trying costs the loop.
+                lifespan="off",
+                log_config=None,
+                access_log=False,
+                timeout_keep_alive=KEEP_ALIVE_SECONDS,
+                timeout_graceful_shutdown=2,
+                ssl_certfile=settings.vaak_tls_cert,
+                ssl_keyfile=settings.vaak_tls_key,
+            )
+        )
+        self.failure: str | None = None
+        self._drain_ends: float | None = None
+        logging.getLogger("uvicorn.error").addFilter(_is_news)
+
+    def drain(self) -> None:
+        """Stops admitting, and lets live streams finish. Asked again, it stops at once."""
+        streams, seconds = self.service.streams, self.service.settings.vaak_drain_seconds
+        seconds = 0 if streams.draining else seconds
+        log.info("Stopping. %d live streams have up to %g s to finish", streams.live, seconds)
+        streams.draining, self._drain_ends = True, time.monotonic() + seconds
+
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """`serve` has the signals. uvicorn would cut WebSockets short, then die of the signal."""
+        yield
+
+    async def on_tick(self, counter: int) -> bool:
+        if not self.failure and (failure := self.service.studio.engine.failure()):
+            # A moment for the streams to fail in their own words, and for /health to say why.
+            self.failure, self._drain_ends = failure, time.monotonic() + 2
+        if self._drain_ends is not None:
+            gates = (self.service.streams, self.service.hearings)
+            idle = not self.failure and not any(gate.live or gate.queued for gate in gates)
+            self.should_exit |= idle or time.monotonic() > self._drain_ends
+        return await super().on_tick(counter)
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """A broken stream and a refused socket already have their own log line."""
+    broken = record.exc_info and isinstance(record.exc_info[1], BrokenStream)
+    return not broken and "without completing handshake" not in str(record.msg)
+
+
+def bind(settings: Settings) -> socket.socket:
+    """Before the model loads, so that a port in use is refused at once, and not in minutes."""
+    host, port = settings.api_host, settings.api_port
+    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    if hasattr(socket, "TCP_NOTSENT_LOWAT"):
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, _UNSENT_BYTES)
+    try:
+        listener.bind((host, port))
+    except OSError as error:
+        listener.close()
+        raise VaakError(
+            f"Cannot listen on {host}:{port} (API_HOST, API_PORT): {error.strerror}."
+        ) from error
+    return listener
+
+
+def _check_certificate(settings: Settings) -> None:
+    if settings.vaak_tls_cert:
+        try:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(settings.vaak_tls_cert, settings.vaak_tls_key, password="")
+        except OSError as error:
+            raise BadInput(
+                f"VAAK_TLS_CERT and VAAK_TLS_KEY are not a PEM certificate and its key: {error}"
+            ) from error
+
+
+def warn_if_exposed(address: str, settings: Settings) -> None:
+    if not read_keys(settings) and not ipaddress.ip_address(address).is_loopback:
+        log.warning("Listening on %s without a key: anyone who can reach it can use it", address)
+
+
+async def serve(studio: Studio) -> None:
+    settings, loop = studio.settings, asyncio.get_running_loop()
+    _check_certificate(settings)
+    starting, server = asyncio.current_task(), None
+    assert starting
+
+    def on_signal() -> None:
+        server.drain() if server else starting.cancel()
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        loop.add_signal_handler(number, on_signal)
+    with bind(settings) as listener:
+        address, port = listener.getsockname()[:2]
+        warn_if_exposed(address, settings)
+        try:
+            async with studio:
+                server = Server(Service(studio))
+                listener.listen(2048)
+                scheme = "https" if settings.vaak_tls_cert else "http"
+                host, slots = (
+                    f"[{address}]" if ":" in address else address,
+                    server.service.streams.slots,
+                )
+                log.info("Ready at %s://%s:%d, for %d streams at once", scheme, host, port, slots)
+                await server.serve([listener])
+        except asyncio.CancelledError:
+            log.info("Stopped while starting")
+    if server and server.failure:
+        raise GenerationFailed(f"Stopped, to be restarted: {server.failure}.")

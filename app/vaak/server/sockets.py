@@ -1,0 +1,121 @@
+"""What both WebSocket protocols share: limits, ordered events, and errors that keep the socket."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from vaak.errors import BadInput, VaakError
+from vaak.pipeline.stream import stop
+from vaak.server.errors import expected
+from vaak.server.service import Record, Service
+from vaak.server.wire import parse_json
+
+MAX_MESSAGE_BYTES = 16 << 20
+MAX_OPEN = 64
+_GOING_AWAY = 1001
+
+Event = dict[str, Any]
+
+
+class Session(ABC):
+    """Handles events in order. Speech runs in jobs beside them, so that it can be cancelled."""
+
+    def __init__(self, socket: WebSocket, service: Service) -> None:
+        self.socket, self.service = socket, service
+        self.jobs: set[asyncio.Task[None]] = set()
+        self.closing = False
+
+    async def opened(self) -> None:  # noqa: B027 - a protocol need not greet.
+        pass
+
+    @abstractmethod
+    async def handle(self, event: Event) -> None: ...
+
+    @abstractmethod
+    async def report(self, error: VaakError, event: Event) -> None: ...
+
+    def is_speaking(self) -> bool:
+        return bool(self.jobs)
+
+    async def run(self) -> None:
+        offered = self.socket.scope.get("subprotocols", ())
+        await self.socket.accept("realtime" if "realtime" in offered else None)
+        try:
+            await self.opened()
+            while not self.closing and (message := await self._receive()) is not None:
+                event: Event = {}
+                try:
+                    if message.get("text") is None:
+                        raise BadInput("Send JSON in text messages.", code="invalid_json")
+                    event = parse_json(message["text"], "The message")
+                    await self.handle(event)
+                except Exception as error:  # noqa: BLE001 - reported to the client, and logged.
+                    await self.report(expected(error), event)
+        finally:
+            await self.cancel(*self.jobs)
+        with suppress(RuntimeError, WebSocketDisconnect):  # The client has closed it already.
+            await self.socket.close(1000 if self.closing else _GOING_AWAY)
+
+    async def send(self, message: Event | bytes) -> None:
+        """To a client that has left, nothing: `run` is about to hear of it and stop the jobs."""
+        with suppress(RuntimeError, WebSocketDisconnect):
+            if isinstance(message, bytes):
+                await self.socket.send_bytes(message)
+            else:
+                await self.socket.send_text(json.dumps(message))
+
+    def check_room(self) -> None:
+        if len(self.jobs) >= MAX_OPEN:
+            message = f"This socket has {MAX_OPEN} responses open, which is the limit."
+            raise BadInput(message, code="too_many_responses")
+
+    def start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        job = asyncio.create_task(work)
+        self.jobs.add(job)
+        job.add_done_callback(self.jobs.discard)
+        return job
+
+    async def cancel(self, *jobs: asyncio.Task[None]) -> None:
+        """Once this returns, those jobs send nothing more."""
+        for job in jobs:
+            stop(job)
+        await asyncio.gather(*jobs, return_exceptions=True)
+
+    @contextmanager
+    def recorded(self) -> Iterator[Record]:
+        """Each piece of speech is logged and counted as a request of its own."""
+        record = Record()
+        try:
+            yield record
+        except asyncio.CancelledError:
+            record.outcome = "cancelled"
+            raise
+        except Exception as cause:  # noqa: BLE001 - raised again, fit for the client.
+            error = expected(cause)
+            record.failed(error)
+            raise error from None
+        finally:
+            self.service.finish(f"{self.socket.scope['route'].path}#speech", record)
+
+    async def _receive(self) -> Event | None:
+        """None once the client has left, or has been idle for too long."""
+        seconds = self.service.settings.vaak_idle_seconds
+        while True:
+            was_speaking = self.is_speaking()
+            try:
+                async with asyncio.timeout(seconds):
+                    message = await self.socket.receive()
+            except TimeoutError:
+                if was_speaking or self.is_speaking():
+                    continue
+                idle = BadInput(f"Idle for {seconds:g} seconds.", code="idle_timeout")
+                await self.report(idle, {})
+                return None
+            return None if message["type"] == "websocket.disconnect" else dict(message)

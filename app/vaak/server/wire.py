@@ -1,0 +1,82 @@
+"""Speech requests as clients send them."""
+
+from __future__ import annotations
+
+import base64
+import json
+from typing import Any, Literal
+
+from pydantic import ConfigDict, Field, field_validator, model_validator
+
+from vaak.audio.encode import FORMATS, Encoder, Format, find_format
+from vaak.core import MAX_INPUT_CHARACTERS
+from vaak.errors import BadInput
+from vaak.files import decode_text
+from vaak.options import Options
+
+
+def parse_json(data: bytes | str, name: str) -> dict[str, Any]:
+    """Whatever its Content-Type says: `curl -d` calls JSON a form."""
+    text = data if isinstance(data, str) else decode_text(data, name)
+    try:
+        value = json.loads(text, strict=False)
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"{name} is not valid JSON: {error}.", code="invalid_json") from None
+    if not isinstance(value, dict):
+        raise BadInput(f"{name} must be a JSON object.", code="invalid_json")
+    return value
+
+
+class AudioRequest(Options):
+    """The options, and the form of the audio. Unknown fields and nulls are passed over."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    response_format: str = Field("mp3", examples=list(FORMATS))
+    sample_rate: int | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, values: Any) -> Any:
+        return {name: value for name, value in values.items() if value is not None}
+
+    @field_validator("voice", mode="before")
+    @classmethod
+    def _voice_object(cls, voice: Any) -> Any:
+        return voice.get("id", voice) if isinstance(voice, dict) else voice
+
+    @field_validator("reference_audio", mode="before")
+    @classmethod
+    def _base64(cls, encoded: Any) -> bytes:
+        if isinstance(encoded, str):
+            if encoded.lstrip()[:5].lower() == "data:":
+                encoded = encoded.rpartition(",")[2]
+            letters = "".join(encoded.split()).rstrip("=")
+            try:
+                return base64.b64decode(letters + "=" * (-len(letters) % 4), b"-_", validate=True)
+            except ValueError:
+                pass
+        raise ValueError("send the recording as base64 or a data: URI. URLs and paths are not read")
+
+    def audio_format(self) -> tuple[Format, int]:
+        form = find_format(self.response_format)
+        return form, form.rate(self.sample_rate)
+
+    def encoder(self) -> Encoder:
+        return Encoder(*self.audio_format())
+
+
+class SpeechRequest(AudioRequest):
+    input: str = Field(json_schema_extra={"minLength": 1, "maxLength": MAX_INPUT_CHARACTERS})
+    model: str | None = Field(None, description="Any name. One server has one model.")
+    stream: bool = True
+    stream_format: Literal["audio", "sse"] = "audio"
+    buffer_ms: int = Field(0, ge=0, le=5000)
+
+
+SPEECH_BODY = {
+    "requestBody": {
+        "required": True,
+        "content": {"application/json": {"schema": SpeechRequest.model_json_schema()}},
+    }
+}
