@@ -1,0 +1,37 @@
+"""The `vaak` command. Each command imports only when it runs, so that help is instant."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from vaak.cli import bench, doctor, pull, review, say, serve, speak, text, transcribe, voices
+from vaak.errors import BadInput, ModelUnavailable, VaakError
+
+_COMMANDS = (serve, say, speak, text, voices, pull, transcribe, review, doctor, bench)
+_EXIT_CODES = "Exit codes: 0 done, 1 a problem or a failed run, 2 bad input, 3 a model cannot run."
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        "vaak", description="Text to speech for 19 Indian languages.", epilog=_EXIT_CODES
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in _COMMANDS:
+        name = module.__name__.rpartition(".")[2]
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        command.set_defaults(run=module.run)
+        module.add_arguments(command)
+    arguments = parser.parse_args(argv)
+    try:
+        return int(arguments.run(arguments) or 0)
+    except BrokenPipeError:
+        sys.stderr.close()  # Such as `| head`: the reader has what it wanted.
+        return 1
+    except (VaakError, OSError) as error:
+        print(f"vaak: {error}", file=sys.stderr)
+        return 2 if isinstance(error, BadInput) else 3 if isinstance(error, ModelUnavailable) else 1
+    except KeyboardInterrupt:
+        print("vaak: interrupted", file=sys.stderr)
+        return 1

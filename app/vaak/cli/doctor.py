@@ -1,0 +1,106 @@
+"""Check this machine against the model, and listen to it speak."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vaak.cli.shared import add_asr_model, add_model, check_outputs, print_table, settings_from
+from vaak.errors import BadInput, ModelUnavailable
+from vaak.files import write_text
+
+if TYPE_CHECKING:
+    from vaak.core import Voice
+    from vaak.doctor.checks import Finding
+    from vaak.doctor.listen import Audition
+    from vaak.studio import Studio
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_model(parser)
+    parser.add_argument("--listen", action="store_true", help="speak, and hear it back")
+    parser.add_argument(
+        "--language",
+        "--languages",
+        action="append",
+        metavar="CODES",
+        help="to listen in, such as hi,ta, or all. Default: the default voice's",
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="FILE",
+        help="the page; with --listen, vaak-doctor.html",
+    )
+    add_asr_model(parser)
+
+
+def run(arguments: Namespace) -> int:
+    import asyncio
+
+    from vaak.doctor import checks, page
+    from vaak.studio import Studio
+
+    studio = Studio(settings_from(arguments))
+    voices = _voices(studio, ",".join(arguments.language or []))
+    output = arguments.output or (Path("vaak-doctor.html") if arguments.listen else None)
+    check_outputs(Path(), output)
+    settings = checks.resolved_settings(studio.settings)
+    print_table(list(settings.items()))
+    print()
+    findings = [
+        _shown(each) for each in checks.examine(studio.card, studio.reason, studio.settings)
+    ]
+    auditions: list[Audition] = []
+    if arguments.listen and not any(each.status == "problem" for each in findings):
+        try:
+            asyncio.run(_listen(studio, voices, findings, auditions))
+        except ModelUnavailable as error:
+            findings.append(_shown(checks.Finding("Start-up", str(error), "problem")))
+    if output:
+        write_text(output, page.render(findings, auditions, settings))
+        print(f"Wrote {output}")
+    return int(any(each.status == "problem" for each in findings))
+
+
+def _shown(finding: Finding) -> Finding:
+    print(f"{finding.status:8}{finding.subject}: {finding.detail}", flush=True)
+    if finding.remedy:
+        print(f"{'':8}{finding.remedy}")
+    return finding
+
+
+def _voices(studio: Studio, languages: str) -> list[Voice]:
+    from vaak.text.languages import find_language
+
+    catalog = studio.catalog
+    # One of each gender is enough, of a model that has thirty in a language.
+    distinct = {(v.language, v.gender): v for v in reversed(catalog.presets)}.values()
+    if languages == "all":
+        return [*distinct][::-1]
+    usual = (catalog.preset(catalog.default) or catalog.presets[0]).language
+    codes = {find_language(name).code for name in languages.split(",") if name} or {usual}
+    voices = [voice for voice in catalog.presets if voice in distinct and voice.language in codes]
+    if lacking := codes - {voice.language for voice in voices}:
+        raise BadInput(f"{studio.card.name} has no voice in {', '.join(sorted(lacking))}.")
+    return voices
+
+
+async def _listen(
+    studio: Studio, voices: list[Voice], findings: list[Finding], auditions: list[Audition]
+) -> None:
+    from vaak.doctor.listen import audition
+
+    async with studio:
+        for voice in voices:
+            auditions.append(await audition(studio, voice, voice.id))
+            findings.append(_shown(auditions[-1].finding()))
+        if studio.card.engine == "snac_lm":
+            from vaak.doctor import snac
+
+            for voice in {voice.language: voice for voice in voices}.values():
+                auditions.append(await snac.other_layout(studio, voice))
+                findings.append(_shown(auditions[-1].finding(decisive=False)))
+            findings.append(_shown(await snac.compare_decoders(studio, voices[0])))

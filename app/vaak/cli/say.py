@@ -1,0 +1,40 @@
+"""Speak a text into a file."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from vaak.cli.shared import add_speaking, options_from, read_input, settings_from
+from vaak.files import read_bytes
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("text", metavar="TEXT", help="or - for standard input")
+    add_speaking(parser)
+    parser.add_argument("--reference", type=Path, metavar="FILE", help="a recording to clone")
+    parser.add_argument(
+        "--reference-transcript", "--transcript", metavar="TEXT", help="what the recording says"
+    )
+    parser.add_argument("--strict", action="store_true", help="fail if the model misbehaves")
+
+
+def run(arguments: Namespace) -> None:
+    import asyncio
+
+    from vaak.audio.encode import writing
+    from vaak.pipeline.feed import check_text
+    from vaak.studio import Studio
+
+    text = read_input("-") if arguments.text == "-" else arguments.text
+    check_text(text)
+    reference = arguments.reference and read_bytes(arguments.reference)
+    options = options_from(arguments, reference_audio=reference)
+    studio = Studio(settings_from(arguments))
+
+    async def say() -> float:
+        with writing(arguments.output, arguments.format, arguments.sample_rate) as encoder:
+            async with studio, studio.stream(text, options, whole=True) as stream:
+                async for chunk in stream:
+                    encoder.push(chunk.samples)
+        return stream.stats.audio_seconds
+
+    print(f"Wrote {arguments.output}: {asyncio.run(say()):.1f} seconds")

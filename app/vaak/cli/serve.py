@@ -1,0 +1,29 @@
+"""Serve OpenAI's speech API."""
+
+from argparse import ArgumentParser, Namespace
+
+from vaak.cli.shared import add_asr_model, add_model, settings_from
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_model(parser)
+    parser.add_argument("--host", dest="api_host", metavar="HOST", help="default: 127.0.0.1")
+    parser.add_argument("--port", dest="api_port", metavar="PORT", help="default: 8080")
+    parser.add_argument("--api-key", dest="vaak_api_key", metavar="KEY", help="require this key")
+    parser.add_argument(
+        "--api-key-file", dest="vaak_api_key_file", metavar="FILE", help="a key a line"
+    )
+    parser.add_argument("--tls-cert", dest="vaak_tls_cert", metavar="FILE", help="serve HTTPS")
+    parser.add_argument("--tls-key", dest="vaak_tls_key", metavar="FILE")
+    add_asr_model(parser)
+
+
+def run(arguments: Namespace) -> None:
+    settings = settings_from(arguments, "%(asctime)s %(levelname)s %(message)s")
+
+    import uvloop
+
+    from vaak.server.run import serve
+    from vaak.studio import Studio
+
+    uvloop.run(serve(Studio(settings)))

@@ -1,0 +1,100 @@
+"""Flags that several commands take. A flag's `dest` is the setting or option that it sets."""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+from vaak.errors import BadInput
+from vaak.files import decode_text, read_text
+
+if TYPE_CHECKING:
+    from vaak.options import Options
+    from vaak.settings import Settings
+
+
+def add_model(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--model", dest="vaak_model", metavar="NAME", help="svara, piper, kokoro, orpheus or a card"
+    )
+
+
+def add_asr_model(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--asr-model", dest="vaak_asr_model", metavar="NAME", help="default: openai/whisper-small"
+    )
+
+
+def add_reading(parser: ArgumentParser) -> None:
+    parser.add_argument("--language", help="what numbers are read in, such as hi")
+    parser.add_argument(
+        "--no-normalize", dest="normalize", action="store_false", help="keep the text as typed"
+    )
+    parser.add_argument(
+        "--pronunciations", dest="vaak_pronunciations", metavar="FILE", help="a dictionary"
+    )
+
+
+def add_speaking(parser: ArgumentParser) -> None:
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE")
+    parser.add_argument("--format", help="default: from the output's extension")
+    parser.add_argument("--sample-rate", type=int, metavar="HZ")
+    parser.add_argument("--voice", help="see `vaak voices`")
+    parser.add_argument("--speed", type=float, help="0.25 to 4")
+    parser.add_argument("--style", help="such as happy, on a model that has styles")
+    parser.add_argument("--seed", type=int, help="the same seed gives the same audio")
+    add_reading(parser)
+    add_model(parser)
+
+
+def settings_from(arguments: Namespace, log_pattern: str = "%(message)s") -> Settings:
+    from vaak import logs
+    from vaak.settings import Settings
+
+    flags = {
+        name: value for name, value in vars(arguments).items() if name in Settings.model_fields
+    }
+    settings = Settings.load(**flags)
+    logs.configure(settings, log_pattern)
+    return settings
+
+
+def options_from(arguments: Namespace, **more: Any) -> Options:
+    from vaak.options import Options
+
+    flags = vars(arguments) | more
+    return Options.parse({k: flags[k] for k in Options.model_fields if flags.get(k) is not None})
+
+
+def read_input(name: str) -> str:
+    """A file, or standard input for "-"."""
+    if name == "-":
+        return decode_text(sys.stdin.buffer.read(), "Standard input")
+    return read_text(Path(name))
+
+
+def open_audio(path: Path) -> IO[bytes]:
+    try:
+        return path.open("rb")
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def check_outputs(source: Path, *outputs: Path | None) -> None:
+    """Before the work, so that hours of it do not end at a misspelt folder or erase the input."""
+    taken = {source.resolve()}
+    for path in filter(None, outputs):
+        if path.resolve() in taken:
+            raise BadInput(f"{path} is named twice, and would be overwritten.")
+        if path.is_dir() or not path.parent.is_dir():
+            raise BadInput(f"Cannot write {path}: it is a folder, or its folder does not exist.")
+        taken.add(path.resolve())
+
+
+def print_table(rows: Sequence[Sequence[object]]) -> None:
+    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(str(c).ljust(w) for c, w in zip(row, widths, strict=True)).rstrip())

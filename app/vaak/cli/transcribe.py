@@ -1,0 +1,37 @@
+"""Print the words of a recording."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from vaak.cli.shared import add_asr_model, check_outputs, open_audio, settings_from
+from vaak.files import write_text
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE")
+    parser.add_argument("--language", help="default: detected")
+    parser.add_argument("--translate", action="store_true", help="into English")
+    parser.add_argument("--words", type=Path, metavar="FILE", help="word timings, as JSON")
+    add_asr_model(parser)
+
+
+def run(arguments: Namespace) -> None:
+    import asyncio
+    from contextlib import closing
+
+    from vaak.hearing.whisper import Ear, whisper_language
+
+    check_outputs(arguments.file, arguments.words)
+    with open_audio(arguments.file) as file, closing(Ear(settings_from(arguments))) as ear:
+        hearing = ear.transcribe(
+            file,
+            str(arguments.file),
+            language=whisper_language(arguments.language),
+            translate=arguments.translate,
+            words=bool(arguments.words),
+        )
+        heard = asyncio.run(hearing)
+    if arguments.words:
+        write_text(arguments.words, json.dumps(heard.timed_words, ensure_ascii=False, indent=2))
+    print(heard.text)

@@ -1,0 +1,95 @@
+"""Speaks a few sentences in each voice, times them, and hears them back."""
+
+from __future__ import annotations
+
+import statistics
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from vaak.core import SAMPLE_RATE, Voice
+from vaak.doctor.checks import Finding
+from vaak.errors import VaakError
+from vaak.hearing import whisper
+from vaak.hearing.compare import Verdict, verify
+from vaak.options import Options
+from vaak.pipeline.speech import Speech
+from vaak.studio import Studio
+from vaak.text.languages import languages
+
+
+@dataclass(frozen=True)
+class Clip:
+    text: str
+    speech: Speech
+    seconds: float
+    verdict: Verdict
+
+
+@dataclass
+class Audition:
+    label: str
+    clips: list[Clip] = field(default_factory=list)
+    failure: str | None = None
+
+    def figures(self) -> dict[str, float | None]:
+        if not (clips := self.clips):
+            return {}
+        rates = [c.verdict.error_rate for c in clips if c.verdict.error_rate is not None]
+        first = statistics.median(c.speech.stats.time_to_first_audio or 0 for c in clips)
+        speed = sum(c.speech.duration for c in clips) / sum(c.seconds for c in clips)
+        return {
+            "error_rate": round(statistics.mean(rates), 3) if rates else None,
+            "guard_events": sum(len(c.speech.warnings) for c in clips),
+            "first_audio_ms": round(1000 * first),
+            "times_real_time": round(speed, 1),
+        }
+
+    def finding(self, decisive: bool = True) -> Finding:
+        """Whisper errs too, so a voice is a problem only if most of what it said was wrong."""
+        wrong = sum(clip.verdict.status == "failed" for clip in self.clips)
+        if not decisive or not (self.failure or 2 * wrong > len(self.clips)):
+            return Finding(self.label, self.summary(), "ok" if decisive else "note")
+        remedy = "Play it on the page. If it sounds right, try a larger --asr-model."
+        return Finding(self.label, self.summary(), "problem", None if self.failure else remedy)
+
+    def summary(self) -> str:
+        if self.failure or not (figures := self.figures()):
+            return f"failed: {self.failure}"
+        rate = figures["error_rate"]
+        heard = (
+            f"not verified ({self.clips[0].verdict.reason})"
+            if rate is None
+            else f"{rate:.1%} error"
+        )
+        return (
+            f"{heard}, {figures['guard_events']} guard events, first audio in "
+            f"{figures['first_audio_ms']} ms, {figures['times_real_time']}× real time"
+        )
+
+
+def sentences_for(voice: Voice) -> Sequence[str]:
+    language = languages().get(voice.language, languages()["en"])
+    return [*language.listening, language.sample]
+
+
+async def audition(studio: Studio, voice: Voice, label: str) -> Audition:
+    result = Audition(label)
+    try:
+        await studio.engine.prepare(voice)  # A download is no part of the timing.
+        for text in sentences_for(voice):
+            started = time.perf_counter()
+            async with studio.stream(text, Options(voice=voice.id)) as stream:
+                samples = np.concatenate([chunk.samples async for chunk in stream])
+            seconds = time.perf_counter() - started
+            speech = Speech(samples, SAMPLE_RATE, stream.segments, stream.warnings, stream.stats)
+            verdict = Verdict("not verified", reason="Whisper is not installed")
+            if whisper.is_installed():
+                spoken = " ".join(segment.text for segment in speech.segments)
+                verdict = await verify(studio.ear, samples, spoken, voice.language)
+            result.clips.append(Clip(text, speech, seconds, verdict))
+    except VaakError as error:
+        result.failure = str(error)
+    return result

@@ -1,0 +1,58 @@
+"""The two questions that only a SNAC model's real weights can answer."""
+
+from __future__ import annotations
+
+import asyncio
+from typing import cast
+
+import numpy as np
+import torch
+
+from vaak.core import Sampling, Voice
+from vaak.doctor.checks import Finding
+from vaak.doctor.listen import Audition, audition, sentences_for
+from vaak.engines.snac.model import load_snac
+from vaak.engines.snac.start import LOWEST_SNR, snr
+from vaak.engines.snac.stock import stock_decode_seeded
+from vaak.engines.snac_lm.checkpoint import fetch_checkpoint, fetch_codec
+from vaak.engines.snac_lm.engine import SnacLmEngine
+from vaak.engines.snac_lm.frames import FrameParser
+from vaak.engines.snac_lm.prompt import Prompter
+from vaak.studio import Studio
+
+EXACT = 1e-4
+
+
+async def other_layout(studio: Studio, voice: Voice) -> Audition:
+    engine = cast(SnacLmEngine, studio.engine)
+    tokenizer = fetch_checkpoint(studio.card, studio.settings).tokenizer
+    usual, is_svara = engine.prompter, studio.card.layout == "svara"
+    engine.prompter = Prompter(tokenizer, "orpheus" if is_svara else "svara")
+    try:
+        return await audition(
+            studio, voice, f"{voice.id}, {'orpheus' if is_svara else 'svara'} layout"
+        )
+    finally:
+        engine.prompter = usual
+
+
+async def compare_decoders(studio: Studio, voice: Voice) -> Finding:
+    engine, parser, frames = cast(SnacLmEngine, studio.engine), FrameParser(), []
+    prompt = engine.prompter.prompt(sentences_for(voice)[0], voice)
+    sampling = Sampling(max_tokens=7 * 36).over(studio.card.sampling)
+    async for delta in engine.source.generate(prompt, sampling, None, opening=True):
+        frames += parser.push(delta)
+    if not frames:
+        return Finding(
+            "Decoder", "the model gave no frames to compare on", "problem", "Run it again."
+        )
+    snac, decoder = load_snac(*fetch_codec(studio.card, studio.settings)), engine.pool.decoder
+    stock = await asyncio.to_thread(stock_decode_seeded, snac, frames, 0)
+    ours = await asyncio.to_thread(decoder.decode, frames, 0)
+    error, ratio = float(np.abs(ours - stock).max()), snr(stock, ours)
+    detail = (
+        f"streamed against stock, {len(frames)} frames: {error:.1e} at most, {ratio:.0f} dB SNR"
+    )
+    if error <= EXACT if decoder.dtype == torch.float32 else ratio >= LOWEST_SNR - 3:
+        return Finding("Decoder", detail)
+    return Finding("Decoder", detail, "problem", "Set SNAC_DTYPE=float32 and SNAC_COMPILE=false.")

@@ -1,0 +1,109 @@
+"""Speaks phrases in parallel onto the disk, then joins them in order. Memory holds only a few."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from vaak.audio.encode import Encoder
+from vaak.audio.loudness import level
+from vaak.core import SAMPLE_RATE, Samples, silence
+from vaak.errors import StorageFailed
+from vaak.hearing.compare import Verdict, verify
+from vaak.narration.phrases import Phrase
+from vaak.narration.takes import Notes, Takes
+from vaak.pipeline.take import derive_seed
+from vaak.studio import Studio
+
+_MOST_AT_ONCE = 32
+_LAST_PAUSE = 0.3
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    phrase: Phrase
+    start: float
+    end: float
+    notes: Notes
+
+
+class Narrator:
+    def __init__(self, studio: Studio, *, check: bool, retakes: int) -> None:
+        self._studio, self._check, self._retakes = studio, check, retakes
+        self._takes = Takes(studio.settings.vaak_cache_dir / "narration")
+        self.spoken = 0
+
+    async def record(self, phrases: Sequence[Phrase], on_phrase: Callable[[], object]) -> None:
+        waiting, begun = iter(phrases), set()
+
+        async def work() -> None:
+            for phrase in waiting:
+                if phrase.key not in begun:
+                    begun.add(phrase.key)
+                    await self._record(phrase)
+                on_phrase()
+
+        lanes = min(_MOST_AT_ONCE, max(2, self._studio.engine.info.capacity))
+        try:
+            async with asyncio.TaskGroup() as group:
+                for _ in range(lanes):
+                    group.create_task(work())
+        except ExceptionGroup as failures:
+            raise failures.exceptions[0] from None
+
+    def assemble(
+        self, phrases: Sequence[Phrase], encoder: Encoder, lufs: float
+    ) -> Iterator[Placed]:
+        position = 0
+        for phrase in phrases:
+            if (take := self._takes.load(phrase.key)) is None:
+                raise StorageFailed("A finished phrase left the cache. Run the command again.")
+            pause = silence(round(phrase.pause * SAMPLE_RATE) if position else 0)
+            samples = level(take[1], lufs)
+            encoder.push(pause)
+            encoder.push(samples)
+            start, position = position + len(pause), position + len(pause) + len(samples)
+            yield Placed(phrase, start / SAMPLE_RATE, position / SAMPLE_RATE, take[0])
+        encoder.push(silence(round(_LAST_PAUSE * SAMPLE_RATE)))
+        self._takes.forget_old()
+
+    async def _record(self, phrase: Phrase) -> None:
+        """The best take so far is always on the disk."""
+        best = await asyncio.to_thread(self._takes.load, phrase.key)
+        if best is None:
+            best = await self._speak(phrase, 0)
+            await asyncio.to_thread(self._takes.save, phrase.key, *best)
+        if not self._check:
+            return
+        if best[0].heard_by != self._studio.settings.vaak_asr_model:
+            await self._hear(phrase, *best)
+            await asyncio.to_thread(self._takes.save, phrase.key, *best)
+        while _rank(best[0].verdict)[0] and (takes := best[0].takes) <= self._retakes:
+            retake = await self._speak(phrase, takes)
+            await self._hear(phrase, *retake)
+            if retake[0].verdict and retake[0].verdict.status != "not verified":
+                best = min(best, retake, key=lambda take: _rank(take[0].verdict))
+            best[0].takes = takes + 1
+            await asyncio.to_thread(self._takes.save, phrase.key, *best)
+
+    async def _speak(self, phrase: Phrase, attempt: int) -> tuple[Notes, Samples]:
+        options = phrase.options
+        if attempt:
+            # Kokoro draws no noise, so only a slightly different pace gives it another take.
+            pace = min(4, max(0.25, options.speed * (0.97 if attempt % 2 else 1.03)))
+            changes = {"seed": derive_seed(options.seed, 0, attempt), "speed": pace}
+            options = options.model_copy(update=changes)
+        speech = await self._studio.speak(phrase.written, options)
+        self.spoken += 1
+        kept = [each.message for each in speech.warnings if each.action == "kept"]
+        return Notes(length=len(speech.samples), warnings=kept), speech.samples
+
+    async def _hear(self, phrase: Phrase, notes: Notes, samples: Samples) -> None:
+        notes.verdict = await verify(self._studio.ear, samples, phrase.spoken, phrase.language)
+        notes.heard_by = self._studio.settings.vaak_asr_model
+
+
+def _rank(verdict: Verdict | None) -> tuple[bool, float]:
+    """Lower is better."""
+    return (verdict.status == "failed", verdict.error_rate or 0) if verdict else (False, 0)

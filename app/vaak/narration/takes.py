@@ -1,0 +1,56 @@
+"""Finished phrases on disk, so that a run resumes and an edit costs only what it changed."""
+
+from __future__ import annotations
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel
+
+from vaak.core import Samples
+from vaak.files import replacing
+from vaak.hearing.compare import Verdict
+
+KEPT_DAYS = 30
+
+
+class Notes(BaseModel):
+    """`heard_by` names the Whisper that gave the verdict."""
+
+    length: int
+    takes: int = 1
+    warnings: list[str] = []
+    verdict: Verdict | None = None
+    heard_by: str | None = None
+
+
+class Takes:
+    """A file a phrase: a line of JSON, then 16-bit samples. One that is not whole is ignored."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def load(self, key: str) -> tuple[Notes, Samples] | None:
+        try:
+            header, _, pcm = (self._folder / key).read_bytes().partition(b"\n")
+            notes = Notes.model_validate_json(header)
+        except (FileNotFoundError, ValueError):
+            return None
+        if len(pcm) != 2 * notes.length:
+            return None
+        (self._folder / key).touch()
+        return notes, np.frombuffer(pcm, "<i2").astype(np.float32) / 32767
+
+    def save(self, key: str, notes: Notes, samples: Samples) -> None:
+        with replacing(self._folder / key) as file:
+            file.write(notes.model_dump_json().encode() + b"\n")
+            file.write(np.rint(samples.clip(-1, 1) * 32767).astype("<i2").tobytes())
+
+    def forget_old(self) -> None:
+        for path in self._folder.iterdir():
+            with suppress(FileNotFoundError):  # Another run may be doing the same.
+                if time.time() - path.stat().st_mtime > KEPT_DAYS * 86400:
+                    path.unlink()
