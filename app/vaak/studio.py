@@ -41,8 +41,8 @@ _MOST_SPOKEN_CHARACTERS = 4 * MAX_INPUT_CHARACTERS
 class Studio:
     """All that a loaded model can do, for Vaak's own use. `AsyncSpeaker` is its public face."""
 
-    def __init__(self, settings: Settings, start_engine: StartEngine = engines.start_engine):
-        self.settings, self._start_engine = settings, start_engine
+    def __init__(self, settings: Settings, start_engine: StartEngine | None = None) -> None:
+        self.settings, self._start_engine = settings, start_engine or engines.start_engine
         self.card, self.reason = engines.choose_card(settings)
         self.catalog, self.ear = Catalog(self.card, settings), Ear(settings)
         self._dictionary = read_dictionary(settings.vaak_pronunciations)

@@ -18,7 +18,7 @@ WINDOW_SECONDS = 0.02
 HIGHEST_PEAK_DB = -1.0
 LOUDNESS_LUFS = (-30.0, -12.0)
 # These three are in decibels against the speech, so that they hold at any volume.
-MOST_HISS, MOST_SHARPNESS, MOST_TAIL = -48.0, -7.0, -15.0
+MOST_HISS, MOST_SHARPNESS, MOST_TAIL = -40.0, -14.0, -10.0
 LONGEST_SILENCE_SECONDS = 2.0
 _TREBLE_HZ = 5000
 
@@ -74,7 +74,12 @@ def review(file: IO[bytes], name: str) -> list[Check]:
         raise BadInput(f"{name} has no audio in it.")
     measures.meter.flush()
     full, treble = np.array(measures.full.powers), np.array(measures.treble.powers)
-    speech = float(full[full >= full.mean() / 10].mean())
+    speaking = full >= full.mean() / 10
+    speech = float(full[speaking].mean())
+    # The median, so that it is the tone of the voice that counts and not how many s's it says.
+    brightness = float(np.median(treble[speaking] / np.maximum(full[speaking], 1e-20)))
+    # Digital silence, as between phrases, says nothing of the noise under the speech.
+    floor = float(np.percentile(treble[full > 1e-9], 5)) if full.max() > 1e-9 else 0.0
 
     def against_speech(power: float) -> float:
         return decibels((power / speech) ** 0.5) if speech else decibels(0)
@@ -93,8 +98,8 @@ def review(file: IO[bytes], name: str) -> list[Check]:
         at_most("true_peak", measures.meter.true_peak_db, "dBTP", HIGHEST_PEAK_DB),
         at_most("clipping", measures.clipped, "samples", 2),
         Check("loudness", round(lufs, 1), "LUFS", f"{low:g} to {high:g}", low <= lufs <= high),
-        at_most("hiss", against_speech(float(np.percentile(treble, 15))), "dB", MOST_HISS),
-        at_most("sharpness", against_speech(float(treble.mean())), "dB", MOST_SHARPNESS),
+        at_most("hiss", against_speech(floor), "dB", MOST_HISS),
+        at_most("sharpness", decibels(brightness**0.5), "dB", MOST_SHARPNESS),
         at_most("long_silence", gap, "s", LONGEST_SILENCE_SECONDS),
         at_most("cut_off_tail", against_speech(float(tail)), "dB", MOST_TAIL),
     ]

@@ -24,7 +24,7 @@ from vaak.core import SAMPLE_RATE, Samples, silence
 from vaak.errors import BadInput, GenerationFailed, ModelUnavailable, VaakError
 from vaak.hearing.transcript import RATE, Question, Transcript
 from vaak.hub import Hub
-from vaak.settings import Settings, usable_cores
+from vaak.settings import Settings, patient_environment, usable_cores
 
 log = logging.getLogger(__name__)
 
@@ -137,6 +137,7 @@ class Ear:
             arguments = [str(fetch(self._settings)), str(usable_cores())]
             self._worker = subprocess.Popen(
                 [sys.executable, "-P", "-m", "vaak.hearing.worker", *arguments],
+                env=patient_environment(),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 process_group=0,  # Ctrl-C is for the parent, which then closes us.

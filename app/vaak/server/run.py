@@ -69,7 +69,8 @@ class Server(uvicorn.Server):
         yield
 
     async def on_tick(self, counter: int) -> bool:
-        if not self.failure and (failure := self.service.studio.engine.failure()):
+        # Not while draining: Ctrl-C reaches vLLM's processes too, and that is no failure.
+        if self._drain_ends is None and (failure := self.service.studio.engine.failure()):
             # A moment for the streams to fail in their own words, and for /health to say why.
             self.failure, self._drain_ends = failure, time.monotonic() + 2
         if self._drain_ends is not None:

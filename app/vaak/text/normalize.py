@@ -11,6 +11,9 @@ from vaak.text.numbers import number_reader
 from vaak.text.spelling import has_indic
 
 _PLAIN_PUNCTUATION = str.maketrans("‘’ʼ“”„‐‑‒", "'''\"\"\"---")
+_NUMBER_SIGN = regex.compile(r"\b[Nn]o\. ?(?=\d)")
+# Most sentences are only words and a stop, and none of the rules has anything to do.
+_PLAIN = regex.compile(r"[\p{L}\p{M}]++(?:,? [\p{L}\p{M}]++)*+[.!?।]?")
 _PIPES = regex.compile(r" ?\|++")
 _TIDYING = [
     (regex.compile(pattern), replacement)
@@ -20,6 +23,7 @@ _TIDYING = [
         (r"[ \u00a0]{2,}+", " "),
         (r" (?=[,;:!?।॥]|\.(?!\w))", ""),
         (r",(?=[,.!?।])", ""),
+        (r",(?=\p{L})", ", "),
         (r"\A[\s,;:.!?।॥)-]++|(?<=,),++|\s\Z", ""),
     )
 ]
@@ -39,9 +43,12 @@ def _expansions(code: str) -> tuple[regex.Pattern[str], dict[str, str]]:
 def spoken_form(sentence: str, language: Language | None) -> str:
     """With no `language`, such as for a German voice, numbers are left to the engine."""
     text = sentence.translate(_PLAIN_PUNCTUATION)
+    text = _expand(text, language) if language else text
+    if _PLAIN.fullmatch(text):
+        return text
     text = _PIPES.sub("।" if has_indic(text) else ".", text)
     if language:
-        text = _read_symbols(number_reader(language.code).read(_expand(text, language)), language)
+        text = _read_symbols(number_reader(language.code).read(text), language)
     for pattern, replacement in _TIDYING:
         text = pattern.sub(replacement, text)
     return text
@@ -53,7 +60,7 @@ def _expand(text: str, language: Language) -> str:
     def expand(found: regex.Match[str]) -> str:
         return table[found[0]] + ("." if found.end() == len(text) else " ")
 
-    return regex.sub(r"\b[Nn]o\. ?(?=\d)", "number ", pattern.sub(expand, text))
+    return _NUMBER_SIGN.sub("number ", pattern.sub(expand, text))
 
 
 _SYMBOL = regex.compile(r"[&=×₹%]| [+*] |(?<=\w)\+(?=\w)| [<>] ")

@@ -87,7 +87,8 @@ class NumberReader:
                 self._digits,
             ),
             (
-                rf"(?<={cue}[^\d.,]{{0,25}})(?:\d{{3}}[ -]\d{{3}}|\d{{3,9}})(?![.,]?\d)",
+                rf"(?<={cue}[^\d.,]{{0,25}})(?:\d{{3}}[ -]\d{{3}}|\d{{3,9}})(?![.,]?\d)"
+                rf"(?:(?! \p{{Ll}})|(?<=(?:{cue}|is|:) [\d -]+))",  # But "code to get 500 points".
                 self._digits,
             ),
             (

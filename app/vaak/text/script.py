@@ -87,6 +87,8 @@ class Script:
 
     def _styled(self, sentence: str) -> list[tuple[str, str | None]]:
         """The sentence in parts of one style. A tag with no words after it covers those before."""
+        if "<" not in sentence:
+            return [(sentence, self._style)] if any(map(str.isalnum, sentence)) else []
         parts: list[tuple[str, str | None]] = []
         position, opened = 0, False
         for tag in [*self._styles.tag.finditer(sentence), None]:

@@ -71,7 +71,9 @@ class Packer:
         room = self._room - used
         cut = len(sentence)
         if cut > room:
+            # Early enough that the rest is not tiny, unless that would split a word or number.
             cut = best_cut(sentence, max(room // 2, min(room, len(sentence) - TINY - 1)))
+            cut = cut if sentence[cut] == " " else best_cut(sentence, room)
         part, rest = sentence[:cut].replace(GLUE, " ").strip(), sentence[cut:].lstrip()
         if has_letter(part):
             segment = Segment((part,), style, self._pause, part)

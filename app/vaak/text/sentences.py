@@ -39,9 +39,9 @@ def _abbreviations(code: str) -> tuple[frozenset[str], frozenset[str]]:
         never.update(f"{initial}." for initial in language.initials)
         maybe.update(language.closing_abbreviations)
     maybe.update(f"{month[:length]}." for month in languages()["en"].months for length in (3, 4))
-    maybe.discard("June.")
-    maybe.discard("July.")
-    return frozenset(map(str.casefold, never)), frozenset(map(str.casefold, maybe))
+    maybe -= {"June.", "July."}
+    # Case counts, or "a fig." would end no sentence for the sake of "Fig. 2".
+    return frozenset({*never, *map(str.upper, never)}), frozenset({*maybe, *map(str.upper, maybe)})
 
 
 class Splitter:
@@ -100,7 +100,7 @@ class Splitter:
         if not _DANDAS.isdisjoint(stop):
             return True
         last = _LAST_WORD.search(text, 0, start)
-        word = canonical(last[0] if last else "").casefold()
+        word = canonical(last[0] if last else "")
         tail = word.rpartition(".")[2]
         dotted = stop == "." and not candidate["closers"]
         if dotted and {f"{word}.", f"{tail}."} & self._never:
@@ -109,12 +109,12 @@ class Splitter:
             return self._ends_unspaced(text[max(0, start - 2) : start], stop, after)
         # After these, a sentence goes on unless a capital begins a new one.
         doubtful = candidate["closers"] or stop.endswith(("..", "…"))
-        if dotted and f"{word}." in _ABBREVIATED_OR_A_WORD:
+        if dotted and f"{word.lower()}." in _ABBREVIATED_OR_A_WORD:
             return None if len(after) < 2 else not after[1].isdigit()
         if dotted and f"{word.lstrip('0123456789')}." in self._maybe:
             return None if len(after) < 2 else after[1].isupper()
         if dotted and len(tail) == 1 and text[start - 1].isupper():  # An initial, or "so did I."
-            return word == "i" and text[start - 3 : start - 2].islower()
+            return word == "I" and text[start - 3 : start - 2].islower()
         if doubtful:
             return None if len(after) < 2 else not (after[1].islower() or after[1].isdigit())
         return True

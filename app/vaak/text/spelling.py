@@ -32,6 +32,8 @@ _INDIC = regex.compile(r"[\u0900-\u0d7f]")
 
 
 def canonical(text: str) -> str:
+    if text.isascii():
+        return text
     text = unicodedata.normalize("NFC", _STRAY_JOINER.sub("", text))
     return _BUILT.sub(lambda built: _BUILT_LETTERS[built[0]], text)
 

@@ -27,7 +27,7 @@ GPU_BATCHES = (1, 4, 16, 64)
 _FRONT_LAYERS = 6
 NOISE_SAMPLES = 2 * FRAME_SAMPLES
 _ENDLESS = 2**40
-_NO_CODES: Frame = (0,) * 7
+NO_CODES: Frame = (0,) * 7
 
 
 class Stream:
@@ -48,7 +48,7 @@ class Stream:
         """The output trails the input, so a few empty frames push out the last samples."""
         self.length = self.written
         if self.written:
-            self.frames.extend([_NO_CODES] * -(-self._lag // FRAME_SAMPLES))
+            self.frames.extend([NO_CODES] * -(-self._lag // FRAME_SAMPLES))
 
     def real_part(self, output: Samples) -> Samples:
         start = self.position * FRAME_SAMPLES - self._lag
@@ -59,6 +59,7 @@ class Decoder:
     def __init__(self, snac: Any, dtype: torch.dtype = torch.float32, device: str = "cpu") -> None:
         self.dtype, self.device = dtype, torch.device(device)
         self.largest_batch = CPU_BATCH if device == "cpu" else GPU_BATCHES[-1]
+        self.back_batch = 1 if device == "cpu" else self.largest_batch
         self.is_compiled = False
         with torch.no_grad():
             layers = streaming_layers(snac, dtype)
@@ -68,7 +69,7 @@ class Decoder:
         self._step_back: graphs.Step = self._back.forward
 
     def compile(self) -> None:
-        front, back = self._examples(2 if self.device.type != "cpu" else 1, front_size=3)
+        front, back = self._examples(min(2, self.back_batch), front_size=3)
         self._step_front, self._step_back = (
             graphs.compiled(self._front.forward, front),
             graphs.compiled(self._back.forward, back),
@@ -93,9 +94,8 @@ class Decoder:
         """Decodes each stream's next frame, and gives each one's samples as soon as it has them."""
         codes, *context = self._inputs(streams)
         middle, state = self._step_front(codes, torch.cat([s.front for s in streams]), *context)
-        group = 1 if self.device.type == "cpu" else len(streams)
-        for start in range(0, len(streams), group):
-            rows = slice(start, start + group)
+        for start in range(0, len(streams), self.back_batch):
+            rows = slice(start, start + self.back_batch)
             outputs = self._finish(streams[rows], middle[rows], [each[rows] for each in context])
             for row, (stream, output) in enumerate(zip(streams[rows], outputs, strict=True), start):
                 stream.front = state[row : row + 1].clone()  # A view would pin the whole batch.
@@ -136,7 +136,7 @@ class Decoder:
         def inputs(size: int, stage: Stage) -> list[Tensor]:
             streams = [self.stream() for _ in range(size)]
             for stream in streams:
-                stream.write(_NO_CODES)
+                stream.write(NO_CODES)
             codes, *context = self._inputs(streams)
             return [codes, torch.zeros(size, stage.state, device=self.device), *context]
 

@@ -13,11 +13,11 @@ import numpy as np
 import torch
 
 from vaak.core import Frame, Samples
-from vaak.engines.snac.decoder import Decoder, Stream
-from vaak.engines.snac.schedule import URGENT_SECONDS, next_batch
+from vaak.engines.snac.decoder import NO_CODES, Decoder, Stream
+from vaak.engines.snac.schedule import CRITICAL_SECONDS, URGENT_SECONDS, next_batch
 from vaak.errors import GenerationFailed
 
-# A stream counts as expecting a frame for this long after its last; a stalled one holds nobody up.
+# A stream is expected back for this long after a frame or a turn, so a stalled one holds nobody up.
 _EXPECTED_SECONDS = 0.1
 
 
@@ -28,17 +28,17 @@ class PooledStream:
         self._pool, self.state, self.due = pool, state, due
         self._arrived = asyncio.Event()
         self._ended = False
-        self.written_at = self.decode_seconds = 0.0
+        self.active_at = self.decode_seconds = 0.0
         self.pieces: list[Samples] = []
 
     def write(self, frame: Frame) -> None:
         self.state.write(frame)
-        self.written_at = time.monotonic()
+        self.active_at = time.monotonic()
         self._arrived.set()
 
     def end(self) -> None:
         self.state.end()
-        self._ended, self.written_at = True, 0.0
+        self._ended = True
         self._arrived.set()
 
     async def read(self) -> Samples | None:
@@ -91,6 +91,7 @@ class DecodePool:
             with self._changed:
                 self._open.discard(stream)
                 self._waiting.pop(stream, None)
+                self._changed.notify()  # A worker may have been kept free for it.
 
     def turn(self, stream: PooledStream) -> asyncio.Future[None]:
         done = asyncio.get_running_loop().create_future()
@@ -124,8 +125,8 @@ class DecodePool:
                 now, idle = time.monotonic(), len(self._threads) - len(self._busy_since)
                 leads = {stream: stream.due() - now for stream in self._waiting}
                 keep_free = idle == 1 and any(
-                    now - stream.written_at < _EXPECTED_SECONDS
-                    and stream.due() - now < URGENT_SECONDS
+                    now - stream.active_at < _EXPECTED_SECONDS
+                    and stream.due() - now < CRITICAL_SECONDS
                     for stream in self._open
                 )
                 share = min(self.decoder.largest_batch, -(-len(leads) // idle))
@@ -140,6 +141,7 @@ class DecodePool:
 
     def _work(self) -> None:
         torch.set_num_threads(1)
+        self.decoder.decode([NO_CODES])  # A thread's first step pays for its buffers.
         while batch := self._take_batch():
             streams, count, started = list(batch), len(batch), time.perf_counter()
             try:
@@ -157,6 +159,7 @@ class DecodePool:
         if stream.state.frames and len(stream.pieces) < self._window and not awaited:
             self._enqueue(stream, done)
         else:
+            stream.active_at = time.monotonic()
             _settle(done, None)
 
 

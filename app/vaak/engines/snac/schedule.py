@@ -5,20 +5,18 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-# A listener with less than this in hand is served before a fuller batch is worth waiting for.
+# With less audio than this in hand, a listener shares a batch only with others like it.
 URGENT_SECONDS = 0.35
-# A stream with more than this in hand leaves the worker free while another is close to dry.
-FAR_AHEAD_SECONDS = 1.0
+# With less than this, it could not wait out another stream's step.
+CRITICAL_SECONDS = 0.2
 
 
-def next_batch(leads: Mapping[T, float], most: int, anyone_urgent: bool) -> list[T]:
-    """`leads` has the seconds of audio in hand of each stream that has a frame to decode.
+def next_batch(leads: Mapping[T, float], most: int, keep_free: bool) -> list[T]:
+    """`leads` has the seconds of audio in hand of each stream that is waiting for a step.
 
-    `anyone_urgent` also counts streams whose next frame is still on its way from the model.
+    `keep_free` says that a critical stream is about to ask, and that no other worker is idle.
+    Streams that are well ahead then wait, even if that leaves the worker with nothing to do.
     """
     ranked = sorted(leads, key=leads.__getitem__)
-    if ranked and leads[ranked[0]] < URGENT_SECONDS:
-        ranked = [each for each in ranked if leads[each] < URGENT_SECONDS]
-    elif anyone_urgent:
-        ranked = [each for each in ranked[:1] if leads[each] < FAR_AHEAD_SECONDS]
-    return ranked[:most]
+    urgent = [each for each in ranked if leads[each] < URGENT_SECONDS]
+    return (urgent if urgent or keep_free else ranked)[:most]

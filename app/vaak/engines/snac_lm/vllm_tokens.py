@@ -110,4 +110,6 @@ class VllmTokens:
         return None
 
     async def aclose(self) -> None:
+        if reader := self._engine.output_handler:
+            reader.cancel()  # Or it would log the orderly end of the engine core as a crash.
         await asyncio.to_thread(self._engine.shutdown)

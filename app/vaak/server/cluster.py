@@ -1,0 +1,53 @@
+"""The same app as a Ray Serve deployment: `serve run vaak.server.cluster:build`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from fastapi import FastAPI
+from ray import serve
+
+from vaak import logs
+from vaak.errors import GenerationFailed
+from vaak.server.app import create_app
+from vaak.server.service import Service
+from vaak.settings import Settings
+from vaak.studio import Studio
+
+
+class Replica:
+    """Reads its settings on its own machine, as `vaak serve` does."""
+
+    async def __serve_build_asgi_app__(self) -> FastAPI:
+        settings = Settings.load()
+        logs.configure(settings)
+        self._studio = await Studio(settings).__aenter__()
+        return create_app(Service(self._studio))
+
+    async def check_health(self) -> None:
+        if failure := self._studio.engine.failure():
+            raise GenerationFailed(failure)
+
+    async def __del__(self) -> None:
+        await self._studio.__aexit__()
+
+
+def build(arguments: dict[str, Any]) -> Any:
+    """`streams` is how many live streams a replica should carry before another is started."""
+    given = {"min_replicas": 1, "max_replicas": 4, "streams": 32, "gpus": 1} | arguments
+    if unknown := given.keys() - {"min_replicas", "max_replicas", "streams", "gpus"}:
+        raise ValueError(f"There is no argument {min(unknown)}.")
+    deployment = serve.deployment(
+        serve.ingress()(Replica),
+        name="vaak",
+        ray_actor_options={"num_gpus": float(given["gpus"])},
+        # Far above the target, so that it is Vaak's own admission that answers an overload.
+        max_ongoing_requests=1000,
+        graceful_shutdown_timeout_s=Settings.load().vaak_drain_seconds,
+        autoscaling_config={
+            "min_replicas": int(given["min_replicas"]),
+            "max_replicas": int(given["max_replicas"]),
+            "target_ongoing_requests": float(given["streams"]),
+        },
+    )
+    return deployment.bind()

@@ -1,0 +1,182 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.support.fakes import ToneEngine
+from tests.support.signals import RATE, decoded, quiet, recording, rms, tone
+from vaak import Speaker
+from vaak.audio.loudness import Meter, level
+from vaak.errors import GenerationFailed
+from vaak.hearing.compare import judge
+from vaak.hearing.transcript import Span, Transcript
+
+SCRIPT = """# Plan
+We leave at 9 in the morning. It costs **₹40** & no more.
+
+[voice: en_male]
+<!-- A note,
+
+not to be read. -->
+Then the guide will speak to us.
+"""
+
+
+def uneven(utterance):
+    return [tone(1.5, 1000, 0.8 if utterance.voice.gender == "male" else 0.05)]
+
+
+def measured(samples):
+    meter = Meter(RATE)
+    meter.push(samples)
+    meter.flush()
+    return meter
+
+
+@pytest.fixture
+def speak(run):
+    Path("s.md").write_text(SCRIPT)
+    return lambda engine, *flags: run(
+        "speak", "s.md", "-o", "out.wav", "--report", "r.json", *flags, engine=engine
+    )
+
+
+def report():
+    return json.loads(Path("r.json").read_text())
+
+
+def test_a_script_becomes_one_level_file_with_pauses_voices_and_cues(speak):
+    engine = ToneEngine(uneven)
+    assert speak(engine, "--subtitles", "s.vtt").code == 0
+    assert {utterance.text: utterance.voice.id for utterance in engine.asked} == {
+        "Plan": "en_female",
+        "We leave at nine in the morning.": "en_female",
+        "It costs forty rupees and no more.": "en_female",
+        "Then the guide will speak to us.": "en_male",
+    }
+    assert engine.most_active > 1
+    samples, phrases = decoded(Path("out.wav").read_bytes()), report()["phrases"]
+    assert [p["start"] for p in phrases] == pytest.approx([0, 2.3, 4, 6.3])
+    for phrase in phrases:
+        # A 1 kHz tone at -23 LUFS has an RMS of -23 dB, by the standard's definition.
+        heard = samples[int(phrase["start"] * RATE) : int(phrase["end"] * RATE)]
+        assert 20 * np.log10(rms(heard)) == pytest.approx(-23, abs=0.3)
+    cues = Path("s.vtt").read_text()
+    assert cues.startswith("WEBVTT\n\n1\n00:00:00.000 --> 00:00:01.500\nPlan\n\n2\n")
+    assert "It costs ₹40 &amp; no more." in cues
+
+
+def test_a_peak_is_limited_and_the_length_kept():
+    samples = np.concatenate([tone(1, level=0.05), tone(0.0004, 5000, 0.5), tone(1, level=0.05)])
+    levelled = level(samples, -16)
+    assert abs(len(levelled) - len(samples)) < 5
+    assert measured(levelled).true_peak_db < -1.5
+    assert measured(levelled).lufs > -19
+
+
+def test_a_run_resumes_an_edit_costs_one_phrase_and_a_failure_leaves_the_file(speak):
+    Path("out.wav").write_text("The old one.")
+    failing = ToneEngine(lambda u: [0.5, GenerationFailed("x")] if "guide" in u.text else uneven(u))
+    assert speak(failing).code == 1
+    assert Path("out.wav").read_text() == "The old one."
+    assert speak(resumed := ToneEngine(uneven)).code == 0
+    assert resumed.texts == ["Then the guide will speak to us."]
+    Path("s.md").write_bytes(
+        SCRIPT.replace("at 9", "at 10").replace("\n", "\r\n").encode("utf-8-sig")
+    )
+    assert speak(edited := ToneEngine(uneven)).code == 0
+    assert edited.texts == ["We leave at ten in the morning."]
+    assert speak(reseeded := ToneEngine(uneven), "--seed", 1).code == 0
+    assert len(reseeded.texts) == 4
+
+
+@pytest.mark.parametrize(
+    ("script", "flags", "cause"),
+    [
+        ("Hello.\n[voice: nobody]\nHi.", [], "nobody"),
+        ("---", [], "no words"),
+        ("Hi.", ["--subtitles", "a.txt"], ".srt"),
+        ("Hi.", ["--report", "s.md"], "overwritten"),
+    ],
+)
+def test_bad_input_stops_before_anything_is_spoken(speak, script, flags, cause):
+    Path("s.md").write_text(script)
+    done = speak(engine := ToneEngine(), *flags)
+    assert (done.code, cause in done.err, engine.asked) == (2, True, [])
+
+
+def test_verify_retakes_keeps_the_best_and_lists_what_remains(speak, monkeypatch):
+    """Each take's length says what the stand-in for Whisper hears in it."""
+    said = {
+        "The ship sails at dawn today.": ["The ship.", "The ship sails at dawn today!"],
+        "Bring forty ropes along with you.": ["Bring.", "Bring 40 ropes.", "Boo."],
+    }
+    heard_in = {}
+
+    def play(utterance):
+        heard_in[seconds := len(heard_in) + 1] = said[utterance.text].pop(0)
+        return [tone(seconds)]
+
+    async def hear(_ear, samples, _language):
+        return Transcript(segments=[Span(heard_in[round(len(samples) / RATE)], 0, 1)])
+
+    monkeypatch.setattr("vaak.hearing.whisper.Ear.hear", hear)
+    Path("s.md").write_text(" ".join(said))
+    done = speak(ToneEngine(play), "--verify")
+    assert (done.code, "heard:    Bring 40 ropes." in done.out) == (1, True)
+    assert [(p["status"], p["takes"]) for p in report()["phrases"]] == [
+        ("passed", 2),
+        ("failed", 3),
+    ]
+    (remaining,) = report()["remaining"]
+    assert heard_in[round(remaining["end"] - remaining["start"])] == remaining["heard"]
+    assert speak(again := ToneEngine(), "--verify").code == 1
+    assert not again.asked
+
+
+@pytest.mark.parametrize(
+    ("expected", "heard", "language", "status"),
+    [
+        ("It costs forty rupees, everyone.", "it costs Rs. 40 every one", "en", "passed"),
+        ("It costs forty rupees.", "", "en", "failed"),
+        ("ज़रा पाँच मिनट रुकिए।", "जरा 5 मिनट रुकिये", "hi", "passed"),
+        ("ज़रा पाँच मिनट रुकिए।", "आज मौसम अच्छा है", "hi", "failed"),
+        ("ज़रा पाँच मिनट रुकिए।", "ذرا پانچ منٹ رکیے", "hi", "not verified"),
+        ("A long day. " * 15 + "And then we all went home.", "A long day. " * 15, "en", "failed"),
+    ],
+)
+def test_what_counts_as_a_match(expected, heard, language, status):
+    assert judge(expected, heard, language).status == status
+
+
+@pytest.fixture(scope="module")
+def speech():
+    with Speaker("piper") as speaker:
+        text = "Six silver spoons were set beside the dishes. Nobody came to use them."
+        return speaker.speak(text, seed=1).samples
+
+
+def hissing(samples):
+    return samples + np.random.default_rng(0).normal(0, 0.003, len(samples)).astype("f4")
+
+
+FAULTS = {
+    "true_peak": lambda s: np.concatenate([s, tone(0.002, 300, 0.97), quiet(0.5)]),
+    "clipping": lambda s: (8 * s).clip(-0.6, 0.6) * 0.6,
+    "loudness": lambda s: s / 10,
+    "hiss": hissing,
+    "sharpness": lambda s: np.diff(s, prepend=np.float32(0)),
+    "long_silence": lambda s: np.concatenate([s, quiet(3), s]),
+    "cut_off_tail": lambda s: s[: np.abs(s[RATE:]).argmax() + RATE],
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_review_finds_each_fault_and_none_in_clean_speech(run, speech, fault):
+    Path("clean.mp3").write_bytes(recording(speech, "mp3", "libmp3lame"))
+    Path("faulty.wav").write_bytes(recording(FAULTS[fault](speech)))
+    assert run("review", "clean.mp3").code == 0
+    done = run("review", "clean.mp3", "faulty.wav", "--json")
+    assert done.code == 1
+    assert [each["findings"] for each in json.loads(done.out)] == [[], [fault]]

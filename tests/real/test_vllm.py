@@ -1,0 +1,181 @@
+"""The real vLLM engine and the real SNAC code, on the miniature."""
+
+import asyncio
+import base64
+import json
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing
+
+import numpy as np
+import psutil
+import pytest
+
+from tests.support import eventually
+from tests.support.miniature import LONG_TEXT, STRAY
+from tests.support.servers import vaak_serve
+from tests.support.signals import decoded
+from vaak.audio.join import EDGE_FADE
+from vaak.core import Sampling
+from vaak.engines.snac.stock import stock_decode_seeded
+from vaak.errors import GenerationFailed
+from vaak.pipeline.take import derive_seed
+from vaak.settings import Settings
+
+pytestmark = pytest.mark.xdist_group("vllm")
+
+HINDI = "नमस्ते दोस्तों।"
+LESSONS = {
+    "hindi": (HINDI, " hindi (MALE) ", {}),
+    "hindi female": (HINDI, "alloy", {}),
+    "morning": ("Good morning.", "en_female", {}),
+    "evening": ("Good evening.", "en_female", {}),
+    "happy": ("Good morning.", "en_female", {"style": "happy"}),
+}
+
+
+@pytest.fixture(scope="module")
+def server(miniature):
+    # Only float32 is exact, and a CPU with bfloat16 would choose that.
+    env = miniature.env | {"SNAC_DTYPE": "float32", "VAAK_MAX_STREAMS": "8", "TORCH_LOGS": "dynamo"}
+    with vaak_serve(env=env) as server:
+        server.log_at_start = server.log()
+        yield server
+
+
+def say(server, text, voice, extra):
+    reply = server.sdk.audio.speech.create(
+        model="tts-1",
+        input=text,
+        voice=voice,
+        response_format="f32",
+        extra_body={"seed": 5, **extra},
+    )
+    return decoded(reply.content, "f32")
+
+
+def assert_is_lesson(samples, miniature, lesson):
+    expected = stock_decode_seeded(miniature.snac, miniature.frames[lesson], derive_seed(5, 0, 0))
+    assert len(samples) == 2048 * len(miniature.frames[lesson])
+    assert np.abs(samples - expected)[EDGE_FADE:-EDGE_FADE].max() < 1e-4
+
+
+def test_two_folders_are_enough_to_serve_svara(server):
+    health = server.http.get("/health").json()
+    assert (health["model"], health["engine"], health["head"]) == ("svara", "vllm", "speech")
+    assert health["chosen_because"] == "VLLM_MODEL is set"
+    assert ", compiled" in health["decoder"]
+    assert len(server.http.get("/v1/voices").json()["voices"]) == 38
+
+
+def test_requests_at_once_each_get_the_stock_decode_of_their_own_frames(server, miniature):
+    with ThreadPoolExecutor(len(LESSONS)) as threads:
+        heard = list(threads.map(lambda asked: say(server, *asked), LESSONS.values()))
+    for lesson, samples in zip(LESSONS, heard, strict=True):
+        assert_is_lesson(samples, miniature, lesson)
+    assert np.abs(heard[2] - heard[3]).max() > 0.01
+
+
+@pytest.mark.parametrize("transcript", [None, "A hum."])
+def test_a_reference_reaches_the_model_as_the_stock_encoders_codes(server, miniature, transcript):
+    audio = base64.b64encode(miniature.reference).decode()
+    extra = {"reference_audio": audio, "reference_transcript": transcript}
+    lesson = "clone with transcript" if transcript else "clone"
+    assert_is_lesson(say(server, "Good morning.", "alloy", extra), miniature, lesson)
+
+
+def test_a_stored_voice_speaks_as_its_reference_does(server, miniature):
+    voice = server.sdk.audio.voices.create(
+        name="Hum",
+        audio_sample=miniature.reference,
+        consent="c1",
+        extra_body={"transcript": "A hum."},
+    )
+    samples = say(server, "Good morning.", {"id": voice.id}, {})
+    assert_is_lesson(samples, miniature, "clone with transcript")
+
+
+def test_the_speech_head_keeps_text_tokens_out(server, miniature):
+    assert_is_lesson(say(server, "Stray token here.", "en_female", {}), miniature, "stray")
+
+
+@pytest.mark.parametrize(
+    "extreme",
+    [{"temperature": 0, "top_p": 0, "top_k": -1}, {"top_k": 0, "min_p": 1, "seed": -(2**63)}],
+)
+def test_vllm_takes_every_sampling_value_that_we_do(server, extreme):
+    assert len(server.speak("Good morning.", **extreme).content) == 4 * 4 * 2048
+
+
+def test_a_client_that_leaves_aborts_its_request_in_vllm(server):
+    def counted(name):
+        lines = server.http.get("/metrics").text.splitlines()
+        return sum(float(line.split()[-1]) for line in lines if line.startswith(name))
+
+    before = counted("vllm:generation_tokens_total")
+    with server.raw(json.dumps({"input": LONG_TEXT, "response_format": "pcm"})) as connection:
+        assert connection.recv(100).startswith(b"HTTP/1.1 200")
+    eventually(lambda: server.streams()["live"] == 0)
+    server.speak("Good morning.")
+    assert counted("vllm:num_requests_running") == 0
+    assert 21 + 29 <= counted("vllm:generation_tokens_total") - before < 60 * 7
+
+
+def test_no_request_has_compiled_anything(server):
+    marker = "torchdynamo start tracing"
+    assert server.log().count(marker) == server.log_at_start.count(marker) == 2
+
+
+def test_sigterm_leaves_no_child_and_exits_zero(server):
+    children = server.process.children(recursive=True)
+    server.process.terminate()
+    assert server.process.wait(60) == 0
+    assert children
+    assert not psutil.wait_procs(children, timeout=30)[1]
+
+
+async def test_the_full_head_priorities_and_a_dying_core(miniature):
+    """Together, because starting an engine takes most of a minute."""
+    settings = Settings.load(vaak_speech_head=False)
+    settings.export_library_defaults()
+    from vaak.engines.snac_lm.arguments import engine_arguments
+    from vaak.engines.snac_lm.checkpoint import Checkpoint
+    from vaak.engines.snac_lm.vllm_tokens import VllmTokens
+
+    checkpoint = Checkpoint(miniature.model, {}, None, None)
+    arguments = engine_arguments(settings, checkpoint, None, 1) | {"max_num_seqs": 1}
+    others = set(psutil.Process().children())
+    source, finished = await VllmTokens.start(arguments, 60), []
+
+    def deltas(lesson, opening=True, most=500):
+        return source.generate(
+            miniature.prompts[lesson], Sampling(0, max_tokens=most), None, opening
+        )
+
+    async def tokens(lesson, **options):
+        made = [token async for delta in deltas(lesson, **options) for token in delta]
+        finished.append(lesson)
+        return made
+
+    async with aclosing(source):
+        for lesson in ("hindi", "morning", "happy", "orpheus", "clone", "another clone"):
+            assert await tokens(lesson) == miniature.tokens(lesson)
+        assert await tokens("stray", most=10) == [*miniature.tokens("stray")[:9], STRAY]
+
+        async with aclosing(deltas("long")) as occupying:
+            await anext(occupying)
+            waiting = asyncio.gather(tokens("evening", opening=False), tokens("morning"))
+            async for _ in occupying:
+                pass
+        await waiting
+        assert finished[-2:] == ["morning", "evening"]
+
+        stream = deltas("long")
+        await anext(stream)
+        assert source.failure() is None
+        for child in set(psutil.Process().children()) - others:
+            if "EngineCor" in child.name():
+                child.kill()
+        with pytest.raises(GenerationFailed, match="vLLM failed"):
+            async for _ in stream:
+                pass
+        assert "died" in source.failure()

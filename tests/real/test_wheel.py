@@ -1,0 +1,73 @@
+"""What a user gets from `pip install`, outside the checkout."""
+
+import re
+import subprocess
+import sys
+import wave
+
+import pytest
+
+from tests.support import BIN, ROOT
+from tests.support.servers import running
+from tests.support.signals import decoded, recording, rms, tone
+
+pytestmark = pytest.mark.xdist_group("onnx")
+
+
+def uv(*arguments):
+    subprocess.run([BIN / "uv", "-q", *arguments], check=True)
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("user")
+    uv("build", ROOT, "-o", folder)  # By way of the source distribution, as from an index.
+    uv("venv", "-p", sys.executable, folder / "env")
+    uv("pip", "install", "-p", folder / "env", *folder.glob("*.whl"))
+    (folder / "app.py").write_text("raise SystemExit('A user\\'s own app.py was imported.')")
+    return folder
+
+
+def test_the_wheel_speaks_without_torch_and_then_offline(installed):
+    command = installed / "env/bin/vaak"
+    assert not list(installed.glob("env/lib/*/site-packages/torch"))
+    subprocess.run([command, "pull"], check=True)
+    with running([command, "serve", "--port", "0"], {"HF_HUB_OFFLINE": "1"}, installed) as server:
+        assert rms(decoded(server.speak("It costs ₹40.").content, "f32")) > 0.01
+        assert server.http.get("/health").json()["model"] == "piper"
+        assert server.log().count("Speaking with piper, because") == 1
+        assert "Vaak" in server.http.get("/").text
+        unheard = server.http.post("/v1/audio/transcriptions", files={"file": recording(tone(1))})
+        assert (unheard.status_code, "pip install '.[hear]'" in unheard.text) == (501, True)
+    svara = subprocess.run(
+        [command, "serve", "--model", "svara", "--port", "0"],
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert (svara.returncode, "pip install '.[gpu]'" in svara.stderr) == (3, True)
+
+
+def test_the_readmes_examples_run(installed):
+    readme, command = (ROOT / "README.md").read_text(), installed / "env/bin/vaak"
+    library, sdk = sorted(
+        re.findall(r"```python\n(.*?)```", readme, re.S), key=lambda code: "openai" in code
+    )
+    subprocess.run([installed / "env/bin/python", "-c", library], cwd=installed, check=True)
+    (curl,) = re.findall(r"```sh\n(curl .*?)```", readme, re.S)
+    with running([command, "serve", "--port", "0"], cwd=installed) as server:
+        for runner, code in ((sys.executable, sdk), ("sh", curl)):
+            code = code.replace("http://localhost:8080", server.url)
+            subprocess.run([runner, "-c", code], cwd=installed, check=True)
+    assert len(made := list(installed.glob("*.mp3"))) == 3
+    assert all(rms(decoded(path.read_bytes())) > 0.01 for path in made)
+
+
+@pytest.mark.slow
+def test_an_install_from_a_git_url_speaks(tmp_path):
+    uv("venv", "-p", sys.executable, tmp_path / "env")
+    uv("pip", "install", "-p", tmp_path / "env", f"git+{ROOT.as_uri()}")
+    subprocess.run(
+        [tmp_path / "env/bin/vaak", "say", "Hello.", "-o", tmp_path / "a.wav"], check=True
+    )
+    assert wave.open(str(tmp_path / "a.wav")).getnframes() > 6000

@@ -1,0 +1,164 @@
+"""All of the container that can run without a Docker engine."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import threading
+
+import httpx
+import psutil
+import pytest
+
+from tests.support import BIN, CACHE, ROOT, eventually
+from tests.support.fakes import ToneEngine
+from tests.support.miniature import LONG_TEXT
+from tests.support.servers import SPEECH, Client, end, free_port, running
+from tests.support.signals import decoded, rms, tone
+from vaak.errors import GenerationFailed
+from vaak.settings import Settings
+
+pytestmark = pytest.mark.slow
+
+ENTRY_POINT = ROOT / "docker" / "entrypoint.sh"
+AS_COMPOSE_PASSES_THEM = {
+    name.upper(): "" for name in Settings.model_fields if name != "vaak_cache_dir"
+}
+
+
+def on_path(folder):
+    return {"PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}
+
+
+@pytest.fixture(scope="module")
+def compose(program):
+    if (
+        shutil.which("docker")
+        and subprocess.run(
+            ["docker", "compose", "version"], capture_output=True, check=False
+        ).returncode
+        == 0
+    ):
+        return ["docker", "compose"]
+    if not (folder := CACHE / "compose").exists():
+        subprocess.run(
+            [
+                program("micromamba"),
+                "create",
+                "-qyp",
+                folder,
+                "-c",
+                "conda-forge",
+                "docker-compose",
+            ],
+            check=True,
+        )
+    return [next(path for path in folder.rglob("docker-compose") if path.is_file())]
+
+
+def test_compose_accepts_the_file_and_passes_every_setting(compose, tmp_path):
+    def services(variables, *flags):
+        (tmp_path / "env").write_text(
+            "".join(f"{name}={value}\n" for name, value in variables.items())
+        )
+        command = [*compose, "--env-file", tmp_path / "env", *flags, "config", "--format", "json"]
+        env = {name: os.environ[name] for name in ("PATH", "HOME")}
+        return json.loads(subprocess.check_output(command, cwd=ROOT, env=env))["services"]
+
+    (gpu,) = services({}).values()
+    assert gpu["environment"]["VAAK_MODEL"] == "svara"
+    assert gpu["deploy"]["resources"]["reservations"]["devices"][0]["capabilities"] == ["gpu"]
+    assert {volume["source"] for volume in gpu["volumes"]} == {"models", "cache", "voices"}
+    given = {name.upper(): str(9000 + n) for n, name in enumerate(Settings.model_fields)}
+    cpu = services(given | {"API_HOST": "127.0.0.1"}, "--profile", "cpu")["vaak-cpu"]
+    assert cpu["environment"] == given | {"API_HOST": "0.0.0.0"}
+    assert (cpu["ports"][0]["host_ip"], "deploy" in cpu) == ("127.0.0.1", False)
+
+
+def test_the_cpu_images_install_entry_point_and_health_check(tmp_path):
+    image = tmp_path / "image"
+    image.mkdir()
+    for name in re.findall(r"^!(.+)$", (ROOT / ".dockerignore").read_text(), re.M):
+        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, image / name)
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)
+    env = AS_COMPOSE_PASSES_THEM | on_path(tmp_path / "env/bin") | {"API_PORT": str(free_port())}
+
+    def exit_code(script, *arguments):
+        return subprocess.run(
+            [image / "docker" / script, *arguments], env=os.environ | env, check=False
+        ).returncode
+
+    assert exit_code("install.sh", "docker") == exit_code("entrypoint.sh", "voices") == 0
+    with running([image / "docker/entrypoint.sh"], env) as server:
+        assert rms(decoded(server.speak().content, "f32")) > 0.01
+        assert exit_code("healthcheck.py") == 0
+    assert exit_code("healthcheck.py") != 0
+
+
+def test_supervisord_ends_when_the_server_cannot_start():
+    env = os.environ | on_path(BIN) | {"SNAC_WINDOW_SIZE": "30"}
+    done = subprocess.run([ENTRY_POINT], env=env, capture_output=True, timeout=120, check=False)
+    assert b"SNAC_WINDOW_SIZE" in done.stdout
+    assert b"FATAL" in done.stdout
+
+
+def test_a_killed_engine_core_fails_its_client_and_is_restarted_without_orphans(miniature):
+    env = AS_COMPOSE_PASSES_THEM | on_path(BIN) | miniature.env | {"API_PORT": str(free_port())}
+    with running([ENTRY_POINT], env) as server:
+        (first,) = [each for each in server.process.children() if "serve" in each.cmdline()]
+        family = [first, *first.children(recursive=True)]
+        body = {"input": LONG_TEXT, "response_format": "pcm"}
+        with (
+            pytest.raises(httpx.RemoteProtocolError),
+            server.http.stream("POST", SPEECH, json=body) as reply,
+        ):
+            pieces = reply.iter_raw()
+            next(pieces)
+            next(each for each in family if "EngineCor" in each.name()).kill()
+            list(pieces)
+        eventually(lambda: server.log().count("Ready at") == 2, 600)
+        assert "exited: vaak (exit status 1; not expected)" in server.log()
+        assert [p for p in family if p.is_running() and p.status() != psutil.STATUS_ZOMBIE] == []
+        assert len(server.speak("Good morning.").content) == 4 * 4 * 2048
+
+        with server.http.stream("POST", SPEECH, json=body) as reply:
+            server.process.terminate()
+            assert len(reply.read()) == 60 * 2 * 2048
+        assert server.process.wait(120) == 0
+        assert "stopped: vaak (exit status 0)" in server.log()
+
+
+def test_the_proxy_example_neither_buffers_nor_hides_a_break(serve, program, tmp_path):
+    go_on, port = threading.Event(), free_port()
+    server = serve(ToneEngine(lambda _: [tone(0.02), go_on, GenerationFailed("x")]))
+    example = (ROOT / "docker/nginx.conf").read_text().replace(":8080", f":{server.port}")
+    example = example.replace("listen 80", f"listen 127.0.0.1:{port}")
+    folders = "".join(
+        f"{kind}_temp_path t;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    )
+    (tmp_path / "n.conf").write_text(
+        f"daemon off; pid p; events {{}} http {{ access_log off; {folders} {example} }}"
+    )
+    nginx = psutil.Popen(
+        [program("nginx", "/usr/sbin/nginx"), "-p", tmp_path, "-c", "n.conf", "-e", "stderr"]
+    )
+    try:
+        eventually(lambda: nginx.net_connections())
+        proxied, body = (
+            Client(f"http://127.0.0.1:{port}"),
+            {"input": "Hello.", "response_format": "pcm"},
+        )
+        with proxied.socket("/v1/realtime") as socket:
+            assert "session.created" in socket.recv(30)
+        with (
+            pytest.raises(httpx.RemoteProtocolError),
+            proxied.http.stream("POST", SPEECH, json=body) as reply,
+        ):
+            pieces = reply.iter_raw()
+            assert next(pieces)
+            go_on.set()
+            list(pieces)
+    finally:
+        end(nginx)

@@ -1,0 +1,156 @@
+"""An engine that plays tones, and a token source that follows a script."""
+
+import asyncio
+import tempfile
+import time
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from tests.support.signals import tone
+from vaak.core import EngineInfo, Sampling
+from vaak.engines.snac_lm import ids
+from vaak.engines.snac_lm.frames import frame_tokens
+
+
+class Counted:
+    """Remembers what it was asked, and how much of it is still running."""
+
+    def __init__(self):
+        self.asked, self.active, self.most_active, self.down = [], 0, 0, None
+
+    @contextmanager
+    def counting(self, request):
+        self.asked.append(request)
+        self.active += 1
+        self.most_active = max(self.most_active, self.active)
+        try:
+            yield
+        finally:
+            self.active -= 1
+
+    def failure(self):
+        return self.down
+
+    async def aclose(self):
+        pass
+
+
+class ToneEngine(Counted):
+    """`play(utterance)` gives arrays to speak, seconds to wait, events to await, errors to raise."""
+
+    info = EngineInfo("tones", "fake", "cpu", "float32", 8, clones=True, styles=("happy", "sad"))
+
+    def __init__(self, play=lambda utterance: [tone(0.5), tone(0.5)]):
+        super().__init__()
+        self.play = play
+
+    async def start(self, card, settings, voice):
+        return self
+
+    async def find_voice(self, name):
+        return None
+
+    async def prepare(self, voice):
+        return voice
+
+    def segment_limit(self, voice, sampling):
+        return 1000
+
+    def batch_sizes(self):
+        return {}
+
+    @property
+    def texts(self):
+        return [utterance.text for utterance in self.asked]
+
+    async def speak(self, utterance):
+        with self.counting(utterance):
+            for step in self.play(utterance):
+                if isinstance(step, Exception):
+                    raise step
+                if isinstance(step, np.ndarray):
+                    await asyncio.sleep(0)
+                    yield step
+                elif hasattr(step, "is_set"):
+                    while not step.is_set():
+                        await asyncio.sleep(0.01)
+                else:
+                    await asyncio.sleep(step)
+
+
+def hanging(utterance):
+    return [tone(0.5), 3600]
+
+
+def frames_for(seed, count):
+    return list(map(tuple, np.random.default_rng(seed).integers(4096, size=(count, 7)).tolist()))
+
+
+def spoken(frames):
+    return [*frame_tokens(frames), ids.END_OF_SPEECH]
+
+
+def text_of(prompt):
+    """The byte tokenizer's ids are the bytes."""
+    return bytes(token for token in prompt if token < 256).decode()
+
+
+@cache
+def small_snac():
+    """SNAC's own code and structure, a sixteenth as wide, for tests of what surrounds it."""
+    from tests.support.miniature import lively_snac
+
+    return lively_snac(encoder_dim=4, decoder_dim=64, noise=False)
+
+
+@cache
+def byte_prompter(layout):
+    from tests.support.miniature import byte_tokenizer
+    from vaak.engines.snac_lm.prompt import Prompter
+
+    with tempfile.TemporaryDirectory() as folder:
+        byte_tokenizer().save(str(path := Path(folder, "tokenizer.json")))
+        return Prompter(path, layout)
+
+
+class ScriptedTokens(Counted):
+    """Stands in for the GPU. `script(text, attempt)` gives the ids, at `rate` a second if set."""
+
+    context_length = 6144
+
+    def __init__(self, script, rate=None):
+        super().__init__()
+        self.script, self.rate = script, rate
+
+    @property
+    def texts(self):
+        return [text_of(request["prompt"]) for request in self.asked]
+
+    async def generate(self, prompt, sampling, seed, opening):
+        attempt = sum(request["prompt"] == prompt for request in self.asked[-20:])
+        request = {"prompt": prompt, "sampling": sampling, "seed": seed, "opening": opening}
+        with self.counting(request):
+            tokens, started = self.script(text_of(prompt), attempt), time.monotonic()
+            for count, token in zip(range(1, sampling.max_tokens + 1), tokens, strict=False):
+                await asyncio.sleep(
+                    started + count / self.rate - time.monotonic() if self.rate else 0
+                )
+                yield [token]
+
+    def pool(self, settings):
+        from vaak.engines.snac.decoder import Decoder
+        from vaak.engines.snac.pool import DecodePool
+
+        return DecodePool(Decoder(small_snac()), 2, settings.snac_window_size // 7, 60)
+
+    async def start(self, card, settings, voice):
+        from vaak.engines.snac.encoder import ReferenceEncoder
+        from vaak.engines.snac_lm.engine import SnacLmEngine
+
+        info = EngineInfo(card.name, "script", "cpu", "float32", 8, card.clones, card.styles)
+        prompter, encoder = byte_prompter(card.layout), ReferenceEncoder(small_snac())
+        defaults = card.sampling.over(Sampling())
+        return SnacLmEngine(info, prompter, self, self.pool(settings), encoder, defaults)

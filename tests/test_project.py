@@ -1,0 +1,110 @@
+"""The public surface, and the files that must agree with the code."""
+
+import inspect
+import re
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+import vaak
+from tests.support import ROOT
+from vaak import engines
+from vaak.errors import BadInput
+from vaak.options import Options
+from vaak.settings import Settings
+
+NAMES = {name.upper() for name in Settings.model_fields}
+EXAMPLE = dict(re.findall(r"^# ([A-Z_]+)=(.*)$", (ROOT / ".env.example").read_text(), re.M))
+
+
+def public(thing):
+    return {name for name, _ in inspect.getmembers(thing) if not name.startswith("_")}
+
+
+def test_the_public_names():
+    assert vaak.__all__ == [
+        *["AsyncSpeaker", "BadInput", "Chunk", "GenerationFailed", "ModelUnavailable"],
+        *["Speaker", "Speech", "VaakError", "Voice"],
+    ]
+    assert all(inspect.isclass(getattr(vaak, name)) for name in vaak.__all__)
+    calls = {"speak", "stream", "voices", "add_voice", "remove_voice", "info"}
+    assert (public(vaak.Speaker), public(vaak.AsyncSpeaker)) == (
+        calls | {"close"},
+        calls | {"aclose"},
+    )
+
+
+def test_the_library_imports_neither_torch_nor_fastapi():
+    code = "from vaak import Speaker; import sys; sys.exit(bool({'torch', 'fastapi'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_the_settings_the_example_compose_and_the_docs_are_in_step():
+    assert EXAMPLE.keys() == NAMES
+    documented = re.findall(r"^\| `([A-Z_]+)` \|", (ROOT / "DEPLOYMENT.md").read_text(), re.M)
+    assert sorted(documented) == sorted(NAMES)
+    for service in yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"].values():
+        assert service["environment"].keys() == NAMES
+
+
+def test_every_option_is_documented():
+    page = (ROOT / "docs" / "api.md").read_text()
+    assert [name for name in Options.model_fields if f"`{name}`" not in page] == []
+
+
+def test_every_link_in_the_docs_leads_somewhere():
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+        for target in re.findall(
+            r"\]\((?!http)([^)#]+)", re.sub(r"`[^`\n]*`", "", page.read_text())
+        ):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+def test_the_example_changes_nothing_whether_copied_uncommented_or_emptied(tmp_path, monkeypatch):
+    defaults = Settings.load()
+    monkeypatch.chdir(tmp_path)
+    uncommented = "\r\n".join(f"{name}={value}" for name, value in EXAMPLE.items())
+    for content in ((ROOT / ".env.example").read_text(), uncommented, "=\n".join(NAMES) + "="):
+        (tmp_path / ".env").write_text(content)
+        assert Settings.load() == defaults
+    (tmp_path / ".env").write_bytes("\ufeffAPI_PORT = 9000\r\nlog_level=debug # Loud\r\n".encode())
+    assert (Settings.load().api_port, Settings.load().log_level) == (9000, "DEBUG")
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        "SNAC_WINDOW_SIZE=30",
+        "SNAC_DEVICE=tpu",
+        "VLLM_GPU_MEMORY_UTILIZATION=90",
+        "VLLM_ENFORCE_EAGER=perhaps",
+        "VAAK_VOICE_ALIASES=alloy",
+        "VAAK_CORS_ORIGINS=a.example",
+        "VAAK_PRONUNCIATIONS=none.txt",
+        "VAAK_DRAIN_SECONDS=nan",
+    ],
+)
+def test_a_wrong_value_is_refused_by_name(wrong, monkeypatch):
+    name, value = wrong.split("=")
+    monkeypatch.setenv(name, value)
+    with pytest.raises(BadInput, match=name):
+        Settings.load()
+
+
+@pytest.mark.parametrize(
+    ("gpu", "settings", "model"),
+    [
+        (False, {}, "piper"),
+        (True, {}, "svara"),
+        (False, {"vllm_model": "x"}, "svara"),
+        (True, {"vaak_model": "Kokoro"}, "kokoro"),
+    ],
+)
+def test_which_model_is_chosen(gpu, settings, model, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    if gpu:
+        (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho 'GPU 0: NVIDIA L4 (UUID: GPU-1)'")
+        (tmp_path / "nvidia-smi").chmod(0o755)
+    assert engines.choose_card(Settings.load(**settings))[0].name == model

@@ -1,0 +1,143 @@
+import json
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import openai
+import pytest
+
+from tests.support import ROOT
+from tests.support.fakes import ScriptedTokens, ToneEngine, frames_for, spoken
+from tests.support.signals import recording, tone
+from vaak.core import Reference
+from vaak.errors import BadInput
+from vaak.voices.store import VoiceStore
+
+REFERENCE = Reference(tone(1), "Hum.", tuple(frames_for(0, 12)), "snac-test")
+
+
+def create(server, name, **extra):
+    return server.sdk.audio.voices.create(
+        name=name,
+        audio_sample=recording(tone(2)),
+        consent="cons_1",
+        extra_body={"transcript": "नमस्ते", **extra},
+    )
+
+
+def test_a_voice_is_stored_used_and_deleted_as_seen_from_another_server(serve, tmp_path):
+    source = ScriptedTokens(lambda *_: spoken(frames_for(0, 1)))
+    one, other = serve(source), serve(source)
+    voice = create(one, "आशा जी", language="mr")
+    assert (voice.object, voice.type, voice.name) == ("audio.voice", "audio_sample", "आशा जी")
+    record = json.loads((tmp_path / "voices" / voice.id / "voice.json").read_text())
+    assert (record["format"], record["consent"], record["created_at"]) == (
+        1,
+        "cons_1",
+        voice.created_at,
+    )
+    for path in ("/v1/voices", "/v1/audio/voices"):
+        assert other.http.get(path).json()["voices"][-1]["id"] == voice.id
+    for name in (voice.id, " आशा  जी"):
+        assert other.speak("2", voice=name).status_code == 200
+    assert source.texts == ["नमस्तेदोन"] * 2
+    assert "cannot clone" in serve(ToneEngine(), vaak_model="piper").speak(voice=voice.id).text
+    deleted = other.http.delete(f"/v1/audio/voices/{voice.id}").json()
+    assert deleted == {"id": voice.id, "deleted": True, "object": "audio.voice.deleted"}
+    assert one.speak(voice=voice.id).status_code == 400
+    assert one.http.delete(f"/v1/audio/voices/{voice.id}").status_code == 404
+    assert one.http.delete("/v1/audio/voices/hi_male").status_code == 400
+    assert not list((tmp_path / "voices").iterdir())
+
+
+def test_a_name_is_never_a_path_a_preset_or_taken(serve, tmp_path):
+    server = serve(ScriptedTokens(None))
+    first = create(server, "Asha")
+    for name in (
+        "../x",
+        "a\\b",
+        "..",
+        "a\nb",
+        "x" * 65,
+        " HI_MALE",
+        "Hindi (Male)",
+        "Alloy",
+        "ASHA",
+        first.id,
+    ):
+        with pytest.raises(openai.BadRequestError) as caught:
+            create(server, name)
+        assert caught.value.param == "name"
+    assert [path.name for path in tmp_path.glob("*/*")] == [first.id]
+
+
+def test_of_racing_writers_exactly_one_wins(tmp_path):
+    def add(_):
+        try:
+            return VoiceStore(tmp_path).add("Asha", "hi", REFERENCE, None)
+        except BadInput:
+            return None
+
+    with ThreadPoolExecutor(8) as threads:
+        assert len(list(filter(None, threads.map(add, range(8))))) == 1
+    assert len(list(tmp_path.iterdir())) == 1
+
+
+def test_a_copied_folder_is_the_same_voice_and_a_damaged_one_stops_nothing(tmp_path, caplog):
+    here, there = VoiceStore(tmp_path / "here"), VoiceStore(tmp_path / "there")
+    voice = here.add("Asha", "hi", REFERENCE, None)
+    shutil.copytree(tmp_path / "here" / voice.id, tmp_path / "there" / "any name")
+    (tmp_path / "there" / "broken").mkdir()
+    (tmp_path / "there" / "broken" / "voice.json").write_text('{"format": 1')
+    assert there.voices() == [voice]
+    assert there.load("asha").reference.frames == REFERENCE.frames
+    assert caplog.text.count("broken is damaged") == 1
+    (tmp_path / "there" / "any name" / "codes.json").write_text(
+        '{"codec": "x", "frames": [[4096]]}'
+    )
+    with pytest.raises(BadInput, match="damaged"):
+        there.load("Asha")
+    assert there.remove("Asha") == voice
+
+
+def test_format_1_opens(tmp_path):
+    """Spelt out, so that a change to the writer cannot change this too."""
+    (folder := tmp_path / "v").mkdir()
+    record = {"format": 1, "id": "voice_1", "name": "Asha", "language": "hi", "transcript": "Hum."}
+    (folder / "voice.json").write_text(json.dumps(record | {"consent": None, "created_at": 5}))
+    (folder / "codes.json").write_text('{"codec": "snac-1", "frames": [[0, 1, 2, 3, 4, 5, 6]]}')
+    (folder / "recording.wav").write_bytes(recording(tone(1)))
+    reference = VoiceStore(tmp_path).load("voice_1").reference
+    assert (reference.transcript, reference.frames, len(reference.samples)) == (
+        "Hum.",
+        (tuple(range(7)),),
+        24000,
+    )
+
+
+ADD = """
+import os, pathlib, resource, signal, sys
+from tests.support.signals import tone
+from vaak.core import Reference
+from vaak.voices.store import VoiceStore
+{fault}
+VoiceStore(pathlib.Path(sys.argv[1])).add("New", "en", Reference(tone(1), None, ((0,) * 7,), "c"), None)
+"""
+FAULTS = {
+    "a full disk": "resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))",
+    "a kill": "sys.addaudithook(lambda e, a: e == 'os.rename' and 'voice_' in str(a[1]) and os._exit(9))",
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_failed_write_loses_no_voice_and_leaves_no_half_of_one(tmp_path, fault, caplog):
+    store = VoiceStore(tmp_path)
+    old = store.add("Old", "en", REFERENCE, None)
+    code = ADD.format(fault=FAULTS[fault])
+    done = subprocess.run(
+        [sys.executable, "-Bc", code, tmp_path], cwd=ROOT, capture_output=True, check=False
+    )
+    assert done.returncode == 9 or b"The voice was not stored" in done.stderr
+    assert (store.voices(), caplog.text) == ([old], "")
+    assert store.add("New", "en", REFERENCE, None) in store.voices()
