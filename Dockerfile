@@ -1,0 +1,31 @@
+# Two targets: gpu (the default) serves Svara, and cpu serves the small ONNX voices.
+ARG VLLM_IMAGE=vllm/vllm-openai:v0.32.0
+
+FROM python:3.12-slim AS cpu
+ARG EXTRAS=docker
+COPY . /opt/vaak
+RUN /opt/vaak/docker/install.sh "$EXTRAS" && /opt/vaak/docker/add-user.sh
+ENV HOME=/data HF_HOME=/data/models VAAK_CACHE_DIR=/data/cache VAAK_VOICE_DIR=/data/voices \
+    API_HOST=0.0.0.0
+USER vaak
+WORKDIR /data
+EXPOSE 8080
+HEALTHCHECK --interval=15s --timeout=10s --start-period=5m CMD ["/opt/vaak/docker/healthcheck.py"]
+ENTRYPOINT ["/opt/vaak/docker/entrypoint.sh"]
+
+# The official image has the precompiled FlashInfer kernels that the FP8 cache needs on most cards.
+FROM ${VLLM_IMAGE} AS gpu
+ARG EXTRAS=gpu,hear,docker
+USER root
+# For torch.compile, which builds the decoder at first start.
+RUN apt-get update && apt-get install -y --no-install-recommends g++ && rm -rf /var/lib/apt/lists/*
+COPY . /opt/vaak
+RUN /opt/vaak/docker/install.sh "$EXTRAS" && /opt/vaak/docker/add-user.sh
+# By name, so that a missing GPU stops the container and never falls back to another model.
+ENV HOME=/data HF_HOME=/data/models VAAK_CACHE_DIR=/data/cache VAAK_VOICE_DIR=/data/voices \
+    API_HOST=0.0.0.0 VAAK_MODEL=svara
+USER vaak
+WORKDIR /data
+EXPOSE 8080
+HEALTHCHECK --interval=15s --timeout=10s --start-period=30m CMD ["/opt/vaak/docker/healthcheck.py"]
+ENTRYPOINT ["/opt/vaak/docker/entrypoint.sh"]
