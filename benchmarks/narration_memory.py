@@ -1,78 +1,33 @@
-"""The peak memory of `vaak speak` for 10 minutes of speech and for 100, with Piper."""
+"""The peak memory of `vaak speak` for 10 minutes of speech and for 100.
 
-import itertools
+An engine of tones stands in for the model, whose own memory does not depend on the script's length.
+"""
+
 import json
 import os
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
-from tests.support import BIN
+from tests.support import ROOT
 
-WHO = [
-    "teacher",
-    "farmer",
-    "doctor",
-    "painter",
-    "driver",
-    "tailor",
-    "singer",
-    "baker",
-    "sailor",
-    "judge",
-    "nurse",
-    "guard",
-]
-DID = [
-    "walked to",
-    "looked at",
-    "wrote about",
-    "dreamed of",
-    "returned to",
-    "asked about",
-    "spoke of",
-    "stood by",
-    "sang of",
-    "waited at",
-    "ran past",
-    "thought of",
-]
-WHERE = [
-    "river",
-    "market",
-    "temple",
-    "station",
-    "garden",
-    "harbour",
-    "school",
-    "bridge",
-    "forest",
-    "palace",
-    "village",
-    "library",
-]
-SENTENCES_A_MINUTE = 16.5
+SECONDS_A_SENTENCE = 5
+COMMAND = f"""
+import sys, vaak.cli, vaak.engines
+from tests.support.fakes import ToneEngine, tone
+vaak.engines.start_engine = ToneEngine(lambda _: [tone({SECONDS_A_SENTENCE - 0.8})]).start
+vaak.cli.main(sys.argv[1:])
+"""
 
 
 def narrate(minutes, folder):
-    parts = itertools.islice(
-        itertools.product(WHO, DID, WHERE), round(minutes * SENTENCES_A_MINUTE)
-    )
-    script = "\n\n".join(f"That evening the {a} {b} the old {c}." for a, b, c in parts)
-    (folder / "book.md").write_text(script)
-    command = [
-        BIN / "vaak",
-        "speak",
-        "book.md",
-        "-o",
-        "book.mp3",
-        "--report",
-        "r.json",
-        "--model",
-        "piper",
-    ]
-    env = os.environ | {"VAAK_CACHE_DIR": str(folder / f"cache-{minutes}")}
-    process = subprocess.Popen(command, cwd=folder, env=env, stderr=subprocess.DEVNULL)
+    count = minutes * 60 // SECONDS_A_SENTENCE
+    lines = (f"On day {n} the ferry crossed the river once again." for n in range(count))
+    (folder / "book.md").write_text("\n\n".join(lines))
+    flags = ["speak", folder / "book.md", "-o", folder / "book.mp3", "--report", folder / "r.json"]
+    env = os.environ | {"VAAK_CACHE_DIR": str(folder / f"cache-{minutes}"), "TQDM_DISABLE": "1"}
+    process = subprocess.Popen([sys.executable, "-c", COMMAND, *flags], cwd=ROOT, env=env)
     usage = os.wait4(process.pid, 0)[2]
     spoken = json.loads((folder / "r.json").read_text())["duration"] / 60
     print(f"{spoken:.0f} minutes: peak of {usage.ru_maxrss / 1024:.0f} MiB", flush=True)

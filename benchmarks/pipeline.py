@@ -5,7 +5,6 @@ python -m benchmarks.pipeline [efficiency] [latency] [overload] [loop] [memory]
 
 import json
 import os
-import re
 import sys
 import threading
 import time
@@ -47,13 +46,13 @@ def efficiency():
         for streams in sorted(
             {max(1, round(figure * workers * share)) for share in (0.4, 0.8, 1.2)}
         ):
-            print("Vaak:", summarise(streams, listeners(ours, streams, 6, SECONDS)))
+            print("Vaak:", summarise(streams, listeners(ours, streams, 4, SECONDS)))
 
 
 def latency():
     with replay("vaak") as server:
         listeners(server, 1, 1, text=SENTENCES[0])
-        heard = [listeners(server, 1, 1)[0] for _ in range(15)]
+        heard = [listeners(server, 1, 1)[0] for _ in range(11)]
     first = 1000 * median(each.first_audio for each in heard)
     print(f"First audio: {first:.0f} ms, {first / FLOOR_MS:.2f} times what 21 tokens take")
     print(f"Longest time dry, with a join in each: {max(e.dry_seconds for e in heard):.3f} s")
@@ -62,9 +61,8 @@ def latency():
 def overload():
     """Three times as many callers as the server admits by its own measure."""
     with replay("vaak", VAAK_MAX_STREAMS="") as server:
-        slots = int(re.search(r"enough for (\d+)", server.log())[1])
-    with replay("vaak", VAAK_MAX_STREAMS=str(slots)) as server:
-        heard = listeners(server, 3 * slots, 6, 1)
+        slots = server.streams()["max"]
+        heard = listeners(server, 3 * slots, 5, 1)
     admitted = [each for each in heard if not each.error]
     on_time = sum(not each.dry_seconds for each in admitted)
     print(
@@ -80,7 +78,7 @@ def loop():
             for thread in server.process.threads():
                 os.sched_setaffinity(thread.id, {first})
             os.sched_setaffinity(0, others)
-            for streams in (60, 125, 250):
+            for streams in (200, 250):
                 before = cpu_seconds(server)
                 heard = listeners(server, streams, 2, SECONDS)
                 cost = (cpu_seconds(server) - before) / sum(each.audio_seconds for each in heard)

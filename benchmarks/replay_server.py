@@ -8,6 +8,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -40,6 +41,11 @@ class Replay(ScriptedTokens):
         super().__init__(None, rate)
         self.pool, self.step = pool, step
 
+    async def start(self, *arguments):
+        engine = await super().start(*arguments)
+        engine.info = replace(engine.info, capacity=engine.pool.capacity)
+        return engine
+
     async def generate(self, prompt, sampling, seed, opening):
         tokens, started = tokens_for(len(text_of(prompt).partition(": ")[2])), time.monotonic()
         given = 0
@@ -70,7 +76,7 @@ class WindowPool:
     def __init__(self, snac):
         import torch
 
-        self._snac, self.batch_sizes = snac, {}
+        self._snac, self.batch_sizes, self.capacity = snac, {}, 1
         self._thread = ThreadPoolExecutor(1, initializer=partial(torch.set_num_threads, 1))
 
     @contextmanager

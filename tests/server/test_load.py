@@ -169,7 +169,7 @@ def test_many_requests_a_third_cancelled_leave_nothing_behind(serve):
 
     before, after = held(60), held(120)
     assert all(now <= then + 4 for then, now in zip(before, after, strict=True))
-    assert not server.server.service.studio.engine.pool._open
+    assert not server.server.service.studio.engine.pool._waiting
 
 
 def test_one_log_line_a_request_with_no_key_or_text(serve, caplog):

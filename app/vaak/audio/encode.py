@@ -130,7 +130,8 @@ class Encoder:
         elif self.format.name == "f32":
             self._sink.write(samples.astype("<f4").tobytes())
         else:
-            self._sink.write(np.rint(samples * 32768).clip(-32768, 32767).astype("<i2").tobytes())
+            scaled = np.minimum(np.maximum(np.rint(samples * 32768), -32768), 32767)
+            self._sink.write(scaled.astype("<i2").tobytes())
 
 
 @contextmanager

@@ -17,8 +17,8 @@ def ramp(length: int) -> Samples:
 
 def sounding(samples: Samples) -> tuple[int, int] | None:
     """From the first sample above `QUIET` to just past the last, if there is one."""
-    loud = np.flatnonzero(np.abs(samples) > QUIET)
-    return (int(loud[0]), int(loud[-1]) + 1) if len(loud) else None
+    loud = (np.abs(samples) > QUIET).tobytes()
+    return (loud.find(1), loud.rfind(1) + 1) if 1 in loud else None
 
 
 class Trimmer:

@@ -17,7 +17,7 @@ from vaak.engines.snac.decoder import NO_CODES, Decoder, Stream
 from vaak.engines.snac.schedule import CRITICAL_SECONDS, URGENT_SECONDS, next_batch
 from vaak.errors import GenerationFailed
 
-# A stream is expected back for this long after a frame or a turn, so a stalled one holds nobody up.
+# A critical stream is expected back for this long, so one that has stalled holds nobody up.
 _EXPECTED_SECONDS = 0.1
 
 
@@ -25,16 +25,17 @@ class PooledStream:
     """The event loop's handle on a stream. Nothing is decoded until `read` asks for it."""
 
     def __init__(self, pool: DecodePool, state: Stream, due: Callable[[], float]) -> None:
-        self._pool, self.state, self.due = pool, state, due
+        self._pool, self.state, self._due = pool, state, due
         self._arrived = asyncio.Event()
-        self._ended = False
-        self.active_at = self.decode_seconds = 0.0
+        self._wanted = 1
+        self._ended = self.closed = False
+        self.due_at = self.decode_seconds = 0.0
         self.pieces: list[Samples] = []
 
     def write(self, frame: Frame) -> None:
         self.state.write(frame)
-        self.active_at = time.monotonic()
-        self._arrived.set()
+        if len(self.state.frames) >= self._wanted:
+            self._arrived.set()
 
     def end(self) -> None:
         self.state.end()
@@ -43,29 +44,39 @@ class PooledStream:
 
     async def read(self) -> Samples | None:
         """The next samples, or None after the last."""
-        while self.state.frames or not self._ended:
-            if not self.state.frames:
-                self._arrived.clear()
-                await self._arrived.wait()
-                continue
+        while await self._has_frames():
+            self.due_at = self._due()
             await self._pool.turn(self)
-            samples, self.pieces = np.concatenate(self.pieces), []
-            if len(samples):
+            pieces, self.pieces = self.pieces, []
+            if len(samples := pieces[0] if len(pieces) == 1 else np.concatenate(pieces)):
                 return samples
         return None
+
+    async def _has_frames(self) -> bool:
+        """A stream with time to spare waits for a whole window: every turn costs the loop."""
+        while not self._ended:
+            spare = self._due() - time.monotonic() - URGENT_SECONDS
+            self._wanted = self._pool.window if spare > 0 else 1
+            if len(self.state.frames) >= self._wanted:
+                break
+            self._arrived.clear()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(spare if spare > 0 else None):
+                    await self._arrived.wait()
+        return bool(self.state.frames)
 
 
 class DecodePool:
     """A turn is up to `window` frames of one stream. Workers choose afresh after every frame."""
 
     def __init__(self, decoder: Decoder, workers: int, window: int, stall_seconds: float) -> None:
-        self.decoder, self.capacity = decoder, 1
+        self.decoder, self.window, self.capacity = decoder, window, 1
         self.batch_sizes: Counter[int] = Counter()
-        self._window, self._stall_seconds = window, stall_seconds
+        self._stall_seconds = stall_seconds
         self._changed = threading.Condition()
-        self._open: set[PooledStream] = set()
         self._waiting: dict[PooledStream, asyncio.Future[None]] = {}
         self._busy_since: dict[int, float] = {}
+        self._expected_until = 0.0
         self._closed = False
         self._threads = [
             threading.Thread(target=self._work, name=f"vaak-decode-{number}", daemon=True)
@@ -83,15 +94,12 @@ class DecodePool:
     @contextmanager
     def stream(self, seed: int | None, due: Callable[[], float]) -> Iterator[PooledStream]:
         stream = PooledStream(self, self.decoder.stream(seed), due)
-        with self._changed:
-            self._open.add(stream)
         try:
             yield stream
         finally:
             with self._changed:
-                self._open.discard(stream)
+                stream.closed = True
                 self._waiting.pop(stream, None)
-                self._changed.notify()  # A worker may have been kept free for it.
 
     def turn(self, stream: PooledStream) -> asyncio.Future[None]:
         done = asyncio.get_running_loop().create_future()
@@ -113,7 +121,7 @@ class DecodePool:
 
     def _enqueue(self, stream: PooledStream, done: asyncio.Future[None]) -> None:
         with self._changed:
-            if stream in self._open:
+            if not stream.closed:
                 self._waiting[stream] = done
                 self._changed.notify()
 
@@ -123,20 +131,16 @@ class DecodePool:
             self._busy_since.pop(threading.get_ident(), None)
             while not self._closed:
                 now, idle = time.monotonic(), len(self._threads) - len(self._busy_since)
-                leads = {stream: stream.due() - now for stream in self._waiting}
-                keep_free = idle == 1 and any(
-                    now - stream.active_at < _EXPECTED_SECONDS
-                    and stream.due() - now < CRITICAL_SECONDS
-                    for stream in self._open
-                )
+                leads = {stream: stream.due_at - now for stream in self._waiting}
                 share = min(self.decoder.largest_batch, -(-len(leads) // idle))
+                keep_free = idle == 1 and now < self._expected_until
                 if batch := next_batch(leads, share, keep_free):
                     self._busy_since[threading.get_ident()] = now
                     self.batch_sizes[len(batch)] += 1
                     if len(leads) > len(batch):
                         self._changed.notify()
                     return {stream: self._waiting.pop(stream) for stream in batch}
-                self._changed.wait(_EXPECTED_SECONDS / 4 if leads else None)
+                self._changed.wait(self._expected_until - now if leads else None)
         return {}
 
     def _work(self) -> None:
@@ -155,11 +159,13 @@ class DecodePool:
                     _settle(done, GenerationFailed(f"The decoder failed: {cause}"))
 
     def _continue_or_deliver(self, stream: PooledStream, done: asyncio.Future[None]) -> None:
-        awaited = len(stream.pieces[-1]) and stream.due() - time.monotonic() < URGENT_SECONDS
-        if stream.state.frames and len(stream.pieces) < self._window and not awaited:
+        now = time.monotonic()
+        if critical := stream.due_at - now < CRITICAL_SECONDS:
+            self._expected_until = now + _EXPECTED_SECONDS
+        awaited = critical and len(stream.pieces[-1])
+        if stream.state.frames and len(stream.pieces) < self.window and not awaited:
             self._enqueue(stream, done)
         else:
-            stream.active_at = time.monotonic()
             _settle(done, None)
 
 

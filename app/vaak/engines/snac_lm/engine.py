@@ -119,7 +119,8 @@ class SnacLmEngine:
             async for delta in deltas:
                 progress.tokens += len(delta)
                 stopped = delta[-1] in STOPS
-                accept(parser.push(delta[:-1] if stopped else delta))
+                if frames := parser.push(delta[:-1] if stopped else delta):
+                    accept(frames)
                 if progress.fault:
                     return
         accept(parser.flush())

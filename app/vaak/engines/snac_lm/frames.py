@@ -35,7 +35,8 @@ class FrameParser:
                 continue
             if slot < len(self._codes):
                 frames.append(self._finish())
-            self._fill(slot)
+            if slot > len(self._codes):
+                self._fill(slot)
             self._codes.append(code)
             self._last_slot = slot
             if slot == SLOTS - 1:
