@@ -1,5 +1,5 @@
-# docker compose up            Svara, on an NVIDIA GPU
-# docker compose up vaak-cpu   the small ONNX voices, anywhere
+# docker compose up                 Svara, on an NVIDIA GPU
+# docker compose --profile cpu up   the small ONNX voices, anywhere
 name: vaak
 
 x-server: &server
@@ -70,6 +70,7 @@ services:
   vaak:
     <<: *server
     build: { context: ., target: gpu }
+    profiles: ["", gpu] # The empty name: whenever no profile is asked for.
     shm_size: 8gb # vLLM's processes talk through shared memory.
     environment:
       <<: *settings

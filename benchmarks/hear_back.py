@@ -30,9 +30,8 @@ async def main(model, language):
                 print(verdict.status, verdict.error_rate, phrase, "|", verdict.heard, flush=True)
     rates = [each.error_rate for each in verdicts if each.error_rate is not None]
     flagged = sum(each.status == "failed" for each in verdicts)
-    print(
-        f"{len(rates)} verified, {flagged} flagged. Error rate: mean {np.mean(rates):.3f}, most {max(rates):.3f}."
-    )
+    print(f"{len(rates)} verified, {flagged} flagged")
+    print(f"Error rate: mean {np.mean(rates):.3f}, most {max(rates):.3f}")
     print(f"Most letters lost or gained: {max(changes)}")
 
 

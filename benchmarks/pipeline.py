@@ -3,6 +3,7 @@
 python -m benchmarks.pipeline [efficiency] [latency] [overload] [loop] [memory]
 """
 
+import gc
 import json
 import os
 import sys
@@ -39,20 +40,16 @@ def efficiency():
         figure, baseline = map(median, zip(*rounds, strict=True))
         workers = worker_count(Settings.load(), usable_cores())
         print(f"Audio seconds a CPU second: {figure:.2f}, against the baseline's {baseline:.2f}")
-        print(
-            f"  {median(a / b for a, b in rounds):.1f} times; predicts {figure * workers:.1f} streams"
-        )
-        print("Baseline:", summarise(1, listeners(usual, 1, 1, **PREBUFFER)))
-        for streams in sorted(
-            {max(1, round(figure * workers * share)) for share in (0.4, 0.8, 1.2)}
-        ):
-            print("Vaak:", summarise(streams, listeners(ours, streams, 4, SECONDS)))
+        print(f"  {median(a / b for a, b in rounds):.1f} times; {figure * workers:.1f} streams")
+        print("Baseline:", summarise(1, listeners(usual, 1, 1, text=SENTENCES[0], **PREBUFFER)))
+        for streams in sorted({max(1, round(figure * workers * share)) for share in (0.8, 1.2)}):
+            print("Vaak:", summarise(streams, listeners(ours, streams, 3, SECONDS)))
 
 
 def latency():
     with replay("vaak") as server:
         listeners(server, 1, 1, text=SENTENCES[0])
-        heard = [listeners(server, 1, 1)[0] for _ in range(11)]
+        heard = [listeners(server, 1, 1)[0] for _ in range(7)]
     first = 1000 * median(each.first_audio for each in heard)
     print(f"First audio: {first:.0f} ms, {first / FLOOR_MS:.2f} times what 21 tokens take")
     print(f"Longest time dry, with a join in each: {max(e.dry_seconds for e in heard):.3f} s")
@@ -65,27 +62,21 @@ def overload():
         heard = listeners(server, 3 * slots, 5, 1)
     admitted = [each for each in heard if not each.error]
     on_time = sum(not each.dry_seconds for each in admitted)
-    print(
-        f"{slots} slots, {len(heard)} requests: {len(admitted)} admitted, {on_time} of those on time"
-    )
+    print(f"{slots} slots, {len(heard)} requests: {len(admitted)} admitted, {on_time} on time")
 
 
 def loop():
     """The server has one core, and the callers another."""
     first, *others = sorted(os.sched_getaffinity(0))
-    for step in (1, 7):
-        with replay("null", TOKENS_PER_SECOND, step) as server:
-            for thread in server.process.threads():
-                os.sched_setaffinity(thread.id, {first})
-            os.sched_setaffinity(0, others)
-            for streams in (200, 250):
-                before = cpu_seconds(server)
-                heard = listeners(server, streams, 2, SECONDS)
-                cost = (cpu_seconds(server) - before) / sum(each.audio_seconds for each in heard)
-                print(
-                    f"{step} tokens a delta, {1 / cost:.0f} s a CPU second:",
-                    summarise(streams, heard),
-                )
+    with replay("null") as server:
+        for thread in server.process.threads():
+            os.sched_setaffinity(thread.id, {first})
+        os.sched_setaffinity(0, others)
+        for streams in (200, 250):
+            before = cpu_seconds(server)
+            heard = listeners(server, streams, 2, SECONDS)
+            figure = sum(each.audio_seconds for each in heard) / (cpu_seconds(server) - before)
+            print(f"{figure:.0f} audio seconds a CPU second:", summarise(streams, heard))
 
 
 def memory():
@@ -117,6 +108,7 @@ def peak(server, characters):
 
 
 if __name__ == "__main__":
+    gc.freeze()  # Or the callers' own collections would look like the server running late.
     parts = {part.__name__: part for part in (efficiency, latency, overload, memory, loop)}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -31,9 +31,7 @@ def main():
                 next(reply.iter_raw())
                 ours.append(time.perf_counter() - started)
     ratio = median(a / b for a, b in zip(ours, theirs, strict=True))
-    print(
-        f"Piper {1000 * median(theirs):.0f} ms, Vaak {1000 * median(ours):.0f} ms: {ratio:.2f} times"
-    )
+    print(f"Piper {1000 * median(theirs):.0f} ms, Vaak {1000 * median(ours):.0f} ms: {ratio:.2f}×")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""2,000 mixed requests, a third cancelled. Exits 1 unless memory, threads and descriptors level off."""
+"""2,000 mixed requests, a third cancelled. Exits 1 unless what the server holds levels off."""
 
 import base64
 import json

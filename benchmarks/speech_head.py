@@ -1,4 +1,4 @@
-"""One step of the real vLLM, with and without the speech-only head, at Svara's width and vocabulary."""
+"""A step of real vLLM with and without the speech-only head, at Svara's width and vocabulary."""
 
 import asyncio
 import tempfile

@@ -1,5 +1,6 @@
 import asyncio
 import threading
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from tests.support.signals import RATE, pitch, quiet, tone
 from vaak.engines.onnx.turns import Turns
 from vaak.errors import BadInput, GenerationFailed
 from vaak.options import Options
+from vaak.pipeline.stream import stop
 
 FRUIT = [
     "mango",
@@ -135,6 +137,21 @@ async def test_an_exception_in_the_callers_loop_aborts_generation():
             async for _ in stream:
                 raise KeyError
         await until(lambda: engine.active == 0)
+
+
+async def test_a_stop_is_not_lost_on_a_task_whose_own_timeout_has_just_fired():
+    async def patient():
+        with suppress(TimeoutError):
+            async with asyncio.timeout(0):
+                await asyncio.sleep(30)
+        await asyncio.sleep(30)
+
+    task = asyncio.create_task(patient())
+    while not task.cancelling():
+        await asyncio.sleep(0)
+    stop(task)
+    await asyncio.wait([task], timeout=10)
+    assert task.cancelled()
 
 
 async def test_closing_the_speaker_fails_its_streams():

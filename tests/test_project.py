@@ -37,7 +37,7 @@ def test_the_public_names():
 
 
 def test_the_library_imports_neither_torch_nor_fastapi():
-    code = "from vaak import Speaker; import sys; sys.exit(bool({'torch', 'fastapi'} & set(sys.modules)))"
+    code = "import sys, vaak.blocking; sys.exit(bool({'torch', 'fastapi'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

@@ -122,11 +122,12 @@ from tests.support.signals import tone
 from vaak.core import Reference
 from vaak.voices.store import VoiceStore
 {fault}
-VoiceStore(pathlib.Path(sys.argv[1])).add("New", "en", Reference(tone(1), None, ((0,) * 7,), "c"), None)
+reference = Reference(tone(1), None, ((0,) * 7,), "codec")
+VoiceStore(pathlib.Path(sys.argv[1])).add("New", "en", reference, None)
 """
 FAULTS = {
     "a full disk": "resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))",
-    "a kill": "sys.addaudithook(lambda e, a: e == 'os.rename' and 'voice_' in str(a[1]) and os._exit(9))",
+    "a kill": "pathlib.Path.rename = lambda *_: os._exit(9)",
 }
 
 

@@ -81,7 +81,7 @@ class Settings(BaseSettings):
     api_port: int = Field(8080, ge=0, le=65535)
     vaak_max_streams: Count | None = None
     vaak_max_queue: Annotated[int, Field(ge=0)] | None = None
-    vaak_queue_seconds: Seconds = 5
+    vaak_queue_seconds: Seconds = 10
     vaak_send_seconds: Seconds = 60
     vaak_idle_seconds: Seconds = 300
     vaak_drain_seconds: Seconds = 30
@@ -155,7 +155,7 @@ class Settings(BaseSettings):
 
 
 def patient_environment() -> dict[str, str]:
-    """For a child that shares busy cores: its threads sleep, where they would spin for each other."""
+    """For a child on busy cores: its threads sleep, where they would spin for each other."""
     return {"OMP_WAIT_POLICY": "PASSIVE", **os.environ}
 
 

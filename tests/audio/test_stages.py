@@ -1,12 +1,19 @@
-import io
-import wave
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.signals import RATE, decoded, in_pieces, pitch, quiet, recording, rms, tone
+from tests.support.signals import (
+    RATE,
+    decoded,
+    in_pieces,
+    pitch,
+    quiet,
+    recording,
+    rms,
+    tone,
+    wav_header,
+)
 from vaak.audio.encode import FORMATS, Encoder, writing
 from vaak.audio.filters import resample, resampler, tempo
 from vaak.audio.join import CROSSFADE, EDGE_FADE, Joiner, Trimmer
@@ -113,7 +120,7 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
         encoder.push(tone(2))
         raise ZeroDivisionError
     assert list(tmp_path.iterdir()) == [path]
-    assert wave.open(io.BytesIO(path.read_bytes())).getnframes() == RATE
+    assert wav_header(path.read_bytes()).nframes == RATE
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,12 @@
 import re
 import subprocess
 import sys
-import wave
 
 import pytest
 
 from tests.support import BIN, ROOT
 from tests.support.servers import running
-from tests.support.signals import decoded, recording, rms, tone
+from tests.support.signals import decoded, recording, rms, tone, wav_header
 
 pytestmark = pytest.mark.xdist_group("onnx")
 
@@ -70,4 +69,4 @@ def test_an_install_from_a_git_url_speaks(tmp_path):
     subprocess.run(
         [tmp_path / "env/bin/vaak", "say", "Hello.", "-o", tmp_path / "a.wav"], check=True
     )
-    assert wave.open(str(tmp_path / "a.wav")).getnframes() > 6000
+    assert wav_header((tmp_path / "a.wav").read_bytes()).nframes > 6000

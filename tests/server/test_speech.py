@@ -1,8 +1,6 @@
 import base64
-import io
 import json
 import threading
-import wave
 
 import httpx
 import numpy as np
@@ -12,7 +10,7 @@ import pytest
 from tests.support import eventually
 from tests.support.fakes import ScriptedTokens, ToneEngine, frames_for, hanging, spoken
 from tests.support.servers import SPEECH
-from tests.support.signals import RATE, decoded, pitch, quiet, recording, rms, tone
+from tests.support.signals import RATE, decoded, pitch, quiet, recording, rms, tone, wav_header
 from vaak.audio.encode import FORMATS
 from vaak.errors import GenerationFailed
 
@@ -61,7 +59,7 @@ def test_a_wav_has_one_header_and_true_lengths_when_it_is_not_streamed(serve):
     wav, pcm = (server.speak(THREE, response_format=form).content for form in ("wav", "pcm"))
     assert (wav[:4], wav[36:44], wav[44:]) == (b"RIFF", b"data\xff\xff\xff\xff", pcm)
     whole = server.speak(response_format="wav", stream=False).content
-    assert wave.open(io.BytesIO(whole)).getnframes() == 24000
+    assert wav_header(whole).nframes == 24000
 
 
 def test_three_segments_as_mp3_have_no_gaps_of_the_encoders_making(serve):

@@ -1,12 +1,10 @@
 """Real clients, changed only in their base URL. The server's speech is a tone of known length."""
 
 import base64
-import io
 import json
 import os
 import shutil
 import subprocess
-import wave
 from pathlib import Path
 
 import openai
@@ -16,7 +14,7 @@ from tests.server.test_sockets import REALTIME, of, response, send, until
 from tests.support import CACHE
 from tests.support.fakes import ToneEngine
 from tests.support.servers import SPEECH
-from tests.support.signals import decoded, tone
+from tests.support.signals import decoded, tone, wav_header
 
 pytestmark = pytest.mark.slow
 
@@ -133,8 +131,8 @@ def test_the_requests_that_wyoming_openai_makes(server):
     assert {server.http.get(f"/v1/{path}").status_code for path in ("test", "readyz")} == {404}
     assert server.http.get("/health").json()["status"] == "ok"
     wav = server.http.post(SPEECH, json=ASKED | {"response_format": "wav"}).content
-    header = wave.open(io.BytesIO(wav[:44]))
-    assert (header.getframerate(), wav[40:44], seconds(wav[44:], "pcm")) == (
+    header = wav_header(wav[:44])
+    assert (header.framerate, wav[40:44], seconds(wav[44:], "pcm")) == (
         24000,
         b"\xff" * 4,
         SECONDS,

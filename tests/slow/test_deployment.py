@@ -72,7 +72,7 @@ def test_compose_accepts_the_file_and_passes_every_setting(compose, tmp_path):
     assert gpu["deploy"]["resources"]["reservations"]["devices"][0]["capabilities"] == ["gpu"]
     assert {volume["source"] for volume in gpu["volumes"]} == {"models", "cache", "voices"}
     given = {name.upper(): str(9000 + n) for n, name in enumerate(Settings.model_fields)}
-    cpu = services(given | {"API_HOST": "127.0.0.1"}, "--profile", "cpu")["vaak-cpu"]
+    (cpu,) = services(given | {"API_HOST": "127.0.0.1"}, "--profile", "cpu").values()
     assert cpu["environment"] == given | {"API_HOST": "0.0.0.0"}
     assert (cpu["ports"][0]["host_ip"], "deploy" in cpu) == ("127.0.0.1", False)
 

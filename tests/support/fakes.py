@@ -39,7 +39,7 @@ class Counted:
 
 
 class ToneEngine(Counted):
-    """`play(utterance)` gives arrays to speak, seconds to wait, events to await, errors to raise."""
+    """`play(utterance)` gives arrays to speak, seconds or events to await, errors to raise."""
 
     info = EngineInfo("tones", "fake", "cpu", "float32", 8, clones=True, styles=("happy", "sad"))
 

@@ -7,6 +7,7 @@ and the head is a lookup table, so the frames come out exactly, at any temperatu
 
 import json
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -158,7 +159,7 @@ def _train(miniature):
     for lesson, name in enumerate(miniature.prompts):
         tokens = miniature.tokens(name)
         head[tokens[0], CHAIN_WIDTH + lesson] = 8
-        for token, successor in zip(tokens, tokens[1:], strict=False):
+        for token, successor in pairwise(tokens):
             # Every lesson ends in the same token, so their last codes share its direction.
             known = head[successor, :CHAIN_WIDTH]
             direction = known if known.any() else torch.randn(CHAIN_WIDTH)

@@ -1,4 +1,5 @@
 import io
+import wave
 
 import av
 import numpy as np
@@ -37,6 +38,11 @@ def decoded(data, form="wav", rate=RATE):
         with av.open(io.BytesIO(data), format=form, options={"sample_rate": str(rate)}) as file:
             return np.concatenate([f.to_ndarray()[0] for f in file.decode()]).astype("f4") / 32768
     return read_audio(io.BytesIO(data), rate, 10_000, "the audio")
+
+
+def wav_header(data):
+    with wave.open(io.BytesIO(data)) as file:
+        return file.getparams()
 
 
 def recording(samples, container="wav", codec="pcm_s16le", rate=RATE, channels=1):

@@ -42,13 +42,14 @@ class Run:
         self._account, self._playhead, self._whole, self._live = account, playhead, whole, live
         self._joiner, self._tempo = Joiner(), tempo(options.speed)
         self._takes: list[Take] = []
+        self._upcoming: asyncio.Task[tuple[Segment, Take] | None] | None = None
         self._started = self._given = 0
 
     async def chunks(self, segments: AsyncGenerator[Segment, None]) -> AsyncGenerator[Chunk, None]:
         self._segments = segments
-        self._upcoming = asyncio.create_task(self._start_next())
         try:
-            while started := await self._upcoming:
+            while started := await self._look_ahead():
+                self._upcoming = None
                 async with aclosing(self._speak(*started)) as chunks:
                     async for chunk in chunks:
                         yield chunk
@@ -56,10 +57,15 @@ class Run:
                 for chunk in self._slices(silence(SHORT_SILENCE), 0, "", last=True):
                     yield chunk
         finally:
-            self._upcoming.cancel()
-            await asyncio.gather(self._upcoming, return_exceptions=True)
+            if self._upcoming:
+                self._upcoming.cancel()
+                await asyncio.gather(self._upcoming, return_exceptions=True)
             await asyncio.gather(*(take.aclose() for take in self._takes))
             await segments.aclose()
+
+    def _look_ahead(self) -> asyncio.Task[tuple[Segment, Take] | None]:
+        self._upcoming = self._upcoming or asyncio.create_task(self._start_next())
+        return self._upcoming
 
     async def _start_next(self) -> tuple[Segment, Take] | None:
         if (segment := await anext(self._segments, None)) is None:
@@ -85,23 +91,22 @@ class Run:
 
     async def _speak(self, segment: Segment, take: Take) -> AsyncGenerator[Chunk, None]:
         stages, start = self._account.stats.stages, self._given / SAMPLE_RATE
-        first, asked = True, time.perf_counter()
+        joined, asked = False, time.perf_counter()
         async with aclosing(take.samples()) as spoken:
             async for samples in spoken:
                 stages["engine"] += time.perf_counter() - asked
-                if first:
+                if not joined:
                     samples = self._joiner.begin(samples, take.trimmer.lead, segment.pause)
+                    joined = True
                 for chunk in self._slices(samples, take.index, segment.text):
                     yield chunk
-                    if first:  # Only now, so that looking ahead never delays the first audio.
-                        first, self._upcoming = False, asyncio.create_task(self._start_next())
+                    self._look_ahead()  # Only now, so that it never delays the first audio.
                 asked = time.perf_counter()
-        if first:
-            self._upcoming = asyncio.create_task(self._start_next())
+        upcoming = self._look_ahead()
         self._takes.remove(take)
         rest = self._joiner.end(take.trimmer.flush(), take.trimmer.quiet)
         # Live text may never go on. What the joiner then keeps is 50 ms of quiet, and no more.
-        if (self._upcoming.done() or not self._live) and await self._upcoming is None:
+        if (upcoming.done() or not self._live) and await upcoming is None:
             rest = np.append(rest, self._joiner.flush())
         closing = list(self._slices(rest, take.index, segment.text, last=True))
         self._account.segments.append(SegmentTiming(segment.text, start, self._given / SAMPLE_RATE))

@@ -6,10 +6,14 @@ import asyncio
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing, suppress
 from typing import Self
+from weakref import WeakSet
 
 from vaak.core import Chunk
 from vaak.errors import GenerationFailed
 from vaak.pipeline.speech import Account
+
+# Task.cancelling() would not do: a timeout inside the task sets it too, for a moment.
+_stopped: WeakSet[asyncio.Task[None]] = WeakSet()
 
 
 class AsyncStream:
@@ -88,5 +92,6 @@ class AsyncStream:
 
 def stop(task: asyncio.Task[None]) -> None:
     """Once only: a second cancellation would interrupt the clean-up that aborts the engine."""
-    if not task.cancelling():
+    if task not in _stopped:
+        _stopped.add(task)
         task.cancel()

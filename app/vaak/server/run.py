@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import ipaddress
 import logging
 import signal
@@ -137,6 +138,9 @@ async def serve(studio: Studio) -> None:
         try:
             async with studio:
                 server = Server(Service(studio))
+                # Otherwise each full collection walks all of torch, and every stream stalls.
+                gc.collect()
+                gc.freeze()
                 listener.listen(2048)
                 scheme = "https" if settings.vaak_tls_cert else "http"
                 host, slots = (

@@ -33,7 +33,7 @@ class Styles:
             word: style for style, words in _WORDS.items() for word in (style, *words.split())
         } | {style: style for style in of_model}
         names = "|".join(self.words)
-        self.tag = regex.compile(rf"<(?P<closing>/)?(?P<word>{names})>", regex.IGNORECASE)
+        self.tag = regex.compile(rf"<(?P<closing>/)?(?P<word>{names})>", regex.I | regex.ASCII)
         self._mention = regex.compile(rf"\b(?=(?:{names})\b){_NEGATED}\w+", regex.IGNORECASE)
 
     def choose(self, style: str | None, instructions: str | None) -> str | None:

@@ -12,13 +12,12 @@ from contextlib import contextmanager, suppress
 import numpy as np
 import torch
 
-from vaak.core import Frame, Samples
+from vaak.core import SAMPLE_RATE, Frame, Samples
 from vaak.engines.snac.decoder import NO_CODES, Decoder, Stream
 from vaak.engines.snac.schedule import CRITICAL_SECONDS, URGENT_SECONDS, next_batch
 from vaak.errors import GenerationFailed
 
-# A critical stream is expected back for this long, so one that has stalled holds nobody up.
-_EXPECTED_SECONDS = 0.1
+_MARGIN = 1.25
 
 
 class PooledStream:
@@ -29,7 +28,8 @@ class PooledStream:
         self._arrived = asyncio.Event()
         self._wanted = 1
         self._ended = self.closed = False
-        self.due_at = self.decode_seconds = 0.0
+        self.due_at = self.asked_at = self.decode_seconds = 0.0
+        self.heard = False
         self.pieces: list[Samples] = []
 
     def write(self, frame: Frame) -> None:
@@ -42,6 +42,12 @@ class PooledStream:
         self._ended = True
         self._arrived.set()
 
+    def lead(self, now: float) -> float:
+        """Seconds of audio in the listener's hand. Asked for afresh only when it looks short."""
+        if self.due_at - now < URGENT_SECONDS:
+            self.due_at = self._due()
+        return self.due_at - now
+
     async def read(self) -> Samples | None:
         """The next samples, or None after the last."""
         while await self._has_frames():
@@ -49,6 +55,7 @@ class PooledStream:
             await self._pool.turn(self)
             pieces, self.pieces = self.pieces, []
             if len(samples := pieces[0] if len(pieces) == 1 else np.concatenate(pieces)):
+                self.heard = True
                 return samples
         return None
 
@@ -122,7 +129,7 @@ class DecodePool:
     def _enqueue(self, stream: PooledStream, done: asyncio.Future[None]) -> None:
         with self._changed:
             if not stream.closed:
-                self._waiting[stream] = done
+                self._waiting[stream], stream.asked_at = done, time.monotonic()
                 self._changed.notify()
 
     def _take_batch(self) -> dict[PooledStream, asyncio.Future[None]]:
@@ -131,7 +138,7 @@ class DecodePool:
             self._busy_since.pop(threading.get_ident(), None)
             while not self._closed:
                 now, idle = time.monotonic(), len(self._threads) - len(self._busy_since)
-                leads = {stream: stream.due_at - now for stream in self._waiting}
+                leads = {stream: stream.lead(now) for stream in self._waiting}
                 share = min(self.decoder.largest_batch, -(-len(leads) // idle))
                 keep_free = idle == 1 and now < self._expected_until
                 if batch := next_batch(leads, share, keep_free):
@@ -152,17 +159,23 @@ class DecodePool:
                 outputs = self.decoder.step([stream.state for stream in streams])
                 for stream, samples in zip(streams, outputs, strict=True):
                     stream.pieces.append(samples)
-                    stream.decode_seconds += (time.perf_counter() - started) / count
-                    self._continue_or_deliver(stream, batch.pop(stream))
+                    stream.decode_seconds += (took := time.perf_counter() - started) / count
+                    self._continue_or_deliver(stream, batch.pop(stream), took)
             except Exception as cause:  # noqa: BLE001 - raised again in every stream that it hit.
                 for done in batch.values():
                     _settle(done, GenerationFailed(f"The decoder failed: {cause}"))
 
-    def _continue_or_deliver(self, stream: PooledStream, done: asyncio.Future[None]) -> None:
-        now = time.monotonic()
-        if critical := stream.due_at - now < CRITICAL_SECONDS:
-            self._expected_until = now + _EXPECTED_SECONDS
-        awaited = critical and len(stream.pieces[-1])
+    def _continue_or_deliver(
+        self, stream: PooledStream, done: asyncio.Future[None], step_seconds: float
+    ) -> None:
+        now, made = time.monotonic(), sum(map(len, stream.pieces)) / SAMPLE_RATE
+        lead = stream.lead(now)
+        if lead + made < CRITICAL_SECONDS:
+            # Briefly, so that a stream which has stalled holds nobody up.
+            self._expected_until = now + 2 * step_seconds
+        # First audio that is shorter than a step takes would start the listener only to starve it.
+        enough = 0 if stream.heard else _MARGIN * (now - stream.asked_at)
+        awaited = lead < CRITICAL_SECONDS and made > enough
         if stream.state.frames and len(stream.pieces) < self.window and not awaited:
             self._enqueue(stream, done)
         else:
