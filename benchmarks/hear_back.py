@@ -26,8 +26,7 @@ async def main(model, language):
             changes.append(
                 abs(len(comparable(phrase, language)) - len(comparable(verdict.heard, language)))
             )
-            if verdict.error_rate != 0:
-                print(verdict.status, verdict.error_rate, phrase, "|", verdict.heard, flush=True)
+            print(verdict.status, verdict.error_rate, phrase, "|", verdict.heard, flush=True)
     rates = [each.error_rate for each in verdicts if each.error_rate is not None]
     flagged = sum(each.status == "failed" for each in verdicts)
     print(f"{len(rates)} verified, {flagged} flagged")

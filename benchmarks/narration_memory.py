@@ -16,7 +16,8 @@ SECONDS_A_SENTENCE = 5
 COMMAND = f"""
 import sys, vaak.cli, vaak.engines
 from tests.support.fakes import ToneEngine, tone
-vaak.engines.start_engine = ToneEngine(lambda _: [tone({SECONDS_A_SENTENCE - 0.8})]).start
+engine = ToneEngine(lambda _: engine.asked.clear() or [tone({SECONDS_A_SENTENCE - 0.8})])
+vaak.engines.start_engine = engine.start
 vaak.cli.main(sys.argv[1:])
 """
 

@@ -47,7 +47,7 @@ class Replay(ScriptedTokens):
         return engine
 
     async def generate(self, prompt, sampling, seed, opening):
-        tokens, started = tokens_for(len(text_of(prompt).partition(": ")[2])), time.monotonic()
+        tokens, started = tokens_for(len(text_of(prompt).rpartition(": ")[2])), time.monotonic()
         given = 0
         while given < len(tokens):
             await asyncio.sleep(started + (given + self.step) / self.rate - time.monotonic())

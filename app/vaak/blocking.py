@@ -70,7 +70,8 @@ class Stream:
         weakref.finalize(self, stream.cancel)
 
     def __next__(self) -> Chunk:
-        if (chunk := self._loop.call(anext, self._stream, None)) is None:
+        chunk: Chunk | None = self._loop.call(anext, self._stream, None)
+        if chunk is None:
             raise StopIteration
         return chunk
 

@@ -63,12 +63,10 @@ class Studio:
         named = [("VAAK_VOICE_ALIASES", alias) for alias in self.settings.vaak_voice_aliases]
         for setting, name in [("VAAK_DEFAULT_VOICE", catalog.default), *named]:
             try:
-                voice = await catalog.resolve(name, self.engine.find_voice)
+                await catalog.resolve(name, self.engine.find_voice)
             except BadInput as error:
                 await self.__aexit__()
                 raise BadInput(f"{setting}: {error}", param=setting) from None
-            # Compiles the language's rules, which a first request would otherwise wait for.
-            list(self.script(voice, Options()).whole("It is 5."))
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -79,6 +77,11 @@ class Studio:
         self.ear.close()
         if engine:
             await engine.aclose()
+
+    def warm_languages(self) -> None:
+        """Compiles each language's rules, which would otherwise stall every stream once."""
+        for voice in {voice.language: voice for voice in self.catalog.presets}.values():
+            list(self.script(voice, Options()).whole("It is 5."))
 
     def stream(
         self, text: str | AsyncIterable[str], options: Options, whole: bool = False

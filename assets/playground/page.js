@@ -186,7 +186,7 @@ async function start() {
   $("style").append(...model.styles.map((s) => new Option(s[0].toUpperCase() + s.slice(1), s)));
   if (!model.styles.length) {
     $("style").disabled = true;
-    $("style").options[0].text = `None on ${model.model}`;
+    $("style").options[0].text = "None";
   }
   await loadVoices();
 }

@@ -96,6 +96,10 @@ def test_speed_keeps_the_pitch_and_the_end(speed):
     assert pitch(changed[-len(changed) // 8 :]) == pytest.approx(1500, abs=30)
 
 
+def test_a_change_of_speed_does_not_wait_for_the_next_chunk():
+    assert len(tempo(1.5).push(tone(0.3))) > 0.1 * RATE
+
+
 def test_a_telephone_rate_has_no_aliases():
     assert rms(resample(tone(1, 4300), RATE, 8000)[400:-400]) < 0.3e-4
     assert rms(resample(tone(1, 3300), RATE, 8000)) == pytest.approx(rms(tone(1)), rel=0.03)

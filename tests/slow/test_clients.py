@@ -85,8 +85,12 @@ def test_livekit_with_its_defaults(server, environment):
 
 
 @pytest.mark.parametrize("transport", ["http", "realtime"])
-def test_pipecat(server, environment, transport):
-    python = environment("pipecat", "pipecat-ai[openai,websocket]~=1.19.0")
+def test_pipecat(server, environment, transport, tmp_path):
+    # Not every index has its pinned sentence splitter or its resampler, which 24 kHz never needs.
+    loosened = tmp_path / "overrides.txt"
+    loosened.write_text('sentencex>=1\npipecat-resampler; sys_platform == "never"')
+    wanted = "pipecat-ai[openai,websocket]~=1.19.0"
+    python = environment("pipecat", wanted, "--override", loosened)
     heard = output(python, CLIENTS / "with_pipecat.py", f"{server.url}/v1", TEXT, transport)
     assert float(heard) == SECONDS
 

@@ -158,6 +158,7 @@ def test_languages_without_a_library_borrow_words_unchanged():
         ("```python\nprint it\n```\n> quoted\n> words\n\n***", "print it quoted words"),
         ("| Item | Cost |\n|---|---|\n| Tea | ₹5 |", "Item, Cost, Tea, five rupees,"),
         ("𝐁𝐨𝐥𝐝 ﬁsh １２", "Bold fish twelve"),
+        ("#\u00a0Title\n-\u00a0\x1b[32mgreen\x1b[0m", "Title green"),
         ("He paid\n40. Then he left.", "He paid forty. Then he left."),
     ],
 )

@@ -10,6 +10,8 @@ import numpy as np
 
 from vaak.core import SAMPLE_RATE, Samples, silence
 
+_BLOCK = 1024
+
 
 def to_frame(samples: Samples, rate: int, position: int) -> av.AudioFrame:
     frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples)[None], "flt", "mono")
@@ -65,7 +67,9 @@ class Stretch:
         if self._ratio == 1:
             return samples
         self._chain = self._chain or Chain(self._rate, *self._filters)
-        return self._up_to(self._chain.run(samples), self._chain.pushed)
+        # atempo holds back as much as it was last given, so it is given little at a time.
+        blocks = np.split(samples, range(_BLOCK, len(samples), _BLOCK))
+        return self._up_to(np.concatenate([*map(self._chain.run, blocks)]), self._chain.pushed)
 
     def flush(self) -> Samples:
         if (chain := self._chain) is None:

@@ -11,8 +11,7 @@ import numpy as np
 
 from vaak.core import SAMPLE_RATE, Voice
 from vaak.doctor.checks import Finding
-from vaak.errors import VaakError
-from vaak.hearing import whisper
+from vaak.errors import ModelUnavailable, VaakError
 from vaak.hearing.compare import Verdict, verify
 from vaak.options import Options
 from vaak.pipeline.speech import Speech
@@ -79,16 +78,18 @@ async def audition(studio: Studio, voice: Voice, label: str) -> Audition:
     result = Audition(label)
     try:
         await studio.engine.prepare(voice)  # A download is no part of the timing.
+        studio.warm_languages()
         for text in sentences_for(voice):
             started = time.perf_counter()
             async with studio.stream(text, Options(voice=voice.id)) as stream:
                 samples = np.concatenate([chunk.samples async for chunk in stream])
             seconds = time.perf_counter() - started
             speech = Speech(samples, SAMPLE_RATE, stream.segments, stream.warnings, stream.stats)
-            verdict = Verdict("not verified", reason="Whisper is not installed")
-            if whisper.is_installed():
-                spoken = " ".join(segment.text for segment in speech.segments)
+            spoken = " ".join(segment.text for segment in speech.segments)
+            try:
                 verdict = await verify(studio.ear, samples, spoken, voice.language)
+            except ModelUnavailable as error:  # Whisper's trouble is not the voice's.
+                verdict = Verdict("not verified", reason=str(error))
             result.clips.append(Clip(text, speech, seconds, verdict))
     except VaakError as error:
         result.failure = str(error)

@@ -21,7 +21,7 @@ from vaak.text.spelling import canonical
 
 SENTENCE_PAUSE, PARAGRAPH_PAUSE = 0.2, 0.8
 _VOICE_LINE = regex.compile(
-    r"^[ \t]*(?:\[|<!--)[ \t]*voice[ \t]*[:=]([^\]\n]*?)(?:\]|-->)[ \t]*$",
+    r"^\h*(?:\[|<!--)\h*voice\h*[:=]([^\]\n]*?)(?:\]|-->)\h*$",
     regex.IGNORECASE | regex.MULTILINE,
 )
 

@@ -42,7 +42,7 @@ class Takes:
         if len(pcm) != 2 * notes.length:
             return None
         (self._folder / key).touch()
-        return notes, np.frombuffer(pcm, "<i2").astype(np.float32) / 32767
+        return notes, (np.frombuffer(pcm, "<i2") / 32767).astype(np.float32)
 
     def save(self, key: str, notes: Notes, samples: Samples) -> None:
         with replacing(self._folder / key) as file:

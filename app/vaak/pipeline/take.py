@@ -74,8 +74,8 @@ class Take:
             self._begin()
             held = await self._opening
         self._refuse_if_failed()
-        for samples in held:
-            yield samples
+        while held:
+            yield held.pop(0)  # So that a finished take, until it is collected, holds no audio.
         async for samples in self._rest:
             yield samples
         self._refuse_if_failed()

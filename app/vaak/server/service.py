@@ -58,6 +58,7 @@ class Service:
         self.hearings = Admission(2, 8, 300)
         self.previews = Admission(1, 16, settings.vaak_queue_seconds)
         self.metrics = Metrics(self.streams, studio.engine.batch_sizes)
+        studio.warm_languages()
 
     @asynccontextmanager
     async def speaking(

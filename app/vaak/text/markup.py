@@ -50,6 +50,7 @@ _MARKUP = rf"""
   | (?P<pipe>\|)
   | (?P<styled>[\uff01-\uff5e\ufb00-\ufb06\U0001d400-\U0001d7ff])
   | (?P<dropped>\]\((?:[^()\s]|\([^()\s]{{0,100}}+\)){{0,2000}}+(?:\ "[^"\n]{{0,200}}+")?\)
+      | \x1b\[[\d;]{{0,30}}+[A-Za-z]
       | \]\[\w{{0,30}}+\] | \[\^\w{{1,20}}+\]:? | !?\[ | [\]`] | (?!(?<=\d\ )\*\ )\* | ~~
       | (?<![\p{{L}}\p{{M}}\d])_++ | _++(?![\p{{L}}\p{{M}}\d]) | (?<![\w&])\#++ | \\(?=[[:punct:]])
       | (?![\u200c\u200d])
@@ -67,6 +68,7 @@ _FLAGS = regex.VERBOSE | regex.DOTALL
 _AS_TYPED = regex.compile(rf"{_LAYOUT} | {_TAG} | (?P<dropped>\p{{Cs}})", _FLAGS)
 _CLEANED = regex.compile(_MARKUP, _FLAGS)
 _STILL_OPEN = regex.compile(_OPEN, _FLAGS)
+_PLAIN_SPACES = str.maketrans("\r\u00a0\u2009\u202f\u3000", "\n    ", "\ufeff")
 _LAST_SPACE = regex.compile(r"\s", regex.REVERSE)
 
 
@@ -85,7 +87,7 @@ class Markup:
         if piece:
             joined, self._after_return = self._after_return, piece.endswith("\r")
             piece = piece.removeprefix("\n") if joined else piece
-            piece = piece.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "")
+            piece = piece.replace("\r\n", "\n").translate(_PLAIN_SPACES)
         self._text += piece
         if (space := _LAST_SPACE.search(piece)) is None:
             return ""

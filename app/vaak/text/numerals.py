@@ -19,8 +19,8 @@ def cardinal(number: int, language: Language) -> str:
         crores, rest = divmod(number, CRORE)
         words = f"{cardinal(crores, language)} {language.scales[2]}"
         return f"{words} {cardinal(rest, language)}" if rest else words
-    words = _library_words(number, language.numbers)
-    return " ".join(language.respell.get(word, word) for word in words)
+    given = _library_words(number, language.numbers)
+    return " ".join(language.respell.get(word, word) for word in given)
 
 
 @lru_cache(maxsize=4096)

@@ -1,12 +1,16 @@
 import asyncio
 import sys
+from types import SimpleNamespace
 
-from pipecat.frames.frames import TTSAudioRawFrame, TTSSpeakFrame
-from pipecat.services.openai.tts import OpenAIRealtimeTTSService, OpenAITTSService
-from pipecat.tests.utils import SleepFrame, run_test
+# Pipecat imports its resampler whether or not it resamples. Any use of this one fails.
+sys.modules["pipecat_resampler"] = SimpleNamespace(Resampler=None, StreamResampler=None)
 
 
 async def main(url, text, transport):
+    from pipecat.frames.frames import TTSAudioRawFrame, TTSSpeakFrame
+    from pipecat.services.openai.tts import OpenAIRealtimeTTSService, OpenAITTSService
+    from pipecat.tests.utils import SleepFrame, run_test
+
     if transport == "realtime":
         tts = OpenAIRealtimeTTSService(
             base_url=f"{url.replace('http', 'ws')}/realtime", api_key="key"

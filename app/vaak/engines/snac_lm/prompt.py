@@ -22,8 +22,8 @@ class Prompter:
         # Without its added tokens, the tokenizer cannot make a control id of "<custom_token_2>".
         # Its switch for special tokens would not do: these are added, but not special.
         definition = json.loads(tokenizer_file.read_bytes())
-        plain = {"added_tokens": [], "post_processor": None, "truncation": None, "padding": None}
-        self._tokenizer = Tokenizer.from_str(json.dumps(definition | plain))
+        definition.update(added_tokens=[], post_processor=None, truncation=None, padding=None)
+        self._tokenizer = Tokenizer.from_str(json.dumps(definition))
         self._layout = layout
 
     def prompt(self, text: str, voice: Voice, style: str | None = None) -> list[int]:

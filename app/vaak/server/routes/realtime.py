@@ -153,7 +153,7 @@ class Realtime(Session):
             await self._done(response, "cancelled", {"reason": "client_cancelled"})
 
     async def _respond(self, response: Event, text: str, asked: AudioRequest) -> None:
-        item = {"id": _new_id("item"), "type": "message", "role": "assistant", "content": []}
+        item: Event = {"id": _new_id("item"), "type": "message", "role": "assistant", "content": []}
         place = {"response_id": response["id"], "output_index": 0}
         part = {**place, "item_id": item["id"], "content_index": 0}
 
@@ -179,7 +179,7 @@ class Realtime(Session):
         await self._emit("response.output_audio.done", **part)
         await self._emit("response.output_audio_transcript.done", **part, transcript=text)
         await self._emit("response.output_item.done", **place, item=item)
-        await self._done(response | {"output": [item], **summary(stream)}, "completed", {})
+        await self._done({**response, "output": [item], **summary(stream)}, "completed", {})
 
     async def _done(self, response: Event, status: str, details: Event) -> None:
         ending = {
