@@ -51,7 +51,8 @@ def main():
                     start + REQUESTS, *rows[-1]
                 )
             )
-    half, end = rows[ROUNDS // 2 - 1], rows[-1]
+    # The allocator gives memory back now and then, so each half is judged by its peak.
+    half, end = (map(max, *part) for part in (rows[: ROUNDS // 2], rows[ROUNDS // 2 :]))
     return any(b - a > allowed for a, b, allowed in zip(half, end, (10, 2, 8), strict=True))
 
 

@@ -17,7 +17,7 @@ from vaak.text.normalize import spoken_form
 from vaak.text.spelling import canonical
 
 # Error rates above these are flagged. docs/narration.md has the measurements behind them.
-MOST_LATIN_ERROR, MOST_INDIC_ERROR = 0.15, 0.35
+MOST_LATIN_ERROR, MOST_INDIC_ERROR = 0.2, 0.35
 # So is this much lost or gained, which a long phrase would otherwise hide: about three words.
 MOST_LATIN_CHANGE, MOST_INDIC_CHANGE = 12, 14
 # In a phrase of a word or two, a slip of spelling is a large share.

@@ -70,8 +70,9 @@ class Run:
     async def _start_next(self) -> tuple[Segment, Take] | None:
         if (segment := await anext(self._segments, None)) is None:
             return None
-        options, opening = self._options, not self._takes
-        if self._live and opening:
+        options, resumed = self._options, self._live and not self._takes
+        opening = resumed or not self._started
+        if resumed:
             self._playhead.rest()
         utterance = Utterance(
             segment.text, self._voice, segment.style, options.seed, options.sampling, opening
