@@ -106,7 +106,9 @@ def start_pool(snac: Any, settings: Settings) -> DecodePool:
     started = time.perf_counter()
     decoder = build_decoder(snac, settings)
     workers = worker_count(settings, usable_cores())
-    cost = frame_seconds(decoder, decoder.largest_batch)
+    # A worker's batches are no larger than the streams that it carries, and small ones cost more.
+    carried = int(FRAME_SECONDS / frame_seconds(decoder, decoder.largest_batch))
+    cost = frame_seconds(decoder, max(1, min(decoder.largest_batch, carried)), steps=7)
     pool = DecodePool(decoder, workers, settings.snac_window_size // 7, settings.vaak_stall_seconds)
     pool.capacity = max(1, int(USABLE_SHARE * min(workers, usable_cores()) * FRAME_SECONDS / cost))
     log.info(
