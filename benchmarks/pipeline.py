@@ -59,7 +59,7 @@ def overload():
     """Three times as many callers as the server admits by its own measure."""
     with replay("vaak", VAAK_MAX_STREAMS="") as server:
         slots = server.streams()["max"]
-        heard = listeners(server, 3 * slots, 5, 1)
+        heard = listeners(server, 3 * slots, 3, 1)
     admitted = [each for each in heard if not each.error]
     on_time = sum(not each.dry_seconds for each in admitted)
     print(f"{slots} slots, {len(heard)} requests: {len(admitted)} admitted, {on_time} on time")

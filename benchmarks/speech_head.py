@@ -11,7 +11,7 @@ from vaak.engines.snac_lm.arguments import engine_arguments
 from vaak.engines.snac_lm.checkpoint import Checkpoint
 from vaak.settings import Settings
 
-LAYERS, STEPS = 2, 12
+LAYERS, STEPS = 1, 6
 
 
 async def step_seconds(source):
