@@ -10,7 +10,7 @@ from vaak import Speaker
 from vaak.audio.loudness import Meter, level
 from vaak.errors import GenerationFailed
 from vaak.hearing.compare import judge
-from vaak.hearing.transcript import Span, Transcript
+from vaak.hearing.transcript import Passage, Transcript
 
 SCRIPT = """# Plan
 We leave at 9 in the morning. It costs **₹40** & no more.
@@ -119,7 +119,7 @@ def test_verify_retakes_keeps_the_best_and_lists_what_remains(speak, monkeypatch
         return [tone(seconds)]
 
     async def hear(_ear, samples, _language):
-        return Transcript(segments=[Span(heard_in[round(len(samples) / RATE)], 0, 1)])
+        return Transcript(segments=[Passage(heard_in[round(len(samples) / RATE)], 0, 1)])
 
     monkeypatch.setattr("vaak.hearing.whisper.Ear.hear", hear)
     Path("s.md").write_text(" ".join(said))

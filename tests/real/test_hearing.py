@@ -8,11 +8,12 @@ import httpx
 import numpy as np
 import pytest
 import trustme
+from openai.types.audio import TranscriptionSegment
 
 from tests.support.servers import SPEECH, vaak, vaak_serve
 from tests.support.signals import decoded, quiet, recording
 from vaak.hearing.compare import judge, verify
-from vaak.hearing.whisper import Ear
+from vaak.hearing.whisper import Ear, whisper_language
 from vaak.settings import Settings
 
 pytestmark = pytest.mark.xdist_group("onnx")
@@ -63,7 +64,10 @@ def test_audio_over_30_seconds_has_word_timings(server, clips):
     words = {word.word.strip(".,").lower(): word for word in heard.words}
     assert 1 < words["train"].start < 2.5
     assert late < words["seat"].start < words["seat"].end < heard.duration
-    assert len(heard.segments) >= 2
+    assert heard.segments[-1].start == pytest.approx(late, abs=0.5)
+    for segment in heard.segments:
+        TranscriptionSegment.model_validate(segment.model_dump())
+        assert -1 < segment.avg_logprob < 0 < segment.no_speech_prob < 0.6
 
 
 @pytest.mark.parametrize(
@@ -76,6 +80,7 @@ def test_the_plain_formats(server, clips, form, begins):
         model="whisper-1",
         file=recording(clips[0]),
         response_format=form,
+        temperature=0.1 if form == "vtt" else 0,
         extra_body={"language": "en"},
     )
     assert heard.startswith(begins)
@@ -96,6 +101,24 @@ def test_bad_uploads_are_refused_and_silence_has_no_words(server, clips):
         == "response_format"
     )
     assert post(recording(quiet(2))).json() == {"text": ""}
+
+
+def test_the_noise_of_a_room_has_no_words(server):
+    noise = np.random.default_rng(0).normal(0, 0.01, 8 * 24000).astype("f4")
+    heard = server.sdk.audio.transcriptions.create(
+        model="whisper-1",
+        file=recording(noise),
+        response_format="verbose_json",
+        timestamp_granularities=["word"],
+    )
+    assert (heard.text, heard.segments, heard.words) == ("", [], [])
+
+
+def test_every_language_of_whisper_is_found_by_its_code_and_its_name():
+    from transformers.models.whisper.tokenization_whisper import LANGUAGES
+
+    for code, name in LANGUAGES.items():
+        assert whisper_language(code) == whisper_language(name) == code
 
 
 async def test_the_check_catches_a_dropped_a_repeated_and_a_wrong_phrase(clips):

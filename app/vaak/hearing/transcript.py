@@ -29,16 +29,37 @@ class Span:
     end: float
 
 
+@dataclass(frozen=True)
+class Passage(Span):
+    """A segment of Whisper's. The statistics are those of the pass that began at `offset`."""
+
+    words: tuple[Span, ...] = ()
+    tokens: tuple[int, ...] = ()
+    offset: float = 0.0
+    avg_logprob: float = 0.0
+    no_speech_prob: float = 0.0
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One pass. Unless it is `whole`, Whisper left off after `passages`, perhaps in `broken`."""
+
+    language: str
+    passages: list[Passage] = field(default_factory=list)
+    whole: bool = True
+    broken: Passage | None = None
+
+
 @dataclass
 class Transcript:
     language: str | None = None
     duration: float = 0.0
-    segments: list[Span] = field(default_factory=list)
-    words: list[Span] = field(default_factory=list)
+    segments: list[Passage] = field(default_factory=list)
 
     @property
     def timed_words(self) -> list[dict[str, object]]:
-        return [{"word": word.text, "start": word.start, "end": word.end} for word in self.words]
+        words = (word for segment in self.segments for word in segment.words)
+        return [{"word": word.text, "start": word.start, "end": word.end} for word in words]
 
     @property
     def text(self) -> str:

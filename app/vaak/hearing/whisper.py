@@ -7,29 +7,27 @@ import logging
 import pickle
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
 
 import langcodes
-import numpy as np
 
 from vaak.audio.filters import resample
-from vaak.audio.join import sounding
 from vaak.audio.read import decode
 from vaak.core import SAMPLE_RATE, Samples, silence
 from vaak.errors import BadInput, GenerationFailed, ModelUnavailable, VaakError
-from vaak.hearing.transcript import RATE, Question, Transcript
+from vaak.hearing.transcript import RATE, Answer, Question, Transcript
+from vaak.hearing.windows import hear_all
 from vaak.hub import Hub
 from vaak.settings import Settings, patient_environment, usable_cores
 
 log = logging.getLogger(__name__)
 
 LONGEST_SECONDS = 4 * 3600
-WINDOW = 30 * RATE
+_OLDER_CODES = {"fil": "tl", "jv": "jw", "nb": "no"}
 _FILES = ("*.json", "*.txt", "model.safetensors", "model-?????-of-?????.safetensors")
 
 
@@ -45,7 +43,7 @@ def whisper_language(name: str | None) -> str | None:
         tag = langcodes.get(name) if langcodes.tag_is_valid(name) else langcodes.find(name)
     except LookupError:
         raise BadInput(f"language: {name!r} is not known.", param="language") from None
-    return tag.language
+    return _OLDER_CODES.get(tag.language or "", tag.language)
 
 
 def fetch(settings: Settings) -> Path:
@@ -53,21 +51,6 @@ def fetch(settings: Settings) -> Path:
     if "/" not in name and not Path(name).is_dir():
         name = f"openai/whisper-{name.removeprefix('whisper-')}"
     return Hub(settings).folder(name, _FILES)
-
-
-def windows(blocks: Iterable[Samples]) -> Iterator[Samples]:
-    """Whisper hears 30 seconds at once. Each cut is at the quietest moment of the last ten."""
-    held, length, step = [silence(0)], 0, RATE // 5
-    for block in blocks:
-        held.append(block)
-        length += len(block)
-        while length > WINDOW:
-            samples, earliest = np.concatenate(held), WINDOW * 2 // 3
-            levels = np.square(samples[earliest:WINDOW]).reshape(-1, step).sum(axis=1)
-            cut = earliest + int(levels.argmin()) * step + step // 2
-            yield samples[:cut]
-            held, length = [samples[cut:]], length - cut
-    yield np.concatenate(held)
 
 
 class Ear:
@@ -96,13 +79,13 @@ class Ear:
                 yield block
 
         await asyncio.to_thread(lambda: sum(map(len, blocks())))
-        return await self._hear(blocks(), Question(silence(0), **asked))
+        return await hear_all(self._ask, blocks(), Question(silence(0), **asked))
 
     async def hear(self, samples: Samples, language: str | None) -> Transcript:
         """Samples of our own."""
         self.require()
         blocks = [await asyncio.to_thread(resample, samples, SAMPLE_RATE, RATE)]
-        return await self._hear(blocks, Question(silence(0), language=language))
+        return await hear_all(self._ask, blocks, Question(silence(0), language=language))
 
     async def transcript_of(self, samples: Samples, language: str | None) -> str | None:
         """For a voice to be stored, which works without one too."""
@@ -118,21 +101,10 @@ class Ear:
         self._thread.shutdown(wait=False, cancel_futures=True)
         self._stop_worker()
 
-    async def _hear(self, blocks: Iterable[Samples], question: Question) -> Transcript:
-        whole, cuts = Transcript(question.language), windows(blocks)
-        while (window := await asyncio.to_thread(next, cuts, None)) is not None:
-            if sounding(window):  # Given silence, Whisper makes words up.
-                asked = replace(
-                    question, samples=window, offset=whole.duration, language=whole.language
-                )
-                part = await asyncio.wrap_future(self._thread.submit(self._ask, asked))
-                whole.language = part.language
-                whole.segments += part.segments
-                whole.words += part.words
-            whole.duration += len(window) / RATE
-        return whole
+    async def _ask(self, question: Question) -> Answer:
+        return await asyncio.wrap_future(self._thread.submit(self._ask_worker, question))
 
-    def _ask(self, question: Question) -> Transcript:
+    def _ask_worker(self, question: Question) -> Answer:
         if self._worker is None:
             arguments = [str(fetch(self._settings)), str(usable_cores())]
             self._worker = subprocess.Popen(
@@ -147,7 +119,7 @@ class Ear:
         try:
             pickle.dump(question, worker.stdin)
             worker.stdin.flush()
-            answer: Transcript | VaakError = pickle.load(worker.stdout)
+            answer: Answer | VaakError = pickle.load(worker.stdout)
         except (OSError, EOFError, pickle.UnpicklingError) as error:
             self._stop_worker()
             raise GenerationFailed("Whisper's process ended without an answer.") from error

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict
+import zlib
 from typing import Annotated, Any, Literal
 
 import langcodes
@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 
 from vaak.errors import BadInput
 from vaak.hearing.subtitles import SUBTITLE_FORMATS, subtitles
-from vaak.hearing.transcript import Transcript
+from vaak.hearing.transcript import Passage, Transcript
 from vaak.hearing.whisper import whisper_language
 from vaak.server.errors import Refused
 from vaak.server.service import Served
@@ -61,7 +61,7 @@ async def transcribe(
                 words=form == "verbose_json" and "word" in upload.granularities,
             )
         if form.endswith("json"):
-            fields = _verbose(heard, translate) if form == "verbose_json" else {"text": heard.text}
+            fields = {"text": heard.text} if form == "json" else _verbose(heard, upload, translate)
             body, kind = json.dumps(fields, ensure_ascii=False), "application/json"
         else:
             timed = form in SUBTITLE_FORMATS
@@ -72,13 +72,30 @@ async def transcribe(
     return Watched(work)
 
 
-def _verbose(heard: Transcript, translate: bool) -> dict[str, Any]:
+def _verbose(heard: Transcript, upload: Upload, translate: bool) -> dict[str, Any]:
     language = "en" if translate else heard.language or "und"
     return {
         "task": "translate" if translate else "transcribe",
         "language": langcodes.get(language).display_name().lower(),
         "duration": round(heard.duration, 2),
         "text": heard.text,
-        "segments": [{"id": n, **asdict(segment)} for n, segment in enumerate(heard.segments)],
-        **({"words": heard.timed_words} if heard.words else {}),
+        "segments": [
+            {"id": number, "temperature": upload.temperature, **_segment(passage)}
+            for number, passage in enumerate(heard.segments)
+        ],
+        **({"words": heard.timed_words} if "word" in upload.granularities else {}),
+    }
+
+
+def _segment(passage: Passage) -> dict[str, Any]:
+    text = passage.text.encode()
+    return {
+        "seek": round(passage.offset * 100),
+        "start": passage.start,
+        "end": passage.end,
+        "text": passage.text,
+        "tokens": passage.tokens,
+        "avg_logprob": passage.avg_logprob,
+        "compression_ratio": len(text) / len(zlib.compress(text)),
+        "no_speech_prob": passage.no_speech_prob,
     }

@@ -1,0 +1,81 @@
+"""A recording of any length, as passes that Whisper can finish.
+
+It hears 30 seconds at once and writes 448 tokens, which some Indian scripts fill in ten.
+"""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from vaak.audio.join import sounding
+from vaak.core import Samples, silence
+from vaak.hearing.transcript import RATE, Answer, Question, Transcript
+
+Ask = Callable[[Question], Awaitable[Answer]]
+
+WINDOW = 30 * RATE
+_SHORTEST_SOUND = RATE // 10
+_SHORTEST_TO_HALVE = 8 * RATE
+_LEAST_PROGRESS = RATE
+_STEP = RATE // 5
+
+
+def _quietest(samples: Samples, earliest: int, latest: int) -> int:
+    steps = samples[earliest : latest - (latest - earliest) % _STEP].reshape(-1, _STEP)
+    return earliest + int(np.square(steps).sum(axis=1).argmin()) * _STEP + _STEP // 2
+
+
+def windows(blocks: Iterable[Samples]) -> Iterator[Samples]:
+    """Each cut is at the quietest moment of a window's last ten seconds."""
+    held, length = [silence(0)], 0
+    for block in blocks:
+        held.append(block)
+        length += len(block)
+        while length > WINDOW:
+            samples = np.concatenate(held) if len(held) > 1 else held[0]
+            cut = _quietest(samples, WINDOW * 2 // 3, WINDOW)
+            yield samples[:cut]
+            held, length = [samples[cut:]], length - cut
+    yield np.concatenate(held)
+
+
+async def hear_all(ask: Ask, blocks: Iterable[Samples], question: Question) -> Transcript:
+    heard, cuts = Transcript(question.language), windows(blocks)
+    while (window := await asyncio.to_thread(next, cuts, None)) is not None:
+        await _hear(ask, replace(question, samples=window, offset=heard.duration), heard)
+        heard.duration += len(window) / RATE
+    return heard
+
+
+async def _hear(ask: Ask, question: Question, heard: Transcript) -> None:
+    """Goes on from where Whisper left off. If it got nowhere, it is given half at a time."""
+    first, last = sounding(question.samples) or (0, 0)
+    if last - first < _SHORTEST_SOUND:  # Given silence, Whisper makes words up.
+        return
+    # It starts its first segment within a second, wherever the speech really starts.
+    question = _from(question, max(0, first - _STEP))
+    samples = question.samples
+    answer = await ask(replace(question, language=heard.language))
+    if answer.passages or answer.broken:  # Noise has a likeliest language too.
+        heard.language = answer.language
+    cut = round((answer.passages[-1].end - question.offset) * RATE) if answer.passages else 0
+    if answer.whole or cut >= _LEAST_PROGRESS:
+        heard.segments += answer.passages
+    elif len(samples) >= _SHORTEST_TO_HALVE:
+        cut = _quietest(samples, len(samples) // 3, len(samples) * 2 // 3)
+        await _hear(ask, replace(question, samples=samples[:cut]), heard)
+    else:
+        heard.segments += filter(None, [*answer.passages, answer.broken])
+        return
+    if not answer.whole:
+        await _hear(ask, _from(question, cut), heard)
+
+
+def _from(question: Question, start: int) -> Question:
+    return replace(
+        question, samples=question.samples[start:], offset=question.offset + start / RATE
+    )
