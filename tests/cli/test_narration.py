@@ -135,6 +135,20 @@ def test_verify_retakes_keeps_the_best_and_lists_what_remains(speak, monkeypatch
     assert not again.asked
 
 
+def test_a_phrase_that_the_model_breaks_off_is_retaken_and_listed_without_whisper(speak):
+    def breaking_off(utterance):
+        return [tone(1), quiet(3), tone(1)] if "guide" in utterance.text else [tone(1)]
+
+    done = speak(ToneEngine(breaking_off))
+    assert (done.code, "may be cut short" in done.out, "fell silent" in done.out) == (1, True, True)
+    assert [(p["text"], p["takes"]) for p in report()["remaining"]] == [
+        ("Then the guide will speak to us.", 3)
+    ]
+    assert speak(ToneEngine()).code == 1
+    assert speak(mended := ToneEngine(), "--retakes", 3).code == 0
+    assert mended.texts == ["Then the guide will speak to us."]
+
+
 @pytest.mark.parametrize(
     ("expected", "heard", "language", "status"),
     [

@@ -47,11 +47,11 @@ def run(arguments: Namespace) -> int:
         write_text(arguments.subtitles, subtitles(cues, cue_format))
     rows = [_row(each, arguments.verify) for each in placed]
     totals = {"duration": rows[-1]["end"], "phrase_count": len(rows), "takes_spoken": spoken}
-    remaining = [row for row in rows if row["status"] == "failed"]
+    remaining = [row for row, each in zip(rows, placed, strict=True) if each.wrong]
     if arguments.report:
         report = {**totals, "remaining": remaining, "phrases": rows}
         write_text(arguments.report, json.dumps(report, ensure_ascii=False, indent=2) + "\n")
-    _print(rows, arguments.verify)
+    _print(rows, remaining, arguments.verify)
     made = f"{rows[-1]['end']:.1f} seconds, {len(rows)} phrases, {spoken} takes spoken"
     print(f"Wrote {arguments.output}: {made}")
     return 1 if remaining else 0
@@ -94,15 +94,18 @@ def _row(placed: Placed, verified: bool) -> dict[str, Any]:
     }
 
 
-def _print(rows: list[dict[str, Any]], verified: bool) -> None:
+def _print(rows: list[dict[str, Any]], remaining: list[dict[str, Any]], verified: bool) -> None:
     from collections import Counter
 
     from vaak.hearing.subtitles import clock
 
-    for row in rows:
-        if row["status"] == "failed":
-            print(f"{clock(row['start'])} to {clock(row['end'])} does not match")
-            print(f"  expected: {row['expected']}\n  heard:    {row['heard']}")
+    for row in remaining:
+        heard = row["status"] == "failed"
+        cause = "does not match" if heard else "may be cut short"
+        print(
+            f"{clock(row['start'])} to {clock(row['end'])} {cause}\n  expected: {row['expected']}"
+        )
+        print(f"  heard:    {row['heard']}" if heard else f"  fault:    {row['warnings'][0]}")
     if verified:
         counts = Counter(": ".join(filter(None, (row["status"], row["reason"]))) for row in rows)
         print("; ".join(f"{count} {status}" for status, count in counts.items()))

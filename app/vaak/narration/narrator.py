@@ -13,6 +13,7 @@ from vaak.errors import StorageFailed
 from vaak.hearing.compare import Verdict, verify
 from vaak.narration.phrases import Phrase
 from vaak.narration.takes import Notes, Takes
+from vaak.pipeline.speech import faults_in
 from vaak.pipeline.take import derive_seed
 from vaak.studio import Studio
 
@@ -26,6 +27,7 @@ class Placed:
     start: float
     end: float
     notes: Notes
+    wrong: bool
 
 
 class Narrator:
@@ -64,9 +66,15 @@ class Narrator:
             encoder.push(pause)
             encoder.push(samples)
             start, position = position + len(pause), position + len(pause) + len(samples)
-            yield Placed(phrase, start / SAMPLE_RATE, position / SAMPLE_RATE, take[0])
+            times = start / SAMPLE_RATE, position / SAMPLE_RATE
+            yield Placed(phrase, *times, take[0], self._is_wrong(take[0]))
         encoder.push(silence(round(_LAST_PAUSE * SAMPLE_RATE)))
         self._takes.forget_old()
+
+    def _is_wrong(self, notes: Notes) -> bool:
+        """Whisper has the last word. Where it has none, a fault of generation counts."""
+        verdict = self._judged(notes)
+        return verdict.status == "failed" if verdict else bool(notes.warnings)
 
     async def _record(self, phrase: Phrase) -> None:
         """The best take so far is always on the disk."""
@@ -74,18 +82,28 @@ class Narrator:
         if best is None:
             best = await self._speak(phrase, 0)
             await asyncio.to_thread(self._takes.save, phrase.key, *best)
-        if not self._check:
-            return
-        if best[0].heard_by != self._studio.settings.vaak_asr_model:
+        if self._check and best[0].heard_by != self._studio.settings.vaak_asr_model:
             await self._hear(phrase, *best)
             await asyncio.to_thread(self._takes.save, phrase.key, *best)
-        while _rank(best[0].verdict)[0] and (takes := best[0].takes) <= self._retakes:
+        while self._is_wrong(best[0]) and (takes := best[0].takes) <= self._retakes:
             retake = await self._speak(phrase, takes)
-            await self._hear(phrase, *retake)
-            if retake[0].verdict and retake[0].verdict.status != "not verified":
-                best = min(best, retake, key=lambda take: _rank(take[0].verdict))
+            if self._check:
+                await self._hear(phrase, *retake)
+            if self._is_better(retake[0], best[0]):
+                best = retake
             best[0].takes = takes + 1
             await asyncio.to_thread(self._takes.save, phrase.key, *best)
+
+    def _is_better(self, retake: Notes, wrong: Notes) -> bool:
+        """A take that Whisper cannot judge never replaces one that it has."""
+        new, old = self._judged(retake), self._judged(wrong)
+        if old is None:
+            return not self._is_wrong(retake)
+        return new is not None and _rank(new) < _rank(old)
+
+    def _judged(self, notes: Notes) -> Verdict | None:
+        verdict = notes.verdict if self._check else None
+        return verdict if verdict and verdict.status != "not verified" else None
 
     async def _speak(self, phrase: Phrase, attempt: int) -> tuple[Notes, Samples]:
         options = phrase.options
@@ -96,14 +114,12 @@ class Narrator:
             options = options.model_copy(update=changes)
         speech = await self._studio.speak(phrase.written, options)
         self.spoken += 1
-        kept = [each.message for each in speech.warnings if each.action == "kept"]
-        return Notes(length=len(speech.samples), warnings=kept), speech.samples
+        return Notes(length=len(speech.samples), warnings=faults_in(speech)), speech.samples
 
     async def _hear(self, phrase: Phrase, notes: Notes, samples: Samples) -> None:
         notes.verdict = await verify(self._studio.ear, samples, phrase.spoken, phrase.language)
         notes.heard_by = self._studio.settings.vaak_asr_model
 
 
-def _rank(verdict: Verdict | None) -> tuple[bool, float]:
-    """Lower is better."""
-    return (verdict.status == "failed", verdict.error_rate or 0) if verdict else (False, 0)
+def _rank(verdict: Verdict) -> tuple[bool, float]:
+    return verdict.status == "failed", verdict.error_rate or 0
