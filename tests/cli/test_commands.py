@@ -142,25 +142,43 @@ def test_the_doctor_keeps_secrets_and_a_missing_gpu_is_no_problem_for_piper(run,
     assert "hunter2" not in done.out + Path("page.html").read_text()
 
 
-def test_the_doctor_listens_and_compares_layouts_and_decoders(run, card, monkeypatch):
+@pytest.fixture
+def listen(run, card, monkeypatch):
     monkeypatch.setattr("vaak.hearing.whisper.is_installed", lambda: False)
     byte_tokenizer().save("weights/tokenizer.json")
     card.write_text(CARD.replace('"Mine"', '"<script>"'))
-    source = ScriptedTokens(lambda *_: spoken(frames_for(0, 3)))
-    done = run("doctor", "--model", card, "--listen", engine=source)
+    return lambda source: run("doctor", "--model", card, "--listen", engine=source)
+
+
+def test_the_doctor_listens_and_compares_layouts_and_decoders(listen):
+    done = listen(source := ScriptedTokens(lambda *_: spoken(frames_for(0, 3))))
     assert done.code == 0
-    assert all(
-        part in done.out for part in ("meera: not verified", "orpheus layout", "ok      Decoder")
-    )
+    for line in ("note    meera: not verified", "ok      Layouts for meera", "ok      Decoder"):
+        assert line in done.out
     assert {request["prompt"][0] for request in source.asked} == {128000, 128259}
     page = Path("vaak-doctor.html").read_text()
     assert (page.count("<audio"), "<script>" in page) == (8, False)
-    assert (
-        run(
-            "doctor", "--model", card, "--listen", engine=ScriptedTokens(lambda *_: spoken([]))
-        ).code
-        == 1
-    )
+
+
+def test_the_doctor_says_when_only_the_other_layout_speaks(listen):
+    def script(*_):
+        return spoken(frames_for(0, 3 if source.asked[-1]["prompt"][0] == 128259 else 0))
+
+    done = listen(source := ScriptedTokens(script))
+    assert (done.code, 'set layout = "orpheus"' in done.out) == (1, True)
+
+
+def test_a_voice_that_loops_is_a_problem_even_where_whisper_cannot_judge_it(listen):
+    done = listen(ScriptedTokens(lambda *_: spoken(frames_for(0, 3) * 40)))
+    assert (done.code, "problem meera: not verified" in done.out) == (1, True)
+
+
+def test_the_doctor_writes_its_page_when_the_engine_dies(listen):
+    def script(*_):
+        raise GenerationFailed("The card fell out.")
+
+    assert listen(ScriptedTokens(script)).code == 1
+    assert "The card fell out." in Path("vaak-doctor.html").read_text()
 
 
 def test_bench_serve_reports_each_level_and_plots(run, serve):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vaak.cli.shared import add_asr_model, add_model, check_outputs, print_table, settings_from
-from vaak.errors import BadInput, ModelUnavailable
+from vaak.errors import BadInput, GenerationFailed, ModelUnavailable
 from vaak.files import write_text
 
 if TYPE_CHECKING:
@@ -57,8 +57,9 @@ def run(arguments: Namespace) -> int:
     if arguments.listen and not any(each.status == "problem" for each in findings):
         try:
             asyncio.run(_listen(studio, voices, findings, auditions))
-        except ModelUnavailable as error:
-            findings.append(_shown(checks.Finding("Start-up", str(error), "problem")))
+        except (ModelUnavailable, GenerationFailed) as error:  # The page is still worth writing.
+            finding = checks.Finding("Engine", str(error), "problem", checks.TROUBLESHOOTING)
+            findings.append(_shown(finding))
     if output:
         write_text(output, page.render(findings, auditions, settings))
         print(f"Wrote {output}")
@@ -100,7 +101,8 @@ async def _listen(
         if studio.card.engine == "snac_lm":
             from vaak.doctor import snac
 
-            for voice in {voice.language: voice for voice in voices}.values():
+            heard = {v.language: (v, usual) for v, usual in zip(voices, auditions, strict=True)}
+            for voice, usual in heard.values():
                 auditions.append(await snac.other_layout(studio, voice))
-                findings.append(_shown(auditions[-1].finding(decisive=False)))
+                findings.append(_shown(snac.compare_layouts(studio, usual, auditions[-1])))
             findings.append(_shown(await snac.compare_decoders(studio, voices[0])))

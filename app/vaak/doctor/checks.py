@@ -22,6 +22,7 @@ from vaak.settings import Settings, usable_cores
 from vaak.voices.catalog import Catalog
 
 _PACKAGES = ("vaak", "av", "onnxruntime", "piper-tts", "fastapi", "torch", "snac", "transformers")
+TROUBLESHOOTING = "DEPLOYMENT.md has a remedy for each sign, under Troubleshooting."
 
 
 @dataclass(frozen=True)

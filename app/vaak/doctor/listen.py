@@ -8,13 +8,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from tqdm import tqdm
 
 from vaak.core import SAMPLE_RATE, Voice
-from vaak.doctor.checks import Finding
+from vaak.doctor.checks import TROUBLESHOOTING, Finding
 from vaak.errors import ModelUnavailable, VaakError
 from vaak.hearing.compare import Verdict, verify
 from vaak.options import Options
-from vaak.pipeline.speech import Speech
+from vaak.pipeline.speech import Speech, faults_in
 from vaak.studio import Studio
 from vaak.text.languages import languages
 
@@ -25,6 +26,11 @@ class Clip:
     speech: Speech
     seconds: float
     verdict: Verdict
+
+    @property
+    def is_wrong(self) -> bool:
+        unheard = self.verdict.status == "not verified"
+        return bool(faults_in(self.speech)) if unheard else self.verdict.status == "failed"
 
 
 @dataclass
@@ -46,13 +52,20 @@ class Audition:
             "times_real_time": round(speed, 1),
         }
 
-    def finding(self, decisive: bool = True) -> Finding:
+    @property
+    def wrong_share(self) -> float:
+        return 1.0 if self.failure else statistics.mean(clip.is_wrong for clip in self.clips)
+
+    def finding(self) -> Finding:
         """Whisper errs too, so a voice is a problem only if most of what it said was wrong."""
-        wrong = sum(clip.verdict.status == "failed" for clip in self.clips)
-        if not decisive or not (self.failure or 2 * wrong > len(self.clips)):
-            return Finding(self.label, self.summary(), "ok" if decisive else "note")
-        remedy = "Play it on the page. If it sounds right, try a larger --asr-model."
-        return Finding(self.label, self.summary(), "problem", None if self.failure else remedy)
+        if self.failure:
+            return Finding(self.label, self.summary(), "problem", TROUBLESHOOTING)
+        if self.wrong_share > 0.5:
+            remedy = "Play it on the page. If it sounds right, try a larger --asr-model."
+            return Finding(self.label, self.summary(), "problem", remedy)
+        if self.wrong_share or self.figures()["error_rate"] is None:
+            return Finding(self.label, self.summary(), "note", "Play it on the page.")
+        return Finding(self.label, self.summary())
 
     def summary(self) -> str:
         if self.failure or not (figures := self.figures()):
@@ -79,8 +92,8 @@ async def audition(studio: Studio, voice: Voice, label: str) -> Audition:
     try:
         await studio.engine.prepare(voice)  # A download is no part of the timing.
         studio.warm_languages()
-        for text in sentences_for(voice):
-            started = time.perf_counter()
+        for text in tqdm(sentences_for(voice), label, unit="sentence", leave=False):
+            started = time.perf_counter()  # Streamed, so that first audio is what a caller gets.
             async with studio.stream(text, Options(voice=voice.id)) as stream:
                 samples = np.concatenate([chunk.samples async for chunk in stream])
             seconds = time.perf_counter() - started

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import asyncio
-from typing import cast
+from typing import Literal, cast
 
 import numpy as np
 import torch
 
 from vaak.core import Sampling, Voice
-from vaak.doctor.checks import Finding
+from vaak.doctor.checks import TROUBLESHOOTING, Finding
 from vaak.doctor.listen import Audition, audition, sentences_for
 from vaak.engines.snac.model import load_snac
 from vaak.engines.snac.start import LOWEST_SNR, snr
@@ -23,17 +23,27 @@ from vaak.studio import Studio
 EXACT = 1e-4
 
 
+def _other(studio: Studio) -> Literal["svara", "orpheus"]:
+    return "orpheus" if studio.card.layout == "svara" else "svara"
+
+
 async def other_layout(studio: Studio, voice: Voice) -> Audition:
     engine = cast(SnacLmEngine, studio.engine)
     tokenizer = fetch_checkpoint(studio.card, studio.settings).tokenizer
-    usual, is_svara = engine.prompter, studio.card.layout == "svara"
-    engine.prompter = Prompter(tokenizer, "orpheus" if is_svara else "svara")
+    usual, engine.prompter = engine.prompter, Prompter(tokenizer, _other(studio))
     try:
-        return await audition(
-            studio, voice, f"{voice.id}, {'orpheus' if is_svara else 'svara'} layout"
-        )
+        return await audition(studio, voice, f"{voice.id}, {_other(studio)} layout")
     finally:
         engine.prompter = usual
+
+
+def compare_layouts(studio: Studio, usual: Audition, other: Audition) -> Finding:
+    subject = f"Layouts for {usual.label}"
+    detail = f"{studio.card.layout}: {usual.summary()}. {_other(studio)}: {other.summary()}"
+    if usual.wrong_share - other.wrong_share < 0.5:
+        return Finding(subject, detail)
+    remedy = f'Copy the model\'s card, set layout = "{_other(studio)}", and name it in VAAK_MODEL.'
+    return Finding(subject, detail, "note", remedy)
 
 
 async def compare_decoders(studio: Studio, voice: Voice) -> Finding:
@@ -44,7 +54,7 @@ async def compare_decoders(studio: Studio, voice: Voice) -> Finding:
         frames += parser.push(delta)
     if not frames:
         return Finding(
-            "Decoder", "the model gave no frames to compare on", "problem", "Run it again."
+            "Decoder", "the model gave no frames to compare on", "problem", TROUBLESHOOTING
         )
     snac, decoder = load_snac(*fetch_codec(studio.card, studio.settings)), engine.pool.decoder
     stock = await asyncio.to_thread(stock_decode_seeded, snac, frames, 0)
