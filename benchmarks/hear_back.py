@@ -1,6 +1,6 @@
 """What Whisper makes of clean speech, which sets the thresholds of `vaak speak --verify`.
 
-python -m benchmarks.hear_back [MODEL]
+python -m benchmarks.hear_back [MODEL [LANGUAGE]]
 """
 
 import asyncio
@@ -15,9 +15,8 @@ from vaak.settings import Settings
 from vaak.studio import Studio
 
 
-async def main(model="piper"):
-    language = "en"
-    phrases = Path(__file__).with_name("phrases-en.txt").read_text().splitlines()
+async def main(model="piper", language="en"):
+    phrases = Path(__file__).with_name(f"phrases-{language}.txt").read_text("utf-8").splitlines()
     verdicts, changes = [], []
     async with Studio(Settings.load(vaak_model=model)) as studio:
         for number, phrase in enumerate(phrases):

@@ -127,6 +127,8 @@ def test_every_language_reads_every_kind_in_its_own_script(code):
     assert all(unicodedata.name(c).startswith(script) for c in spoken if c.isalpha())
     assert said("४०", code) == said("৪০", code) == said("௪௦", code) == said("40", code)
     assert not any(map(str.isdigit, said(languages()[code].sample, code)))
+    assert len(listening := languages()[code].listening) >= 3
+    assert all(unicodedata.name(c).startswith(script) for c in "".join(listening) if c.isalpha())
 
 
 @pytest.mark.parametrize("code", [c for c, each in languages().items() if each.numbers == c])

@@ -58,7 +58,7 @@ class Language(_Table):
     script: str
     tags: list[str] = []
     sample: str
-    listening: list[str] = []
+    listening: list[str]
     full_stop: str
     numbers: str
     respell: dict[str, str] = {}
@@ -87,7 +87,7 @@ def languages() -> dict[str, Language]:
 
 def _build(code: str, tables: dict[str, dict[str, Any]]) -> Language:
     own = tables[code]
-    table = {**tables.get(own.get("like", ""), {}), "code": code, "listening": []}
+    table = {**tables.get(own.get("like", ""), {}), "code": code}
     for key, value in own.items():
         merges = isinstance(value, dict) and key != "ordinals"
         table[key] = {**table.get(key, {}), **value} if merges else value
