@@ -217,8 +217,10 @@ def test_pronunciations_replace_whole_words_first():
 def test_a_request_overrides_the_dictionary_file(tmp_path):
     path = tmp_path / "words.txt"
     path.write_bytes("\ufeff# Ours\r\nSQL = sequel\r\n\r\nGIF=jif\r\n".encode())
-    script = Script("en", Options(pronunciations={"GIF": "gif"}), dictionary=read_dictionary(path))
+    dictionary = read_dictionary(path)
+    script = Script("en", Options(pronunciations={"GIF": "gif"}), dictionary=dictionary)
     assert next(script.whole("SQL and GIF")).text == "sequel and gif"
+    assert next(Script("en", Options(), dictionary=dictionary).whole("A GIF")).text == "A jif"
     path.write_text("SQL = sequel\nGIF jif")
     with pytest.raises(BadInput, match="line 2"):
         read_dictionary(path)

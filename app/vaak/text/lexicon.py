@@ -22,17 +22,23 @@ def _key(written: str) -> str:
 
 
 class Lexicon:
-    """Later tables win. The longest entry at each word wins, and a result is never re-read."""
+    """The longest entry at each word wins, and a result is never re-read."""
 
-    def __init__(self, *tables: Mapping[str, str]) -> None:
-        self._spoken = {
-            _key(written): " ".join(canonical(spoken).split())
-            for table in tables
-            for written, spoken in table.items()
-        }
+    def __init__(self) -> None:
+        self._spoken: dict[str, str] = {}
         self._lengths: dict[str, set[int]] = {}
-        for written in filter(None, self._spoken):
-            self._lengths.setdefault(written[0].lower(), set()).add(len(written))
+
+    def with_entries(self, table: Mapping[str, str]) -> Lexicon:
+        """They override this one's, which are not worked out again for each request."""
+        if not table:
+            return self
+        added = {_key(key): " ".join(canonical(spoken).split()) for key, spoken in table.items()}
+        merged = Lexicon()
+        merged._spoken = self._spoken | added
+        merged._lengths = {letter: set(lengths) for letter, lengths in self._lengths.items()}
+        for written in filter(None, added):
+            merged._lengths.setdefault(written[0].lower(), set()).add(len(written))
+        return merged
 
     def apply(self, text: str) -> str:
         if not self._spoken:
@@ -54,7 +60,7 @@ class Lexicon:
         return None
 
 
-def read_dictionary(path: Path | None) -> dict[str, str]:
+def read_dictionary(path: Path | None) -> Lexicon:
     """One `written = spoken` a line. Blank lines and lines that begin with # are passed over."""
     entries = {}
     for number, line in enumerate(read_text(path).splitlines() if path else (), start=1):
@@ -63,4 +69,4 @@ def read_dictionary(path: Path | None) -> dict[str, str]:
             if not (written and spoken):
                 raise BadInput(f"{path}, line {number}: write it as `written = spoken`.")
             entries[written] = spoken
-    return entries
+    return Lexicon().with_entries(entries)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from vaak.options import Options
 from vaak.text.languages import languages
@@ -29,14 +29,14 @@ class Script:
         *,
         styles: tuple[str, ...] = (),
         sounds: tuple[str, ...] = (),
-        dictionary: Mapping[str, str] | None = None,
+        dictionary: Lexicon | None = None,
         limit: int | None = None,
         live: bool = False,
     ) -> None:
         self._language, self._normalize = languages().get(language), options.normalize
         self._styles = Styles(styles)
         self._style = self._default_style = self._styles.choose(options.style, options.instructions)
-        self.lexicon = Lexicon(dictionary or {}, options.pronunciations)
+        self.lexicon = (dictionary or Lexicon()).with_entries(options.pronunciations)
         self._markup = Markup({*self._styles.words, *sounds}, clean=options.normalize)
         self._splitter = Splitter(language, first_clause=live)
         self._packer = Packer(
