@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import IO, Any
 
 import av
-import numpy as np
 
 from vaak.audio.filters import resampler, to_frame
+from vaak.audio.pcm import to_pcm
 from vaak.core import SAMPLE_RATE, Samples
 from vaak.errors import BadInput
 from vaak.files import replacing
@@ -130,8 +130,7 @@ class Encoder:
         elif self.format.name == "f32":
             self._sink.write(samples.astype("<f4").tobytes())
         else:
-            scaled = np.minimum(np.maximum(np.rint(samples * 32768), -32768), 32767)
-            self._sink.write(scaled.astype("<i2").tobytes())
+            self._sink.write(to_pcm(samples))
 
 
 @contextmanager

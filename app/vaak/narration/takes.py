@@ -6,9 +6,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
 from pydantic import BaseModel
 
+from vaak.audio.pcm import from_pcm, to_pcm
 from vaak.core import Samples
 from vaak.files import replacing
 from vaak.hearing.compare import Verdict
@@ -42,12 +42,12 @@ class Takes:
         if len(pcm) != 2 * notes.length:
             return None
         (self._folder / key).touch()
-        return notes, (np.frombuffer(pcm, "<i2") / 32767).astype(np.float32)
+        return notes, from_pcm(pcm)
 
     def save(self, key: str, notes: Notes, samples: Samples) -> None:
         with replacing(self._folder / key) as file:
             file.write(notes.model_dump_json().encode() + b"\n")
-            file.write(np.rint(samples.clip(-1, 1) * 32767).astype("<i2").tobytes())
+            file.write(to_pcm(samples))
 
     def forget_old(self) -> None:
         for path in self._folder.iterdir():

@@ -20,10 +20,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
-import numpy as np
 from pydantic import BaseModel, Field, ValidationError
 
 from vaak.audio.encode import FORMATS, Encoder
+from vaak.audio.pcm import from_pcm
 from vaak.core import SAMPLE_RATE, Reference, Voice
 from vaak.errors import BadInput, NotFound, StorageFailed
 from vaak.files import replacing
@@ -81,7 +81,7 @@ class VoiceStore:
             with wave.open(str(folder / RECORDING)) as recording:
                 if recording.getparams()[:3] != (1, 2, SAMPLE_RATE):
                     raise ValueError(f"{RECORDING} is not 24 kHz 16-bit mono")
-                pcm = np.frombuffer(recording.readframes(recording.getnframes()), "<i2")
+                samples = from_pcm(recording.readframes(recording.getnframes()))
         except (OSError, ValueError, EOFError, wave.Error) as error:
             self._report(folder, error)
             raise BadInput(
@@ -89,7 +89,6 @@ class VoiceStore:
                 param="voice",
                 code="voice_damaged",
             ) from error
-        samples = (pcm / 32768).astype(np.float32)
         reference = Reference(samples, record.transcript, tuple(codes.frames), codes.codec)
         return replace(record.voice, reference=reference)
 

@@ -1,0 +1,15 @@
+"""Samples as 16-bit little-endian bytes, and back."""
+
+import numpy as np
+
+from vaak.core import Samples
+
+
+def to_pcm(samples: Samples) -> bytes:
+    # Not `clip`, whose overhead shows on small chunks.
+    scaled: Samples = np.minimum(np.maximum(np.rint(samples * 32768), -32768), 32767)
+    return scaled.astype("<i2").tobytes()
+
+
+def from_pcm(pcm: bytes) -> Samples:
+    return (np.frombuffer(pcm, "<i2") / 32768).astype(np.float32)
