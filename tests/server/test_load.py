@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import json
 import logging
+import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -89,6 +90,15 @@ def test_a_body_over_the_limit_is_refused_before_it_has_all_been_sent(serve, pat
 def test_a_body_that_stops_arriving_times_out(serve):
     with serve(ToneEngine(), vaak_send_seconds=0.2).raw("{", "Content-Length: 50") as connection:
         assert b" 408 " in connection.recv(100)
+
+
+@pytest.mark.parametrize("sent", [b"", b"POST /v1/audio/speech HTTP/1.1\r\nHost:"])
+def test_a_connection_that_never_asks_is_closed_and_a_slow_reply_is_not(serve, sent):
+    server = serve(ToneEngine(lambda _: [1.5, tone(0.5)]), vaak_send_seconds=1)
+    with socket.create_connection(("127.0.0.1", server.port), timeout=30) as connection:
+        connection.sendall(sent)
+        assert server.speak().status_code == 200
+        assert connection.recv(100) == b""
 
 
 def test_a_failed_engine_is_a_503_and_ends_the_server(serve):

@@ -14,14 +14,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import uvicorn
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 
 from vaak.errors import BadInput, GenerationFailed, VaakError
 from vaak.server.app import create_app
 from vaak.server.auth import read_keys
 from vaak.server.middleware import BrokenStream
-from vaak.server.protocols import impatient
+from vaak.server.protocols import impatient, impatient_http
 from vaak.server.service import Service
 from vaak.server.sockets import MAX_MESSAGE_BYTES
 from vaak.settings import Settings
@@ -40,7 +39,7 @@ class Server(uvicorn.Server):
         super().__init__(
             uvicorn.Config(
                 create_app(service),
-                http=impatient(HttpToolsProtocol, settings.vaak_send_seconds),
+                http=impatient_http(settings.vaak_send_seconds),
                 ws=impatient(WebSocketsSansIOProtocol, settings.vaak_send_seconds),
                 ws_max_size=MAX_MESSAGE_BYTES,
                 ws_per_message_deflate=False,  # Audio does not deflate, and trying costs the loop.
