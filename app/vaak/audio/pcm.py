@@ -12,4 +12,5 @@ def to_pcm(samples: Samples) -> bytes:
 
 
 def from_pcm(pcm: bytes) -> Samples:
-    return (np.frombuffer(pcm, "<i2") / 32768).astype(np.float32)
+    samples: Samples = np.frombuffer(pcm, "<i2") / np.float32(32768)
+    return samples

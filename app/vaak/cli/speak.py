@@ -102,9 +102,8 @@ def _print(rows: list[dict[str, Any]], remaining: list[dict[str, Any]], verified
     for row in remaining:
         heard = row["status"] == "failed"
         cause = "does not match" if heard else "may be cut short"
-        print(
-            f"{clock(row['start'])} to {clock(row['end'])} {cause}\n  expected: {row['expected']}"
-        )
+        print(f"{clock(row['start'])} to {clock(row['end'])} {cause}")
+        print(f"  expected: {row['expected']}")
         print(f"  heard:    {row['heard']}" if heard else f"  fault:    {row['warnings'][0]}")
     if verified:
         counts = Counter(": ".join(filter(None, (row["status"], row["reason"]))) for row in rows)
