@@ -18,13 +18,21 @@ from vaak.text.spelling import canonical
 
 # Error rates above these are flagged. docs/narration.md has the measurements behind them.
 MOST_LATIN_ERROR, MOST_INDIC_ERROR = 0.2, 0.35
-# So is this much lost or gained, which a long phrase would otherwise hide: about three words.
-MOST_LATIN_CHANGE, MOST_INDIC_CHANGE = 12, 14
+# So are this many letters lost or gained, which a long phrase would hide: about three words.
+MOST_CHANGE = 12
 # In a phrase of a word or two, a slip of spelling is a large share.
 _SHORTEST = 15
 
-# Nukta, and the two nasal signs, are spelt either way by people and by Whisper.
-_FOLDED = str.maketrans("ँঁઁ", "ंংં", "़়઼਼")
+# Whisper spells by ear, and misses aspiration, retroflexion, vowel length, nasals and conjuncts.
+_ALIKE = dict(zip("खघछझठढथधफभटडणषशीूईऊैौऐऔआ", "कगचजतदतदपबतदनससिुइउेोएओअ", strict=True))
+_UNHEARD = dict.fromkeys("़्ँं")
+# From Devanagari to Malayalam, each script's block has the same letters in the same places.
+_FOLDED = {
+    ord(letter) + shift: alike and ord(alike) + shift
+    for letter, alike in (_ALIKE | _UNHEARD).items()
+    for shift in range(0, 0x480, 0x80)
+}
+_DOTTED_TIME = regex.compile(r"(?<=\b\d\d?)\.(?=[0-5]\d\b)")
 
 
 @dataclass(frozen=True)
@@ -48,16 +56,17 @@ def _latin_share(letters: str) -> float:
 
 
 def judge(expected: str, heard: str, language: str) -> Verdict:
-    meant, got = comparable(expected, language), comparable(heard, language)
+    meant = comparable(expected, language)
+    # Whisper writes half past six as 6.30, which is also a number.
+    readings = (comparable(each, language) for each in (heard, _DOTTED_TIME.sub(":", heard)))
+    got = min(readings, key=lambda reading: Levenshtein.distance(meant, reading))
     latin = _latin_share(meant) > 0.5
     script = "Latin" if latin or language not in languages() else languages()[language].script
     if len(regex.findall(rf"\p{{{script}}}", got)) < len(got) / 2:
         return Verdict("not verified", heard, reason="Whisper answered in another script")
     rate = Levenshtein.distance(meant, got) / max(len(meant), _SHORTEST)
-    most_error, most_change = (
-        (MOST_LATIN_ERROR, MOST_LATIN_CHANGE) if latin else (MOST_INDIC_ERROR, MOST_INDIC_CHANGE)
-    )
-    failed = not got or rate > most_error or abs(len(meant) - len(got)) > most_change
+    most_error = MOST_LATIN_ERROR if latin else MOST_INDIC_ERROR
+    failed = not got or rate > most_error or abs(len(meant) - len(got)) > MOST_CHANGE
     return Verdict("failed" if failed else "passed", heard, round(rate, 3))
 
 
