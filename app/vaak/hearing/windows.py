@@ -1,6 +1,6 @@
 """A recording of any length, as passes that Whisper can finish.
 
-It hears 30 seconds at once and writes 448 tokens, which some Indian scripts fill in ten.
+It hears 30 seconds at once and writes 448 tokens, which some Indian scripts fill far sooner.
 """
 
 from __future__ import annotations
