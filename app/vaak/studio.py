@@ -91,8 +91,10 @@ class Studio:
             feed.check_text(text)
         return AsyncStream(partial(self._chunks, text, options, whole), self._running)
 
-    async def speak(self, text: str | AsyncIterable[str], options: Options) -> Speech:
-        async with self.stream(text, options, whole=True) as stream:
+    async def speak(
+        self, text: str | AsyncIterable[str], options: Options, whole: bool = True
+    ) -> Speech:
+        async with self.stream(text, options, whole) as stream:
             samples = np.concatenate([chunk.samples async for chunk in stream])
         return Speech(samples, SAMPLE_RATE, stream.segments, stream.warnings, stream.stats)
 

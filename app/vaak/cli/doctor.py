@@ -95,6 +95,7 @@ async def _listen(
     from vaak.doctor.listen import audition
 
     async with studio:
+        studio.warm_languages()
         for voice in voices:
             auditions.append(await audition(studio, voice, voice.id))
             findings.append(_shown(auditions[-1].finding()))

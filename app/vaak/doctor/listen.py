@@ -7,13 +7,12 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
 from tqdm import tqdm
 
-from vaak.core import SAMPLE_RATE, Voice
+from vaak.core import Voice
 from vaak.doctor.checks import TROUBLESHOOTING, Finding
 from vaak.errors import ModelUnavailable, VaakError
-from vaak.hearing.compare import Verdict, verify
+from vaak.hearing.compare import Verdict, is_wrong, verify
 from vaak.options import Options
 from vaak.pipeline.speech import Speech, faults_in
 from vaak.studio import Studio
@@ -26,11 +25,6 @@ class Clip:
     speech: Speech
     seconds: float
     verdict: Verdict
-
-    @property
-    def is_wrong(self) -> bool:
-        unheard = self.verdict.status == "not verified"
-        return bool(faults_in(self.speech)) if unheard else self.verdict.status == "failed"
 
 
 @dataclass
@@ -54,7 +48,8 @@ class Audition:
 
     @property
     def wrong_share(self) -> float:
-        return 1.0 if self.failure else statistics.mean(clip.is_wrong for clip in self.clips)
+        wrong = (is_wrong(clip.verdict, faults_in(clip.speech)) for clip in self.clips)
+        return 1.0 if self.failure else statistics.mean(wrong)
 
     def finding(self) -> Finding:
         """Whisper errs too, so a voice is a problem only if most of what it said was wrong."""
@@ -91,16 +86,13 @@ async def audition(studio: Studio, voice: Voice, label: str) -> Audition:
     result = Audition(label)
     try:
         await studio.engine.prepare(voice)  # A download is no part of the timing.
-        studio.warm_languages()
         for text in tqdm(sentences_for(voice), label, unit="sentence", leave=False):
             started = time.perf_counter()  # Streamed, so that first audio is what a caller gets.
-            async with studio.stream(text, Options(voice=voice.id)) as stream:
-                samples = np.concatenate([chunk.samples async for chunk in stream])
+            speech = await studio.speak(text, Options(voice=voice.id), whole=False)
             seconds = time.perf_counter() - started
-            speech = Speech(samples, SAMPLE_RATE, stream.segments, stream.warnings, stream.stats)
             spoken = " ".join(segment.text for segment in speech.segments)
             try:
-                verdict = await verify(studio.ear, samples, spoken, voice.language)
+                verdict = await verify(studio.ear, speech.samples, spoken, voice.language)
             except ModelUnavailable as error:  # Whisper's trouble is not the voice's.
                 verdict = Verdict("not verified", reason=str(error))
             result.clips.append(Clip(text, speech, seconds, verdict))

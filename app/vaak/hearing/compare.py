@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -43,6 +44,13 @@ class Verdict:
     reason: str | None = None
 
 
+def is_wrong(verdict: Verdict | None, faults: Sequence[str]) -> bool:
+    """Whisper has the last word. Where it has none, a fault of generation counts."""
+    if verdict and verdict.status != "not verified":
+        return verdict.status == "failed"
+    return bool(faults)
+
+
 def comparable(text: str, language: str) -> str:
     """Spoken form without spaces, case or punctuation, so "40" is "forty" and "every one" one."""
     spoken = spoken_form(canonical(text), languages().get(language)).casefold()
@@ -58,7 +66,8 @@ def _latin_share(letters: str) -> float:
 def judge(expected: str, heard: str, language: str) -> Verdict:
     meant = comparable(expected, language)
     # Whisper writes half past six as 6.30, which is also a number.
-    readings = (comparable(each, language) for each in (heard, _DOTTED_TIME.sub(":", heard)))
+    spellings = dict.fromkeys([heard, _DOTTED_TIME.sub(":", heard)])
+    readings = (comparable(each, language) for each in spellings)
     got = min(readings, key=lambda reading: Levenshtein.distance(meant, reading))
     latin = _latin_share(meant) > 0.5
     script = "Latin" if latin or language not in languages() else languages()[language].script

@@ -10,7 +10,7 @@ from vaak.audio.encode import Encoder
 from vaak.audio.loudness import level
 from vaak.core import SAMPLE_RATE, Samples, silence
 from vaak.errors import StorageFailed
-from vaak.hearing.compare import Verdict, verify
+from vaak.hearing.compare import Verdict, is_wrong, verify
 from vaak.narration.phrases import Phrase
 from vaak.narration.takes import Notes, Takes
 from vaak.pipeline.speech import faults_in
@@ -72,9 +72,7 @@ class Narrator:
         self._takes.forget_old()
 
     def _is_wrong(self, notes: Notes) -> bool:
-        """Whisper has the last word. Where it has none, a fault of generation counts."""
-        verdict = self._judged(notes)
-        return verdict.status == "failed" if verdict else bool(notes.warnings)
+        return is_wrong(self._judged(notes), notes.warnings)
 
     async def _record(self, phrase: Phrase) -> None:
         """The best take so far is always on the disk."""
