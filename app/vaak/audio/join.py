@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from vaak.audio.activity import FRAME, LONGEST_ONSET, ActivityDetector
 from vaak.core import SAMPLE_RATE, Samples, silence
 
-QUIET = 0.003  # About -50 dBFS.
 CROSSFADE = SAMPLE_RATE * 50 // 1000
 EDGE_FADE = SAMPLE_RATE * 5 // 1000
 # This much of a quiet stretch leaves at once, so that a gap between words never stalls playback.
@@ -13,12 +13,6 @@ PASSED_QUIET = SAMPLE_RATE * 100 // 1000
 
 def ramp(length: int) -> Samples:
     return np.arange(length, dtype=np.float32) / np.float32(max(length, 1))
-
-
-def sounding(samples: Samples) -> tuple[int, int] | None:
-    """From the first sample above `QUIET` to just past the last, if there is one."""
-    loud = (np.abs(samples) > QUIET).tobytes()
-    return (loud.find(1), loud.rfind(1) + 1) if 1 in loud else None
 
 
 class Trimmer:
@@ -32,19 +26,23 @@ class Trimmer:
         self.heard = False
         self.lead = 0
         self.quiet = 0
+        self._activity = ActivityDetector()
         self._held = silence(0)
         self._faded = 0
 
     def push(self, samples: Samples) -> Samples:
-        span = sounding(samples)
-        self.quiet = len(samples) - span[1] if span else self.quiet + len(samples)
+        activity = self._activity
+        activity.push(samples)
+        self.quiet = activity.length - activity.end
         held = np.concatenate([self._held, samples])
+        if activity.onset is None:
+            self._held = held[-(CROSSFADE + LONGEST_ONSET + FRAME) :]
+            return silence(0)
         if not self.heard:
-            onset = len(self._held) + (span[0] if span else len(samples))
-            self.lead = min(onset, CROSSFADE)
-            held = held[onset - self.lead :]
-            self.heard = span is not None
-        keep = EDGE_FADE + max(0, self.quiet - PASSED_QUIET) if self.heard else len(held)
+            self.heard = True
+            self.lead = min(activity.onset, CROSSFADE)
+            held = held[-(self.lead + activity.length - activity.onset) :]
+        keep = EDGE_FADE + max(0, self.quiet - PASSED_QUIET)
         ready = max(0, len(held) - keep)
         self._held = held[ready:]
         return self._fade_in(held[:ready])

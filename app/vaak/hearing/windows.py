@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from vaak.audio.join import sounding
+from vaak.audio.activity import QUIET
 from vaak.core import Samples, silence
 from vaak.hearing.transcript import RATE, Answer, Question, Transcript
 
@@ -22,6 +22,12 @@ _SHORTEST_SOUND = RATE // 10
 _SHORTEST_TO_HALVE = 8 * RATE
 _LEAST_PROGRESS = RATE
 _STEP = RATE // 5
+
+
+def _sounding(samples: Samples) -> tuple[int, int]:
+    """From the first sample above `QUIET` to just past the last. Empty if there is none."""
+    loud = np.flatnonzero(np.abs(samples) > QUIET)
+    return (int(loud[0]), int(loud[-1]) + 1) if len(loud) else (0, 0)
 
 
 def _quietest(samples: Samples, earliest: int, latest: int) -> int:
@@ -53,7 +59,7 @@ async def hear_all(ask: Ask, blocks: Iterable[Samples], question: Question) -> T
 
 async def _hear(ask: Ask, question: Question, heard: Transcript) -> None:
     """Goes on from where Whisper left off. If it got nowhere, it is given half at a time."""
-    first, last = sounding(question.samples) or (0, 0)
+    first, last = _sounding(question.samples)
     if last - first < _SHORTEST_SOUND:  # Given silence, Whisper makes words up.
         return
     # It starts its first segment within a second, wherever the speech really starts.

@@ -1,0 +1,67 @@
+"""Where the sound in a stream begins and ends, judged by the level of short frames.
+
+Single samples would not do: noise that is far below the threshold still crosses it at its peaks.
+"""
+
+from collections import deque
+
+import numpy as np
+
+from vaak.core import SAMPLE_RATE, Samples, silence
+
+QUIET = 0.003  # RMS, about -50 dBFS.
+FRAME = SAMPLE_RATE * 20 // 1000
+
+# A soft onset, such as an "h" or "f", may stay under QUIET for this many frames.
+_ONSET_FRAMES = 8
+LONGEST_ONSET = _ONSET_FRAMES * FRAME
+# It is told from room tone by standing this far above the frames before it.
+_ABOVE_ROOM_TONE = 1.4
+_INAUDIBLE = 0.0005
+
+
+class ActivityDetector:
+    """Positions count samples from the start. Only `end` and `length` change once they are set."""
+
+    def __init__(self) -> None:
+        self.onset: int | None = None
+        self.end = 0
+        self.length = 0
+        self._unfinished_frame = silence(0)
+        self._levels_before_onset: deque[float] = deque(maxlen=2 * _ONSET_FRAMES)
+
+    def push(self, samples: Samples) -> None:
+        start = self.length - len(self._unfinished_frame)
+        self.length += len(samples)
+        # An unfinished frame is judged as if silence followed, so a loud one need not wait.
+        padding = silence(-self.length % FRAME)
+        frames = np.concatenate([self._unfinished_frame, samples, padding]).reshape(-1, FRAME)
+        self._unfinished_frame = frames[-1, : -len(padding)].copy() if len(padding) else silence(0)
+
+        levels = np.sqrt(np.square(frames, dtype=np.float64).mean(axis=1))
+        loud = np.flatnonzero(levels > QUIET).tolist()
+        if not loud:
+            finished = len(frames) - bool(len(padding))
+            self._levels_before_onset.extend(levels[:finished])
+            return
+        first, last = loud[0], loud[-1]
+        if self.onset is None:
+            self._levels_before_onset.extend(levels[:first])
+            self.onset = start + first * FRAME + self._onset_from(frames[first])
+        self.end = start + last * FRAME + _peaks(frames[last])[-1] + 1
+
+    def _onset_from(self, first_loud_frame: Samples) -> int:
+        """Samples from the start of that frame. Negative if a soft onset leads up to it."""
+        levels = list(self._levels_before_onset)
+        earlier, recent = levels[:-_ONSET_FRAMES], levels[-_ONSET_FRAMES:]
+        room_tone = float(np.median(earlier)) if earlier else 0.0
+        threshold = max(_INAUDIBLE, _ABOVE_ROOM_TONE * room_tone)
+        for index, level in enumerate(recent):
+            if level > threshold:
+                return (index - len(recent)) * FRAME
+        return _peaks(first_loud_frame)[0]
+
+
+def _peaks(loud_frame: Samples) -> list[int]:
+    positions: list[int] = np.flatnonzero(np.abs(loud_frame) >= QUIET).tolist()
+    return positions
