@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import base64
 import json
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
@@ -13,6 +13,8 @@ from vaak.core import MAX_INPUT_CHARACTERS
 from vaak.errors import BadInput
 from vaak.files import decode_text
 from vaak.options import Options
+
+_OTHER_NAMES = {"ref_audio": "reference_audio", "ref_text": "reference_transcript"}
 
 
 def parse_json(data: bytes | str, name: str) -> dict[str, Any]:
@@ -27,6 +29,19 @@ def parse_json(data: bytes | str, name: str) -> dict[str, Any]:
     return value
 
 
+def with_our_names(fields: dict[str, Any]) -> dict[str, Any]:
+    """The fields, with vllm-omni's names for a cloning reference changed to ours."""
+    renamed = dict(fields)
+    for theirs, ours in _OTHER_NAMES.items():
+        value = renamed.pop(theirs, None)
+        if value in (None, ""):
+            continue
+        if renamed.get(ours) not in (None, value):
+            raise BadInput(f"{theirs} is another name for {ours}. Send only one.", param=theirs)
+        renamed[ours] = value
+    return renamed
+
+
 class AudioRequest(Options):
     """The options, and the form of the audio. Unknown fields and nulls are passed over."""
 
@@ -34,6 +49,10 @@ class AudioRequest(Options):
 
     response_format: str = Field("mp3", examples=list(FORMATS))
     sample_rate: int | None = None
+
+    @classmethod
+    def parse(cls, values: Any) -> Self:
+        return super().parse(with_our_names(values))
 
     @model_validator(mode="before")
     @classmethod

@@ -16,7 +16,7 @@ from vaak.server.errors import describe
 from vaak.server.routes.speech import summary
 from vaak.server.service import Served, Service, encode
 from vaak.server.sockets import Event, Session
-from vaak.server.wire import AudioRequest
+from vaak.server.wire import AudioRequest, with_our_names
 
 router = APIRouter()
 
@@ -62,7 +62,7 @@ class _Body(BaseModel):
         return body
 
     def output_over(self, earlier: Event) -> Event:
-        changes = (self.audio and self.audio.output) or {}
+        changes = with_our_names((self.audio and self.audio.output) or {})
         known = {"format", *AudioRequest.model_fields}
         return earlier | {k: v for k, v in changes.items() if v is not None and k in known}
 
