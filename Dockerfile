@@ -23,7 +23,7 @@ COPY . /opt/vaak
 RUN /opt/vaak/docker/install.sh "$EXTRAS" && /opt/vaak/docker/add-user.sh
 # By name, so that a missing GPU stops the container and never falls back to another model.
 ENV HOME=/data HF_HOME=/data/models VAAK_CACHE_DIR=/data/cache VAAK_VOICE_DIR=/data/voices \
-    API_HOST=0.0.0.0 VAAK_MODEL=svara
+    FLASHINFER_WORKSPACE_BASE=/data/cache/flashinfer API_HOST=0.0.0.0 VAAK_MODEL=svara
 USER vaak
 WORKDIR /data
 EXPOSE 8080

@@ -77,6 +77,20 @@ def test_compose_accepts_the_file_and_passes_every_setting(compose, tmp_path):
     assert (cpu["ports"][0]["host_ip"], "deploy" in cpu) == ("127.0.0.1", False)
 
 
+@pytest.mark.parametrize("flags", [[], ["--profile", "cpu"]])
+def test_the_override_example_mounts_what_its_settings_name(compose, tmp_path, flags):
+    shutil.copy(ROOT / "docker-compose.yml", tmp_path)
+    shutil.copy(ROOT / "docker/override.example.yml", tmp_path / "docker-compose.override.yml")
+    env = {name: os.environ[name] for name in ("PATH", "HOME")}
+    command = [*compose, *flags, "config", "--format", "json"]
+    (service,) = json.loads(subprocess.check_output(command, cwd=tmp_path, env=env))[
+        "services"
+    ].values()
+    named = {service["environment"][name] for name in ("VAAK_PRONUNCIATIONS", "VAAK_API_KEY_FILE")}
+    kept = {"/data/models", "/data/cache", "/data/voices"}
+    assert {volume["target"] for volume in service["volumes"]} == named | kept
+
+
 def test_the_cpu_images_install_entry_point_and_health_check(tmp_path):
     image = tmp_path / "image"
     image.mkdir()
