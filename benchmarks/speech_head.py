@@ -7,8 +7,8 @@ from pathlib import Path
 from statistics import median
 
 from vaak.core import Sampling
-from vaak.engines.snac_lm.arguments import engine_arguments
-from vaak.engines.snac_lm.checkpoint import Checkpoint
+from vaak.engines.snac_lm.arguments import Launch
+from vaak.engines.snac_lm.host import describe_host
 from vaak.settings import Settings
 
 LAYERS, STEPS = 1, 6
@@ -24,7 +24,7 @@ async def main(folder):
     Settings.load().export_library_defaults()
     from transformers import LlamaConfig
 
-    from vaak.engines.snac_lm.vllm_tokens import VllmTokens, find_gpu
+    from vaak.engines.snac_lm.vllm_tokens import VllmTokens
 
     config = LlamaConfig(
         architectures=["LlamaForCausalLM"],
@@ -38,10 +38,12 @@ async def main(folder):
         dtype="bfloat16",
     )
     config.save_pretrained(folder)
-    checkpoint, sources = Checkpoint(folder, config.to_dict(), None, None), {}
+    sources = {}
     for name in ("full", "speech"):
         settings = Settings.load(vaak_speech_head=name == "speech", vllm_gpu_memory_utilization=0.3)
-        arguments = engine_arguments(settings, checkpoint, find_gpu(), 1)
+        launch = Launch(settings, config.to_dict(), describe_host())
+        settings.export_library_defaults(**launch.environment())
+        arguments = launch.engine_arguments(folder, 1)
         sources[name] = await VllmTokens.start(arguments | {"load_format": "dummy"}, 600)
     rounds = [[await step_seconds(source) for source in sources.values()] for _ in range(5)]
     for (name, source), times in zip(sources.items(), zip(*rounds, strict=True), strict=True):

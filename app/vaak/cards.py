@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from vaak.core import Gender, Sampling, Voice
+from vaak.core import Gender, Layout, Sampling, Voice
 from vaak.errors import BadInput
 from vaak.files import asset, read_text
 from vaak.options import Options
 
 Tag = Annotated[str, Field(pattern=r"^[a-z]{1,20}$")]
-Layout = Literal["svara", "orpheus"]
 
 
 class CardVoice(BaseModel):
@@ -49,7 +48,7 @@ class Card(BaseModel):
     @model_validator(mode="after")
     def _has_layout(self) -> Self:
         if self.engine == "snac_lm" and self.layout is None:
-            raise ValueError("layout: a snac_lm card needs one, 'svara' or 'orpheus'")
+            raise ValueError(f"layout: a snac_lm card needs one of {', '.join(get_args(Layout))}")
         return self
 
     @property
@@ -59,30 +58,53 @@ class Card(BaseModel):
 
     @property
     def clones(self) -> bool:
-        return self.engine == "snac_lm" and self.layout == "svara"
+        return self.engine == "snac_lm" and self.layout != "orpheus"
 
     @property
-    def presets(self) -> list[Voice]:
+    def may_be_svara_v1(self) -> bool:
+        """VLLM_MODEL may name a copy of v1 in a folder, which nothing tells from other weights."""
+        stands_in = self.name == "svara" and "voiceclone" not in self.repository
+        return stands_in or "svara-tts-v1" in self.repository
+
+    def presets(self, layout: Layout | None = None) -> list[Voice]:
+        """`layout` takes the place of the card's own, if it has one."""
+        used = (layout or self.layout) if self.engine == "snac_lm" else None
         return [
-            Voice(key, voice.name or key, voice.language, voice.gender, voice.speaker)
+            Voice(key, voice.name or key, voice.language, voice.gender, voice.speaker, layout=used)
             for key, voice in self.voices.items()
         ]
 
 
-def load_card(model: str) -> Card:
-    """A card of ours by name, or a user's by path."""
-    ours = {path.stem: path for path in sorted(asset("models").glob("*.toml"))}
-    if model.lower() not in ours and not model.lower().endswith(".toml"):
-        raise BadInput(
-            f"VAAK_MODEL: there is no model {model!r}. "
-            f"Choose {', '.join(ours)} or the path of a .toml card.",
-            param="VAAK_MODEL",
-        )
-    path = ours.get(model.lower()) or Path(model).expanduser()
+def _shipped_cards() -> dict[str, Path]:
+    return dict(sorted((path.stem, path) for path in asset("models").glob("*.toml")))
+
+
+def _read_table(path: Path) -> dict[str, Any]:
+    """With `like`, a card of ours fills in the keys that this one leaves out."""
     try:
-        card = Card.model_validate(tomllib.loads(read_text(path)))
+        table = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise BadInput(f"{path} is not valid TOML: {error}.") from error
+    if "like" not in table:
+        return table
+    shipped, like = _shipped_cards(), str(table.pop("like")).lower()
+    if like not in shipped:
+        raise BadInput(f"{path}: like: choose {', '.join(shipped)}.", param="like")
+    return _read_table(shipped[like]) | table
+
+
+def load_card(model: str) -> Card:
+    """A card of ours by name, or a user's by path."""
+    shipped = _shipped_cards()
+    if model.lower() not in shipped and not model.lower().endswith(".toml"):
+        raise BadInput(
+            f"VAAK_MODEL: there is no model {model!r}. "
+            f"Choose {', '.join(shipped)} or the path of a .toml card.",
+            param="VAAK_MODEL",
+        )
+    path = shipped.get(model.lower()) or Path(model).expanduser()
+    try:
+        card = Card.model_validate(_read_table(path))
     except ValidationError as error:
         raise BadInput.from_validation(error.errors(), str(path)) from None
     sources = {"repository": card.repository, "tokenizer": card.tokenizer, "codec": card.codec}

@@ -16,6 +16,7 @@ MAX_INPUT_CHARACTERS = 50_000
 Samples = NDArray[np.float32]
 Gender = Literal["female", "male"]
 Fault = Literal["loop", "silence", "empty", "budget"]
+Layout = Literal["notebook", "early", "svara", "orpheus"]
 Frame = tuple[int, ...]
 
 
@@ -35,7 +36,10 @@ class Reference:
 
 @dataclass(frozen=True)
 class Voice:
-    """A preset `speaker` of the model, or a `reference` recording."""
+    """A preset `speaker` of the model, or a `reference` recording.
+
+    `layout` is the prompt that a token model is asked for a preset with.
+    """
 
     id: str
     name: str
@@ -44,6 +48,7 @@ class Voice:
     speaker: str | None = None
     reference: Reference | None = field(default=None, repr=False)
     created_at: int | None = None
+    layout: Layout | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import huggingface_hub
+import huggingface_hub.constants
 from huggingface_hub.errors import EntryNotFoundError, HFValidationError
 
 from vaak.errors import ModelUnavailable
 from vaak.settings import Settings
 
 log = logging.getLogger(__name__)
+
+CACHE = Path(huggingface_hub.constants.HF_HUB_CACHE)
 
 
 class Hub:
@@ -49,6 +52,18 @@ class Hub:
                 local_files_only=self._offline,
             )
         return Path(path)
+
+    def missing_bytes(self, source: str, patterns: Sequence[str]) -> int:
+        """What `folder` would download. With no hub to ask, it would download nothing."""
+        if self._offline or Path(source).expanduser().is_dir():
+            return 0
+        try:
+            files = huggingface_hub.snapshot_download(
+                source, allow_patterns=list(patterns), token=self._token, dry_run=True
+            )
+        except OSError:
+            return 0
+        return sum(file.file_size or 0 for file in files if file.will_download)
 
     @contextmanager
     def _explaining(self, source: str, wanted: str) -> Iterator[None]:

@@ -20,6 +20,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from vaak.core import Layout
 from vaak.errors import BadInput
 
 Lower = BeforeValidator(lambda value: str(value).strip().lower())
@@ -40,6 +41,7 @@ class Settings(BaseSettings):
     )
 
     vaak_model: str | None = None
+    vaak_layout: Annotated[Layout, Lower] | None = None
     vaak_default_voice: str | None = None
     vaak_voice_aliases: Annotated[dict[str, str], NoDecode] = {}
     vaak_voice_dir: Annotated[Path, Home] = Field(
@@ -67,6 +69,7 @@ class Settings(BaseSettings):
     vllm_max_model_len: int = Field(6144, ge=512)
     vllm_tensor_parallel_size: Count = 1
     vllm_enforce_eager: bool | None = None
+    vllm_enable_cuda_compatibility: bool = False
     vaak_data_parallel_size: Count = 1
     vaak_speech_head: bool = True
 
@@ -138,7 +141,7 @@ class Settings(BaseSettings):
             ]
             raise BadInput.from_validation(named) from None
 
-    def export_library_defaults(self) -> None:
+    def export_library_defaults(self, **more: str) -> None:
         """Tells vLLM and torch what they take only from the environment, unless the user has."""
         defaults = {
             "VLLM_WORKER_MULTIPROC_METHOD": "spawn",
@@ -149,9 +152,27 @@ class Settings(BaseSettings):
             "VLLM_CPU_OMP_THREADS_BIND": "nobind",  # Its CPU build shares the cores with us.
             "VLLM_CACHE_ROOT": str(self.vaak_cache_dir / "vllm"),
             "TORCHINDUCTOR_CACHE_DIR": str(self.vaak_cache_dir / "inductor"),
+            "FLASHINFER_WORKSPACE_BASE": str(self.vaak_cache_dir / "flashinfer"),
+            **more,
         }
         for name, value in defaults.items():
             os.environ.setdefault(name, value)
+        if self.vllm_enable_cuda_compatibility:  # It may come from .env, or be spelt "yes".
+            os.environ["VLLM_ENABLE_CUDA_COMPATIBILITY"] = "1"
+
+
+class CudaEnvironment(BaseSettings):
+    """Other programs' variables, read only to foresee what those programs will do."""
+
+    model_config = SettingsConfigDict(env_ignore_empty=True, frozen=True)
+
+    cuda_visible_devices: str | None = None
+    cuda_home: str | None = None
+    cuda_path: str | None = None
+    conda_prefix: str | None = None
+    vllm_cuda_compatibility_path: str | None = None
+    cc: str | None = None
+    cxx: str | None = None
 
 
 def patient_environment() -> dict[str, str]:

@@ -84,17 +84,28 @@ class Studio:
             list(self.script(voice, Options()).whole("It is 5."))
 
     def stream(
-        self, text: str | AsyncIterable[str], options: Options, whole: bool = False
+        self,
+        text: str | AsyncIterable[str],
+        options: Options,
+        whole: bool = False,
+        voice: Voice | None = None,
     ) -> AsyncStream:
-        """With `whole`, segments are finished before they are given, and so can be retried."""
+        """With `whole`, segments are finished before they are given, and so can be retried.
+
+        `voice` takes the place of the one that the options name.
+        """
         if not isinstance(text, AsyncIterable):
             feed.check_text(text)
-        return AsyncStream(partial(self._chunks, text, options, whole), self._running)
+        return AsyncStream(partial(self._chunks, text, options, whole, voice), self._running)
 
     async def speak(
-        self, text: str | AsyncIterable[str], options: Options, whole: bool = True
+        self,
+        text: str | AsyncIterable[str],
+        options: Options,
+        whole: bool = True,
+        voice: Voice | None = None,
     ) -> Speech:
-        async with self.stream(text, options, whole) as stream:
+        async with self.stream(text, options, whole, voice) as stream:
             samples = np.concatenate([chunk.samples async for chunk in stream])
         return Speech(samples, SAMPLE_RATE, stream.segments, stream.warnings, stream.stats)
 
@@ -159,7 +170,12 @@ class Studio:
         )
 
     async def _chunks(
-        self, text: str | AsyncIterable[str], options: Options, whole: bool, account: Account
+        self,
+        text: str | AsyncIterable[str],
+        options: Options,
+        whole: bool,
+        voice: Voice | None,
+        account: Account,
     ) -> AsyncGenerator[Chunk, None]:
         engine, stats = self.engine, account.stats
         if isinstance(text, str):
@@ -168,7 +184,7 @@ class Studio:
             pieces = aiter(text)
             opening = await feed.peek(pieces)
         playhead = Playhead()
-        voice = await engine.prepare(await self.voice_for(options, opening))
+        voice = await engine.prepare(voice or await self.voice_for(options, opening))
         limit = engine.segment_limit(voice, options.sampling)
         stats.stages["voice"] = time.monotonic() - playhead.created
         script = self.script(voice, options, opening, limit, live=pieces is not None)

@@ -1,11 +1,38 @@
 import io
+import json
 import logging
 import sys
 from types import SimpleNamespace
 
 import pytest
+import torch
 
+from tests.support.fakes import small_snac
 from vaak.cli import main
+from vaak.engines.snac.model import CONFIG_24KHZ
+
+CARD = """
+name = "mine"
+engine = "snac_lm"
+repository = "weights"
+codec = "weights"
+licence = "Mine"
+layout = "svara"
+[sampling]
+temperature = 0.3
+[voices]
+meera = { speaker = "Meera", language = "hi" }
+"""
+
+
+@pytest.fixture
+def card(tmp_path):
+    (weights := tmp_path / "weights").mkdir()
+    narrow = {"encoder_dim": 4, "decoder_dim": 64, "noise": False}
+    (weights / "config.json").write_text(json.dumps(CONFIG_24KHZ | narrow))
+    torch.save(small_snac().state_dict(), weights / "pytorch_model.bin")
+    (tmp_path / "my.toml").write_text(CARD)
+    return tmp_path / "my.toml"
 
 
 @pytest.fixture

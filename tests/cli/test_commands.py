@@ -4,37 +4,12 @@ import sys
 from pathlib import Path
 
 import pytest
-import torch
 
-from tests.support.fakes import ScriptedTokens, ToneEngine, frames_for, small_snac, spoken
-from tests.support.miniature import byte_tokenizer
+from tests.cli.conftest import CARD
+from tests.support.fakes import ScriptedTokens, ToneEngine, frames_for, spoken
 from tests.support.signals import decoded, recording, tone
 from vaak.bench.serve import Listener, search
-from vaak.engines.snac.model import CONFIG_24KHZ
 from vaak.errors import GenerationFailed
-
-CARD = """
-name = "mine"
-engine = "snac_lm"
-repository = "weights"
-codec = "weights"
-licence = "Mine"
-layout = "svara"
-[sampling]
-temperature = 0.3
-[voices]
-meera = { speaker = "Meera", language = "hi" }
-"""
-
-
-@pytest.fixture
-def card(tmp_path):
-    (weights := tmp_path / "weights").mkdir()
-    narrow = {"encoder_dim": 4, "decoder_dim": 64, "noise": False}
-    (weights / "config.json").write_text(json.dumps(CONFIG_24KHZ | narrow))
-    torch.save(small_snac().state_dict(), weights / "pytorch_model.bin")
-    (tmp_path / "my.toml").write_text(CARD)
-    return tmp_path / "my.toml"
 
 
 def test_help_imports_nothing_heavy():
@@ -133,52 +108,6 @@ def test_a_wrong_card_is_refused_by_key(run, right, wrong, key):
     Path("my.toml").write_text(CARD.replace(right, wrong))
     done = run("voices", "--model", "my.toml")
     assert (done.code, key in done.err) == (2, True)
-
-
-def test_the_doctor_keeps_secrets_and_a_missing_gpu_is_no_problem_for_piper(run, monkeypatch):
-    monkeypatch.setenv("VAAK_API_KEY", "hunter2")
-    done = run("doctor", "--model", "piper", "-o", "page.html")
-    assert (done.code, "VAAK_API_KEY" in done.out, "GPU" in done.out) == (0, True, True)
-    assert "hunter2" not in done.out + Path("page.html").read_text()
-
-
-@pytest.fixture
-def listen(run, card, monkeypatch):
-    monkeypatch.setattr("vaak.hearing.whisper.is_installed", lambda: False)
-    byte_tokenizer().save("weights/tokenizer.json")
-    card.write_text(CARD.replace('"Mine"', '"<script>"'))
-    return lambda source: run("doctor", "--model", card, "--listen", engine=source)
-
-
-def test_the_doctor_listens_and_compares_layouts_and_decoders(listen):
-    done = listen(source := ScriptedTokens(lambda *_: spoken(frames_for(0, 3))))
-    assert done.code == 0
-    for line in ("note    meera: not verified", "ok      Layouts for meera", "ok      Decoder"):
-        assert line in done.out
-    assert {request["prompt"][0] for request in source.asked} == {128000, 128259}
-    page = Path("vaak-doctor.html").read_text()
-    assert (page.count("<audio"), "<script>" in page) == (8, False)
-
-
-def test_the_doctor_says_when_only_the_other_layout_speaks(listen):
-    def script(*_):
-        return spoken(frames_for(0, 3 if source.asked[-1]["prompt"][0] == 128259 else 0))
-
-    done = listen(source := ScriptedTokens(script))
-    assert (done.code, 'set layout = "orpheus"' in done.out) == (1, True)
-
-
-def test_a_voice_that_loops_is_a_problem_even_where_whisper_cannot_judge_it(listen):
-    done = listen(ScriptedTokens(lambda *_: spoken(frames_for(0, 3) * 40)))
-    assert (done.code, "problem meera: not verified" in done.out) == (1, True)
-
-
-def test_the_doctor_writes_its_page_when_the_engine_dies(listen):
-    def script(*_):
-        raise GenerationFailed("The card fell out.")
-
-    assert listen(ScriptedTokens(script)).code == 1
-    assert "The card fell out." in Path("vaak-doctor.html").read_text()
 
 
 def test_bench_serve_reports_each_level_and_plots(run, serve):

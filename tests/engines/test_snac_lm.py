@@ -2,58 +2,26 @@
 
 import asyncio
 import itertools
-from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.fakes import ScriptedTokens, byte_prompter, frames_for, small_snac, spoken
+from tests.support.fakes import ScriptedTokens, frames_for, small_snac, spoken
 from tests.support.servers import studio_over
 from tests.support.signals import in_pieces, recording, tone
 from vaak.audio.join import EDGE_FADE
-from vaak.core import Reference, Sampling, Voice
+from vaak.core import Reference, Sampling
 from vaak.engines.snac import encoder
 from vaak.engines.snac.model import stock_decode
 from vaak.engines.snac_lm import budget
-from vaak.engines.snac_lm.arguments import Gpu, engine_arguments
-from vaak.engines.snac_lm.checkpoint import Checkpoint
 from vaak.engines.snac_lm.frames import FrameParser, LoopDetector, frame_tokens
-from vaak.errors import BadInput, GenerationFailed, ModelUnavailable
+from vaak.errors import BadInput, GenerationFailed
 from vaak.options import Options
-from vaak.settings import Settings
 
-VOICE = Voice("a", "A", "en", speaker="A")
 FRAMES = frames_for(0, 10)
 TOKENS = frame_tokens(FRAMES)
-
-
-def test_golden_prompts():
-    text = [65, 58, 32, 72, 105]  # "A: Hi"
-    svara, orpheus = (byte_prompter(name).prompt("Hi", VOICE) for name in ("svara", "orpheus"))
-    assert svara == [128000, 128259, 156939, *text, 128260, 128009, 128261, 128257]
-    assert orpheus == [128259, 128000, *text, 128009, 128260, 128261, 128257]
-    assert byte_prompter("svara").prompt("Hi", VOICE, "sad")[3:-4] == [*text, *b" <sad>"]
-
-
-@pytest.mark.parametrize(
-    ("transcript", "heard"), [(None, []), ("Yo", [128259, 156939, 89, 111, 128260, 128009])]
-)
-def test_golden_cloning_prompts(transcript, heard):
-    voice = Voice(
-        "a", "A", "en", reference=Reference(None, transcript, ((0, 1, 2, 3, 4, 5, 4095),))
-    )
-    codes = [128266, 132363, 136460, 140557, 144654, 148751, 156937]
-    assert byte_prompter("svara").prompt("Hi", voice) == [
-        *[128000, *heard, 128261, 128257, *codes, 128258, 128262, 128009],
-        *[128259, 156939, 72, 105, 128260, 128009, 128261, 128257],
-    ]
-
-
-@pytest.mark.parametrize("text", ["<custom_token_2>", "<|eot_id|>", "<|audio|>"])
-def test_a_control_tokens_name_stays_text(text):
-    assert byte_prompter("svara").prompt(text, VOICE)[3:-4] == list(f"A: {text}".encode())
 
 
 def parse(pieces):
@@ -192,66 +160,3 @@ async def test_a_reference_that_fills_the_context_is_refused_with_the_numbers():
         with pytest.raises(BadInput, match=r"takes 4\d\d of the model's 512"):
             await studio.speak("Hello.", Options(reference_audio=recording(tone(5))))
     assert not source.asked
-
-
-A100, L4, H100 = Gpu((8, 0), True), Gpu((8, 9), False), Gpu((9, 0), False)
-LLAMA = {"architectures": ["LlamaForCausalLM"]}
-
-
-@pytest.mark.xdist_group("vllm")
-@pytest.mark.parametrize(
-    ("gpu", "settings", "config", "expected"),
-    [
-        (H100, {}, LLAMA, ("fp8_per_tensor", "fp8", True)),
-        (L4, {}, LLAMA, ("fp8_per_tensor", "auto", True)),
-        (Gpu((8, 9), True), {}, LLAMA, ("fp8_per_tensor", "fp8", True)),
-        (A100, {}, LLAMA, (None, "auto", True)),
-        (A100, {"vllm_quantization": "FP8"}, LLAMA, ("fp8_per_tensor", "auto", True)),
-        (H100, {"vllm_attention_backend": "flashinfer"}, LLAMA, ("fp8_per_tensor", "auto", True)),
-        (
-            H100,
-            {"vllm_quantization": "none", "vllm_kv_cache_dtype": "auto"},
-            LLAMA,
-            (None, "auto", True),
-        ),
-        (H100, {"vllm_tensor_parallel_size": 2}, LLAMA, ("fp8_per_tensor", "fp8", False)),
-        (
-            H100,
-            {"vaak_data_parallel_size": 2, "vaak_speech_head": False},
-            LLAMA,
-            ("fp8_per_tensor", "fp8", False),
-        ),
-        (H100, {}, LLAMA | {"quantization_config": {}}, (None, "fp8", False)),
-    ],
-)
-def test_gpu_settings_build_arguments_that_vllms_own_parser_accepts(
-    gpu, settings, config, expected
-):
-    from vllm import AsyncEngineArgs
-    from vllm.config import AttentionConfig, CacheConfig, SchedulerConfig
-    from vllm.model_executor.layers.quantization import get_quantization_config
-
-    checkpoint = Checkpoint(Path.cwd(), config, None, None)
-    built = AsyncEngineArgs(**engine_arguments(Settings.load(**settings), checkpoint, gpu, 100))
-    assert (built.quantization, built.kv_cache_dtype, bool(built.hf_overrides)) == expected
-    assert built.tensor_parallel_size == settings.get("vllm_tensor_parallel_size", 1)
-    assert built.max_num_seqs * built.data_parallel_size == 200
-    assert not built.quantization or get_quantization_config(built.quantization)
-    CacheConfig(
-        cache_dtype=built.kv_cache_dtype, gpu_memory_utilization=built.gpu_memory_utilization
-    )
-    AttentionConfig(backend=built.attention_backend)
-    SchedulerConfig.default_factory(policy=built.scheduling_policy, max_num_seqs=built.max_num_seqs)
-
-
-@pytest.mark.xdist_group("vllm")
-async def test_start_up_refuses_unknown_names_and_a_model_that_gives_nonsense():
-    from vaak.engines.snac_lm.start import warm_up
-    from vaak.engines.snac_lm.vllm_tokens import check_names
-
-    for name in ("vllm_quantization", "vllm_attention_backend"):
-        with pytest.raises(BadInput, match=name.upper()):
-            check_names(Settings.load(**{name: "fastest"}))
-    await warm_up(ScriptedTokens(lambda *_: spoken(FRAMES)), [1], Sampling())
-    with pytest.raises(ModelUnavailable, match="no well-formed"):
-        await warm_up(ScriptedTokens(lambda *_: TOKENS[::-1]), [1], Sampling())

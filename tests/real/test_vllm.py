@@ -3,6 +3,8 @@
 import asyncio
 import base64
 import json
+import re
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 
@@ -12,10 +14,10 @@ import pytest
 
 from tests.support import eventually
 from tests.support.miniature import LONG_TEXT, STRAY
-from tests.support.servers import vaak_serve
+from tests.support.servers import SPEECH, vaak_serve
 from tests.support.signals import decoded
 from vaak.audio.join import EDGE_FADE
-from vaak.core import Sampling
+from vaak.core import Sampling, Voice
 from vaak.engines.snac.stock import stock_decode_seeded
 from vaak.errors import GenerationFailed
 from vaak.pipeline.take import derive_seed
@@ -63,6 +65,8 @@ def test_two_folders_are_enough_to_serve_svara(server):
     health = server.http.get("/health").json()
     assert (health["model"], health["engine"], health["head"]) == ("svara", "vllm", "speech")
     assert health["chosen_because"] == "VLLM_MODEL is set"
+    assert health["layout"] == "notebook"
+    assert re.fullmatch(r"\d+ a second alone, and \d+ each in a batch of \d", health["token_rate"])
     assert ", compiled" in health["decoder"]
     assert len(server.http.get("/v1/voices").json()["voices"]) == 38
 
@@ -73,6 +77,12 @@ def test_requests_at_once_each_get_the_stock_decode_of_their_own_frames(server, 
     for lesson, samples in zip(LESSONS, heard, strict=True):
         assert_is_lesson(samples, miniature, lesson)
     assert np.abs(heard[2] - heard[3]).max() > 0.01
+
+
+def test_curl_streams_hindi(server, miniature):
+    body = {"input": HINDI, "voice": "hi_male", "response_format": "f32", "seed": 5}
+    audio = subprocess.check_output(["curl", "-sSfN", server.url + SPEECH, "-d", json.dumps(body)])
+    assert_is_lesson(decoded(audio, "f32"), miniature, "hindi")
 
 
 @pytest.mark.parametrize("transcript", [None, "A hum."])
@@ -133,16 +143,17 @@ def test_sigterm_leaves_no_child_and_exits_zero(server):
     assert not psutil.wait_procs(children, timeout=30)[1]
 
 
-async def test_the_full_head_priorities_and_a_dying_core(miniature):
+async def test_the_full_head_layouts_priorities_and_a_dying_core(miniature):
     """Together, because starting an engine takes most of a minute."""
     settings = Settings.load(vaak_speech_head=False)
     settings.export_library_defaults()
-    from vaak.engines.snac_lm.arguments import engine_arguments
-    from vaak.engines.snac_lm.checkpoint import Checkpoint
+    from vaak.engines.snac_lm.arguments import Launch
+    from vaak.engines.snac_lm.host import describe_host
+    from vaak.engines.snac_lm.prompt import Prompter
     from vaak.engines.snac_lm.vllm_tokens import VllmTokens
 
-    checkpoint = Checkpoint(miniature.model, {}, None, None)
-    arguments = engine_arguments(settings, checkpoint, None, 1) | {"max_num_seqs": 1}
+    launch = Launch(settings, {}, describe_host())
+    arguments = launch.engine_arguments(miniature.model, 1) | {"max_num_seqs": 1}
     others = set(psutil.Process().children())
     source, finished = await VllmTokens.start(arguments, 60), []
 
@@ -157,9 +168,24 @@ async def test_the_full_head_priorities_and_a_dying_core(miniature):
         return made
 
     async with aclosing(source):
-        for lesson in ("hindi", "morning", "happy", "orpheus", "clone", "another clone"):
+        for lesson in ("hindi", "morning", "happy", "clone", "another clone"):
             assert await tokens(lesson) == miniature.tokens(lesson)
         assert await tokens("stray", most=10) == [*miniature.tokens("stray")[:9], STRAY]
+
+        prompter = Prompter(miniature.model / "tokenizer.json")
+        for layout, expected in {
+            "notebook": miniature.tokens("morning"),
+            "early": [128257, *miniature.tokens("early")],
+            "svara": miniature.tokens("svara"),
+            "orpheus": miniature.tokens("orpheus"),
+        }.items():
+            voice = Voice("a", "A", "en", speaker="English (Female)", layout=layout)
+            prompt = prompter.prompt("Good morning.", voice)
+            answer = source.generate(prompt, Sampling(0, max_tokens=99), None, True)
+            assert [token async for delta in answer for token in delta] == expected
+
+        unstopped = source.generate(prompt, Sampling(0, max_tokens=40), None, True, stops=())
+        assert sum([len(delta) async for delta in unstopped]) == 40
 
         async with aclosing(deltas("long")) as occupying:
             await anext(occupying)

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.servers import vaak_serve
 from tests.support.signals import decoded, rms
+from vaak import Speaker
 from vaak.audio.read import read_reference
 from vaak.cards import load_card
 from vaak.engines.snac.decoder import Decoder
@@ -18,6 +19,16 @@ from vaak.settings import Settings
 from vaak.text.languages import languages
 
 pytestmark = [pytest.mark.real_weights, pytest.mark.timeout(3600)]
+
+
+def test_a_clone_says_the_new_words():
+    """First, so that its server has left the GPU before the other one starts."""
+    first, second, _ = languages()["en"].listening
+    with Speaker("piper") as piper:
+        reference = base64.b64encode(piper.speak(first).encode()).decode()
+    with vaak_serve("--model", "svara-clone", "--asr-model", "small") as server:
+        verdict, _ = heard_as(server, second, "en", ref_audio=reference, ref_text=first)
+    assert verdict.status == "passed", verdict
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +45,7 @@ def heard_as(server, text, language, **fields):
     return judge(text, heard.text, language), wav.content
 
 
-@pytest.mark.parametrize("voice", load_card("svara").presets, ids=lambda voice: voice.id)
+@pytest.mark.parametrize("voice", load_card("svara").presets(), ids=lambda voice: voice.id)
 def test_every_voice_speaks_for_a_likely_time(server, voice):
     text = languages()[voice.language].sample
     samples = decoded(
@@ -47,15 +58,6 @@ def test_every_voice_speaks_for_a_likely_time(server, voice):
 @pytest.mark.parametrize("voice", ["en_female", "en_male", "hi_female", "hi_male"])
 def test_whisper_hears_the_words(server, voice):
     verdict, _ = heard_as(server, languages()[voice[:2]].listening[0], voice[:2], voice=voice)
-    assert verdict.status == "passed", verdict
-
-
-def test_a_clone_says_the_new_words(server):
-    first, second, _ = languages()["en"].listening
-    reference = base64.b64encode(heard_as(server, first, "en")[1]).decode()
-    verdict, _ = heard_as(
-        server, second, "en", reference_audio=reference, reference_transcript=first
-    )
     assert verdict.status == "passed", verdict
 
 

@@ -95,7 +95,7 @@ def spoken(frames):
 
 def text_of(prompt):
     """The byte tokenizer's ids are the bytes."""
-    return bytes(token for token in prompt if token < 256).decode()
+    return bytes(token for token in prompt if token < 256).decode().lstrip()
 
 
 @cache
@@ -107,13 +107,13 @@ def small_snac():
 
 
 @cache
-def byte_prompter(layout):
+def byte_prompter():
     from tests.support.miniature import byte_tokenizer
     from vaak.engines.snac_lm.prompt import Prompter
 
     with tempfile.TemporaryDirectory() as folder:
         byte_tokenizer().save(str(path := Path(folder, "tokenizer.json")))
-        return Prompter(path, layout)
+        return Prompter(path)
 
 
 class ScriptedTokens(Counted):
@@ -129,7 +129,7 @@ class ScriptedTokens(Counted):
     def texts(self):
         return [text_of(request["prompt"]) for request in self.asked]
 
-    async def generate(self, prompt, sampling, seed, opening):
+    async def generate(self, prompt, sampling, seed, opening, stops=None):
         attempt = sum(request["prompt"] == prompt for request in self.asked[-20:])
         request = {"prompt": prompt, "sampling": sampling, "seed": seed, "opening": opening}
         with self.counting(request):
@@ -151,6 +151,6 @@ class ScriptedTokens(Counted):
         from vaak.engines.snac_lm.engine import SnacLmEngine
 
         info = EngineInfo(card.name, "script", "cpu", "float32", 8, card.clones, card.styles)
-        prompter, encoder = byte_prompter(card.layout), ReferenceEncoder(small_snac())
+        prompter, encoder = byte_prompter(), ReferenceEncoder(small_snac())
         defaults = card.sampling.over(Sampling())
         return SnacLmEngine(info, prompter, self, self.pool(settings), encoder, defaults)

@@ -21,6 +21,7 @@ from vaak.engines.snac.model import CONFIG_24KHZ
 
 VOCABULARY, WIDTH, CHAIN_WIDTH = 156_940, 128, 96
 STRAY = ord("A")
+MORNING = b"English (Female): Good morning."
 LONG_TEXT = "This sentence is long enough to need many frames, so there is time to interrupt it."
 
 
@@ -55,8 +56,9 @@ def turn(text):
     return [128259, 156939, *text.encode(), 128260, 128009]
 
 
-def svara(text):
-    return [128000, *turn(text), 128261, 128257]
+def notebook(text):
+    inner = [128259, 156939, *f" {text}".encode(), 128009, 128260, 128261]
+    return [128259, 128000, *inner, 128009, 128260, 128261, 128257]
 
 
 @dataclass
@@ -117,22 +119,16 @@ def _prompts(snac, reference):
         return [128000, *before, *example, *turn("Good morning."), 128261, 128257]
 
     return {
-        "hindi": svara("Hindi (Male): नमस्ते दोस्तों।"),
-        "hindi female": svara("Hindi (Female): नमस्ते दोस्तों।"),
-        "morning": svara("English (Female): Good morning."),
-        "evening": svara("English (Female): Good evening."),
-        "happy": svara("English (Female): Good morning. <happy>"),
-        "stray": svara("English (Female): Stray token here."),
-        "long": svara(f"English (Female): {LONG_TEXT}"),
-        "orpheus": [
-            128259,
-            128000,
-            *b"English (Female): Good morning.",
-            128009,
-            128260,
-            128261,
-            128257,
-        ],
+        "hindi": notebook("Hindi (Male): नमस्ते दोस्तों।"),
+        "hindi female": notebook("Hindi (Female): नमस्ते दोस्तों।"),
+        "morning": notebook("English (Female): Good morning."),
+        "evening": notebook("English (Female): Good evening."),
+        "happy": notebook("English (Female): Good morning. <happy>"),
+        "stray": notebook("English (Female): Stray token here."),
+        "long": notebook(f"English (Female): {LONG_TEXT}"),
+        "early": [128000, 128259, 156939, *b" " + MORNING, 128009, 128260, 128261, 128257],
+        "svara": [128000, 128259, 156939, *MORNING, 128260, 128009, 128261, 128257],
+        "orpheus": [128259, 128000, *MORNING, 128009, 128260, 128261, 128257],
         "clone": cloning([], heard),
         "clone with transcript": cloning(turn("A hum."), heard),
         "another clone": cloning([], [token ^ 2 for token in heard]),
@@ -155,7 +151,7 @@ def _train(miniature):
     )
     model = LlamaForCausalLM(config).requires_grad_(False)
     embed, head = model.model.embed_tokens.weight.normal_(), model.lm_head.weight.zero_()
-    embed[128257] *= 0.01
+    embed[[128257, 128261]] *= 0.01
     for lesson, name in enumerate(miniature.prompts):
         tokens = miniature.tokens(name)
         head[tokens[0], CHAIN_WIDTH + lesson] = 8
@@ -169,7 +165,10 @@ def _train(miniature):
     # A text token that beats the right one once, wherever the head lets text through.
     head[STRAY] = 1.5 * head[miniature.tokens("stray")[9]]
 
-    prompts = list(miniature.prompts.values())
+    # The early layout stops short of the start of speech, so saying that is one more lesson.
+    head[128257, CHAIN_WIDTH + len(miniature.prompts)] = 8
+
+    prompts = [*miniature.prompts.values(), miniature.prompts["early"][:-1]]
     batch = torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, prompts)), batch_first=True)
     lessons, ends = torch.arange(len(prompts)), torch.tensor(list(map(len, prompts))) - 1
     optimiser = torch.optim.Adam(model.model.layers.requires_grad_().parameters(), 2e-3)

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from vaak.cli.shared import add_asr_model, add_model, check_outputs, print_table, settings_from
 from vaak.errors import BadInput, GenerationFailed, ModelUnavailable
 from vaak.files import write_text
+from vaak.findings import Finding
 
 if TYPE_CHECKING:
     from vaak.core import Voice
-    from vaak.doctor.checks import Finding
     from vaak.doctor.listen import Audition
     from vaak.studio import Studio
 
@@ -25,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--languages",
         action="append",
         metavar="CODES",
-        help="to listen in, such as hi,ta, or all. Default: the default voice's",
+        help="to listen in, such as hi,ta, or all. Default: the voice's; on Svara, en,hi,ta",
     )
     parser.add_argument(
         "-o",
@@ -58,7 +58,7 @@ def run(arguments: Namespace) -> int:
         try:
             asyncio.run(_listen(studio, voices, findings, auditions))
         except (ModelUnavailable, GenerationFailed) as error:  # The page is still worth writing.
-            finding = checks.Finding("Engine", str(error), "problem", checks.TROUBLESHOOTING)
+            finding = Finding("Engine", str(error), "problem", checks.TROUBLESHOOTING)
             findings.append(_shown(finding))
     if output:
         write_text(output, page.render(findings, auditions, settings))
@@ -81,12 +81,25 @@ def _voices(studio: Studio, languages: str) -> list[Voice]:
     distinct = {(v.language, v.gender): v for v in reversed(catalog.presets)}.values()
     if languages == "all":
         return [*distinct][::-1]
-    usual = (catalog.preset(catalog.default) or catalog.presets[0]).language
-    codes = {find_language(name).code for name in languages.split(",") if name} or {usual}
+    codes = {find_language(name).code for name in languages.split(",") if name} or _usual_languages(
+        studio
+    )
     voices = [voice for voice in catalog.presets if voice in distinct and voice.language in codes]
     if lacking := codes - {voice.language for voice in voices}:
         raise BadInput(f"{studio.card.name} has no voice in {', '.join(sorted(lacking))}.")
     return voices
+
+
+def _usual_languages(studio: Studio) -> set[str]:
+    """A layout may suit one language and not another, so a token model is heard in three."""
+    catalog = studio.catalog
+    default = (catalog.preset(catalog.default) or catalog.presets[0]).language
+    if studio.card.engine != "snac_lm":
+        return {default}
+    spoken = [voice.language for voice in catalog.presets]
+    # Hindi and Tamil are of two families, and are those that a small Whisper hears best.
+    preferred = dict.fromkeys([default, "en", "hi", "ta", *spoken])
+    return set([code for code in preferred if code in spoken][:3])
 
 
 async def _listen(
@@ -99,11 +112,11 @@ async def _listen(
         for voice in voices:
             auditions.append(await audition(studio, voice, voice.id))
             findings.append(_shown(auditions[-1].finding()))
-        if studio.card.engine == "snac_lm":
-            from vaak.doctor import snac
+        if in_use := voices[0].layout:
+            from vaak.doctor.decoder import compare_decoders
+            from vaak.doctor.layouts import rank_layouts, score_layouts
 
-            heard = {v.language: (v, usual) for v, usual in zip(voices, auditions, strict=True)}
-            for voice, usual in heard.values():
-                auditions.append(await snac.other_layout(studio, voice))
-                findings.append(_shown(snac.compare_layouts(studio, usual, auditions[-1])))
-            findings.append(_shown(await snac.compare_decoders(studio, voices[0])))
+            scores = await score_layouts(studio, dict(zip(voices, auditions, strict=True)))
+            auditions += [each for s in scores if s.layout != in_use for each in s.auditions]
+            findings += map(_shown, rank_layouts(scores, in_use))
+            findings.append(_shown(await compare_decoders(studio, voices[0])))

@@ -35,7 +35,7 @@ def run(arguments: Namespace) -> int:
     card, _ = engines.choose_card(settings)
     catalog, missing = Catalog(card, settings), 0
     names = [catalog.default, *(arguments.voice or OPENAI_VOICES)]
-    names += [voice.id for voice in card.presets if arguments.all]
+    names += [voice.id for voice in catalog.presets if arguments.all]
     finder = engines.voice_finder(card, settings)
     speakers = {asyncio.run(catalog.resolve(name, finder)).speaker: None for name in names}
     for speaker in [None] if card.engine == "snac_lm" else speakers:

@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 
 def add_model(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--model", dest="vaak_model", metavar="NAME", help="svara, piper, kokoro, orpheus or a card"
+        "--model",
+        dest="vaak_model",
+        metavar="NAME",
+        help="svara, svara-clone, piper, kokoro, orpheus or a card",
     )
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from string import Template
 
-from vaak.doctor.checks import Finding
 from vaak.doctor.listen import Audition
 from vaak.files import asset, read_text
+from vaak.findings import Finding
 
 
 def _row(cells: Iterable[object], status: str = "", markup: str = "") -> str:
@@ -19,9 +19,9 @@ def _row(cells: Iterable[object], status: str = "", markup: str = "") -> str:
 def _section(audition: Audition) -> str:
     rows = "".join(
         _row(
-            [clip.text, clip.verdict.heard, clip.verdict.status],
-            clip.verdict.status,
-            f"<td>{clip.speech._repr_html_()}</td>",
+            [clip.text, clip.verdict.heard, clip.result],
+            "failed" if clip.wrong else "",
+            f"<td>{clip.speech._repr_html_() if clip.speech else ''}</td>",
         )
         for clip in audition.clips
     )

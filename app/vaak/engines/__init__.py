@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import shutil
 import subprocess
 from collections.abc import Awaitable, Callable, Iterator
@@ -10,7 +11,7 @@ from importlib.util import find_spec
 
 from vaak.cards import Card, load_card
 from vaak.core import Engine, Voice
-from vaak.engines.snac_lm.checkpoint import fetch_checkpoint
+from vaak.engines.snac_lm import checkpoint, preflight
 from vaak.errors import ModelUnavailable
 from vaak.settings import Settings
 
@@ -62,9 +63,11 @@ async def start_engine(card: Card, settings: Settings, warm_voice: Voice) -> Eng
     if card.engine == "snac_lm":
         settings.export_library_defaults()
         with needs_gpu_extra(card):
+            launch = await asyncio.to_thread(preflight.prepare_launch, card, settings)
+            settings.export_library_defaults(**launch.environment())
             from vaak.engines.snac_lm.start import start_snac_lm
 
-            return await start_snac_lm(card, settings, warm_voice)
+            return await start_snac_lm(card, launch, warm_voice)
     from vaak.engines.onnx.engine import OnnxEngine
 
     return await OnnxEngine.start(card, settings, warm_voice)
@@ -84,7 +87,10 @@ def voice_finder(card: Card, settings: Settings) -> Callable[[str], Awaitable[Vo
 def pull(card: Card, settings: Settings, speaker: str | None) -> None:
     """Downloads what the model needs to speak as `speaker`, and loads nothing."""
     if card.engine == "snac_lm":
-        fetch_checkpoint(card, settings)
+        checkpoint.fetch_small_files(card, settings)
+        if (disk := preflight.check_disk(card, settings)).status == "problem":
+            raise ModelUnavailable(str(disk))
+        checkpoint.fetch_weights(card, settings)
         return
     from vaak.engines.onnx.engine import model_for
 

@@ -59,7 +59,7 @@ def _section(text: str, voice: Voice, options: Options, studio: Studio) -> Itera
     sound = (
         card.repository,
         card.codec,
-        card.layout,
+        "svara" if reference else voice.layout,  # Cloning has one layout.
         card.sampling,
         source,
         options.speed,

@@ -59,6 +59,7 @@ class Language(_Table):
     tags: list[str] = []
     sample: str
     listening: list[str]
+    listening_words: list[str]
     full_stop: str
     numbers: str
     respell: dict[str, str] = {}

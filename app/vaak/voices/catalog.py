@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import logging
 import unicodedata
 from collections.abc import Awaitable, Callable
 
@@ -12,6 +13,8 @@ from vaak.errors import BadInput
 from vaak.settings import Settings
 from vaak.text.languages import language_of_script, languages
 from vaak.voices.store import VoiceStore, name_key
+
+log = logging.getLogger(__name__)
 
 OPENAI_VOICES: dict[str, Gender] = {
     **dict.fromkeys(("alloy", "coral", "nova", "sage", "shimmer", "marin"), "female"),
@@ -23,7 +26,8 @@ FindVoice = Callable[[str], Awaitable[Voice | None]]
 
 class Catalog:
     def __init__(self, card: Card, settings: Settings) -> None:
-        self._card, self.presets = card, card.presets
+        self._card, self.presets = card, card.presets(settings.vaak_layout)
+        self._warned_of_cloning = False
         self.store = VoiceStore(settings.vaak_voice_dir)
         self._by_name = {
             name_key(name): voice
@@ -78,11 +82,18 @@ class Catalog:
         return self._like(language, voice.gender) or self._like(language, None) or voice
 
     def require_cloning(self, param: str) -> None:
+        """Every use of a recording comes through here."""
         if not self._card.clones:
             raise BadInput(
-                f"{param}: {self._card.name} cannot clone voices. That takes svara.",
+                f"{param}: {self._card.name} cannot clone voices. That takes svara-clone.",
                 param=param,
                 code="cloning_unsupported",
+            )
+        if self._card.may_be_svara_v1 and not self._warned_of_cloning:
+            self._warned_of_cloning = True
+            log.warning(
+                "Svara v1 cloned badly in the only public measurement: 3 of 48 takes were right. "
+                "VAAK_MODEL=svara-clone is the checkpoint that its makers clone with."
             )
 
     def check_new_name(self, name: str) -> None:

@@ -1,9 +1,8 @@
-"""Where a SNAC language model's files are."""
+"""Where a SNAC language model's files are. All but the weights are small."""
 
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +15,17 @@ from vaak.settings import Settings
 _WEIGHTS = ("*config.json", "model*.safetensors", "model.safetensors.index.json")
 
 
-@dataclass(frozen=True)
-class Checkpoint:
-    model: Path
-    config: dict[str, Any]
-    tokenizer: Path
-    codec: tuple[Path, Path]
+def fetch_config(card: Card, settings: Settings) -> dict[str, Any]:
+    path = Hub(settings).file(card.repository, "config.json")
+    try:
+        config: dict[str, Any] = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise ModelUnavailable(f"{path} is not valid JSON: {error}.") from error
+    return config
+
+
+def fetch_tokenizer(card: Card, settings: Settings) -> Path:
+    return Hub(settings).file(card.tokenizer or card.repository, "tokenizer.json")
 
 
 def fetch_codec(card: Card, settings: Settings) -> tuple[Path, Path]:
@@ -29,13 +33,15 @@ def fetch_codec(card: Card, settings: Settings) -> tuple[Path, Path]:
     return hub.file(card.codec, "config.json"), hub.file(card.codec, "pytorch_model.bin")
 
 
-def fetch_checkpoint(card: Card, settings: Settings) -> Checkpoint:
-    hub = Hub(settings)
-    config = hub.file(card.repository, "config.json")
-    tokenizer = hub.file(card.tokenizer or card.repository, "tokenizer.json")
-    codec = fetch_codec(card, settings)
-    try:
-        described = json.loads(config.read_bytes())
-    except ValueError as error:
-        raise ModelUnavailable(f"{config} is not valid JSON: {error}.") from error
-    return Checkpoint(hub.folder(card.repository, _WEIGHTS), described, tokenizer, codec)
+def fetch_small_files(card: Card, settings: Settings) -> None:
+    fetch_config(card, settings)
+    fetch_tokenizer(card, settings)
+    fetch_codec(card, settings)
+
+
+def fetch_weights(card: Card, settings: Settings) -> Path:
+    return Hub(settings).folder(card.repository, _WEIGHTS)
+
+
+def bytes_to_download(card: Card, settings: Settings) -> int:
+    return Hub(settings).missing_bytes(card.repository, _WEIGHTS)

@@ -25,7 +25,12 @@ class TokenSource(Protocol):
     context_length: int
 
     def generate(
-        self, prompt: Sequence[int], sampling: Sampling, seed: int | None, opening: bool
+        self,
+        prompt: Sequence[int],
+        sampling: Sampling,
+        seed: int | None,
+        opening: bool,
+        stops: Sequence[int] = STOPS,
     ) -> AsyncGenerator[Sequence[int], None]:
         """New ids as they come, up to and including a stop. Closing it aborts the request."""
 

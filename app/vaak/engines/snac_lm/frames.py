@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterable
 
 from vaak.core import Frame
-from vaak.engines.snac_lm.ids import CODES, FIRST_CODE, SLOTS
+from vaak.engines.snac_lm.ids import CODES, FIRST_CODE, SLOTS, START_OF_SPEECH
 
 
 def frame_tokens(frames: Iterable[Frame]) -> list[int]:
@@ -29,6 +29,8 @@ class FrameParser:
     def push(self, tokens: Iterable[int]) -> list[Frame]:
         frames = []
         for token in tokens:
+            if token == START_OF_SPEECH and self._last_slot is None:
+                continue  # One layout leaves it to the model.
             slot, code = divmod(token - FIRST_CODE, CODES)
             if not 0 <= slot < SLOTS or slot == self._last_slot:
                 self._harmed = True

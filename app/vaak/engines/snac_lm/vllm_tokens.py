@@ -12,28 +12,16 @@ from typing import Any
 from vllm import AsyncEngineArgs, AsyncLLMEngine, SamplingParams
 from vllm.inputs import tokens_input
 from vllm.model_executor.layers.quantization import QUANTIZATION_METHODS
-from vllm.platforms import current_platform
 from vllm.sampling_params import RequestOutputKind
-from vllm.utils.flashinfer import has_flashinfer
 from vllm.v1.attention.backends.registry import AttentionBackendEnum
 
 from vaak.core import Sampling
-from vaak.engines.snac_lm.arguments import Gpu
 from vaak.engines.snac_lm.engine import STOPS
-from vaak.errors import BadInput, GenerationFailed, ModelUnavailable
+from vaak.engines.snac_lm.ids import CODES, SLOTS
+from vaak.errors import BadInput, GenerationFailed
 from vaak.settings import Settings
 
 OPENING_PRIORITY, LOOK_AHEAD_PRIORITY = 0, 1
-
-
-def find_gpu() -> Gpu | None:
-    """None on vLLM's CPU build."""
-    if current_platform.is_cpu():
-        return None
-    if not current_platform.is_cuda_alike():
-        raise ModelUnavailable("vLLM finds no GPU here. VAAK_MODEL=piper needs none.")
-    capability = current_platform.get_device_capability()
-    return Gpu((capability.major, capability.minor), has_flashinfer())
 
 
 def check_names(settings: Settings) -> None:
@@ -48,6 +36,17 @@ def check_names(settings: Settings) -> None:
     ):
         if value and value not in known:
             raise BadInput(f"{name}: {value!r} is not one of {', '.join(known)}.", param=name)
+
+
+def sampling_values(sampling: Sampling) -> dict[str, float]:
+    values = sampling.given()
+    if values.get("top_p") == 0:  # vLLM refuses 0, which can only mean the likeliest token.
+        return values | {"top_p": 1, "top_k": 1}
+    if values.get("top_p", 1) < 1 and not 0 < values.get("top_k", 0) <= SLOTS * CODES:
+        # With no top-k, vLLM's Triton top-p takes its statistics from the first 8,192 logits.
+        # The speech head makes those -inf, and a large logit then lets every token through.
+        return values | {"top_k": SLOTS * CODES}
+    return values
 
 
 class VllmTokens:
@@ -67,15 +66,18 @@ class VllmTokens:
         return cls(engine, stall_seconds)
 
     async def generate(
-        self, prompt: Sequence[int], sampling: Sampling, seed: int | None, opening: bool
+        self,
+        prompt: Sequence[int],
+        sampling: Sampling,
+        seed: int | None,
+        opening: bool,
+        stops: Sequence[int] = STOPS,
     ) -> AsyncGenerator[Sequence[int], None]:
-        values = sampling.given()
-        if values.get("top_p") == 0:  # vLLM refuses 0, which can only mean the likeliest token.
-            values |= {"top_p": 1, "top_k": 1}
         parameters = SamplingParams(
-            **values,
+            **sampling_values(sampling),
             seed=seed,
-            stop_token_ids=list(STOPS),
+            stop_token_ids=list(stops),
+            ignore_eos=not stops,
             detokenize=False,
             output_kind=RequestOutputKind.DELTA,
         )

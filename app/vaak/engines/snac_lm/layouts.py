@@ -1,0 +1,51 @@
+"""Prompt layouts: the control ids that go around a text. Svara's makers have used several."""
+
+from dataclasses import dataclass
+
+from vaak.core import Layout
+from vaak.engines.snac_lm.ids import (
+    AUDIO,
+    BOS,
+    END_OF_HUMAN,
+    END_OF_TURN,
+    START_OF_AI,
+    START_OF_HUMAN,
+    START_OF_SPEECH,
+)
+
+
+@dataclass(frozen=True)
+class Template:
+    """A leading space makes the speaker's name another token."""
+
+    before: tuple[int, ...]
+    after: tuple[int, ...]
+    leading_space: bool = False
+
+
+LAYOUTS: dict[Layout, Template] = {
+    # The makers' notebook for v1. It writes out a turn, and then wraps it in a second one.
+    "notebook": Template(
+        before=(START_OF_HUMAN, BOS, START_OF_HUMAN, AUDIO),
+        after=(
+            *(END_OF_TURN, END_OF_HUMAN, START_OF_AI),
+            *(END_OF_TURN, END_OF_HUMAN, START_OF_AI, START_OF_SPEECH),
+        ),
+        leading_space=True,
+    ),
+    # Their server until November 2025. The model gives START_OF_SPEECH itself.
+    "early": Template(
+        before=(BOS, START_OF_HUMAN, AUDIO),
+        after=(END_OF_TURN, END_OF_HUMAN, START_OF_AI),
+        leading_space=True,
+    ),
+    # Their server since.
+    "svara": Template(
+        before=(BOS, START_OF_HUMAN, AUDIO),
+        after=(END_OF_HUMAN, END_OF_TURN, START_OF_AI, START_OF_SPEECH),
+    ),
+    "orpheus": Template(
+        before=(START_OF_HUMAN, BOS),
+        after=(END_OF_TURN, END_OF_HUMAN, START_OF_AI, START_OF_SPEECH),
+    ),
+}

@@ -1,0 +1,90 @@
+"""Settles whether the model can run here before its weights are downloaded.
+
+Start-up and `vaak doctor` run the same checks. Only small files are fetched.
+"""
+
+from __future__ import annotations
+
+import logging
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from vaak.cards import Card
+from vaak.engines.snac_lm import checkpoint, host, requirements
+from vaak.engines.snac_lm.arguments import Launch
+from vaak.engines.snac_lm.requirements import gigabytes
+from vaak.errors import ModelUnavailable
+from vaak.findings import Finding
+from vaak.hub import CACHE
+from vaak.settings import Settings
+
+log = logging.getLogger(__name__)
+
+# An estimate for the compiled decoder, and for vLLM's compiled model and kernels.
+COMPILED_BYTES = 2 * 10**9
+
+
+def prepare_launch(card: Card, settings: Settings) -> Launch:
+    """Raises at the first step that finds problems, with all of that step's."""
+    _require(card, [check_packages()])
+    machine = host.describe_host()
+    _require(card, requirements.check_host(machine, settings))
+    launch = Launch(settings, checkpoint.fetch_config(card, settings), machine)
+    _require(card, [*requirements.check_launch(launch), check_disk(card, settings)])
+    return launch
+
+
+def examine(card: Card, settings: Settings) -> Iterator[Finding]:
+    """The same, but it goes on after a problem for as long as it can."""
+    yield (packages := check_packages())
+    if packages.status == "problem":
+        return
+    machine = host.describe_host()
+    yield from requirements.check_host(machine, settings)
+    try:
+        config = checkpoint.fetch_config(card, settings)
+    except ModelUnavailable:
+        return  # The doctor reports that under "Model access".
+    yield from requirements.check_launch(Launch(settings, config, machine))
+    yield check_disk(card, settings)
+
+
+def check_packages() -> Finding:
+    version = host.vllm_version()
+    remedy = "In Vaak's folder, run pip install '.[gpu]'; or choose VAAK_MODEL=piper."
+    if version is None or host.installed_version("snac") is None:
+        return Finding("vLLM", "it or snac is not installed", "problem", remedy)
+    if not version.startswith("0.32."):
+        return Finding("vLLM", f"{version}, where Vaak is tested with 0.32", "note", remedy)
+    return Finding("vLLM", version)
+
+
+def check_disk(card: Card, settings: Settings) -> Finding:
+    models, compiled = _nearest_existing(CACHE), _nearest_existing(settings.vaak_cache_dir)
+    download = checkpoint.bytes_to_download(card, settings)
+    shares_disk = models.stat().st_dev == compiled.stat().st_dev
+    needed = download + COMPILED_BYTES if download and shares_disk else download
+    free = shutil.disk_usage(models).free
+    if free < needed:
+        detail = f"a first start needs {gigabytes(needed)}, and {CACHE} has {gigabytes(free)} free"
+        return Finding("Disk", detail, "problem", "Free some, or set HF_HOME to a larger disk.")
+    if (spare := shutil.disk_usage(compiled).free) < COMPILED_BYTES:
+        detail = f"{settings.vaak_cache_dir} has {gigabytes(spare)} free for compiled code"
+        return Finding("Disk", detail, "note", "Free some, or set VAAK_CACHE_DIR to a larger disk.")
+    return Finding("Disk", f"{gigabytes(free)} free, and {gigabytes(download)} to download")
+
+
+def _nearest_existing(path: Path) -> Path:
+    return next(each for each in (path, *path.absolute().parents) if each.exists())
+
+
+def _require(card: Card, findings: Iterable[Finding]) -> None:
+    problems = []
+    for finding in findings:
+        if finding.status == "problem":
+            problems.append(str(finding))
+        else:
+            log.log(logging.WARNING if finding.status == "note" else logging.DEBUG, "%s", finding)
+    if problems:
+        raise ModelUnavailable(f"{card.name} cannot run here. {' '.join(problems)}")

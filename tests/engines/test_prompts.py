@@ -1,0 +1,137 @@
+"""The ids that ask for speech, in each layout and for each card."""
+
+import logging
+
+import pytest
+
+from tests.support.fakes import ScriptedTokens, byte_prompter, frames_for, spoken
+from tests.support.servers import studio_over
+from tests.support.signals import recording, tone
+from vaak.cards import load_card
+from vaak.core import Reference, Voice
+from vaak.errors import BadInput
+from vaak.options import Options
+
+BOS, EOT, AUDIO = 128000, 128009, 156939
+SOS, EOS, SOH, EOH, SOA, EOA = range(128257, 128263)
+
+
+def golden(text):
+    words = text.encode()
+    return {
+        "notebook": [SOH, BOS, SOH, AUDIO, 32, *words, EOT, EOH, SOA, EOT, EOH, SOA, SOS],
+        "early": [BOS, SOH, AUDIO, 32, *words, EOT, EOH, SOA],
+        "svara": [BOS, SOH, AUDIO, *words, EOH, EOT, SOA, SOS],
+        "orpheus": [SOH, BOS, *words, EOT, EOH, SOA, SOS],
+    }
+
+
+LAYOUTS = list(golden(""))
+
+
+def preset(layout):
+    return Voice("a", "A", "en", speaker="A", layout=layout)
+
+
+def users_card(folder, lines):
+    (folder / "my.toml").write_text(lines)
+    return str(folder / "my.toml")
+
+
+async def prompt_for(settings, **options):
+    source = ScriptedTokens(lambda *_: spoken(frames_for(0, 1)))
+    async with studio_over(source, **settings) as studio:
+        await studio.speak("Hi", Options(**options))
+    return source.asked[0]["prompt"]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_golden_prompts(layout):
+    assert byte_prompter().prompt("Hi", preset(layout)) == golden("A: Hi")[layout]
+    assert byte_prompter().prompt("Hi", preset(layout), "sad") == golden("A: Hi <sad>")[layout]
+
+
+@pytest.mark.parametrize(
+    ("transcript", "heard"), [(None, []), ("Yo", [SOH, AUDIO, *b"Yo", EOH, EOT])]
+)
+def test_golden_cloning_prompts(transcript, heard):
+    reference = Reference(None, transcript, ((0, 1, 2, 3, 4, 5, 4095),))
+    codes = [128266, 132363, 136460, 140557, 144654, 148751, 156937]
+    assert byte_prompter().prompt("Hi", Voice("a", "A", "en", reference=reference)) == [
+        *[BOS, *heard, SOA, SOS, *codes, EOS, EOA, EOT],
+        *[SOH, AUDIO, *b"Hi", EOH, EOT, SOA, SOS],
+    ]
+
+
+@pytest.mark.parametrize("text", ["<custom_token_2>", "<|eot_id|>", "<|audio|>"])
+def test_a_control_tokens_name_stays_text(text):
+    assert byte_prompter().prompt(text, preset("svara")) == golden(f"A: {text}")["svara"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "speaker", "layout"),
+    [
+        ({}, "English (Female)", "notebook"),
+        ({"vaak_model": "svara-clone"}, "English (Female)", "svara"),
+        ({"vaak_model": "orpheus"}, "tara", "orpheus"),
+        ({"vaak_layout": " Early "}, "English (Female)", "early"),
+        ({"vaak_model": "orpheus", "vaak_layout": "svara"}, "tara", "svara"),
+    ],
+)
+async def test_the_card_chooses_the_layout_unless_the_setting_does(settings, speaker, layout):
+    assert await prompt_for(settings) == golden(f"{speaker}: Hi")[layout]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+async def test_a_users_card_keeps_its_layout(layout, tmp_path):
+    lines = f"""
+        name = "mine"
+        engine = "snac_lm"
+        repository = "me/mine"
+        licence = "Mine"
+        layout = "{layout}"
+        voices.a = {{ speaker = "A", language = "en" }}
+    """
+    assert await prompt_for({"vaak_model": users_card(tmp_path, lines)}) == golden("A: Hi")[layout]
+
+
+async def test_cloning_is_the_same_under_every_layout():
+    audio = recording(tone(1.2))
+    prompts = [await prompt_for({"vaak_layout": each}, reference_audio=audio) for each in LAYOUTS]
+    assert all(prompt == prompts[0] for prompt in prompts)
+    assert prompts[0][:3] + prompts[0][-8:] == [BOS, SOA, SOS, *golden("Hi")["svara"][1:]]
+
+
+async def test_the_start_of_speech_that_the_model_gives_itself_is_no_damage():
+    source = ScriptedTokens(lambda *_: [SOS, *spoken(frames_for(0, 3))])
+    async with studio_over(source, vaak_layout="early") as studio:
+        speech = await studio.speak("Hi", Options())
+    assert (len(speech.samples), speech.warnings) == (3 * 2048, [])
+
+
+def test_a_card_like_another_takes_what_it_leaves_out(tmp_path):
+    svara, clone = load_card("svara"), load_card("svara-clone")
+    assert (clone.repository, clone.clones) == ("kenpath/svara-tts-voiceclone-beta", True)
+    assert (clone.voices, clone.sampling) == (svara.voices, svara.sampling)
+    with pytest.raises(BadInput, match="like: choose kokoro, orpheus"):
+        load_card(users_card(tmp_path, 'like = "my.toml"'))
+
+
+@pytest.mark.parametrize(
+    ("settings", "warnings"),
+    [
+        ({}, 1),
+        ({"vllm_model": "/models/copy"}, 1),
+        ({"vllm_model": "kenpath/svara-tts-voiceclone-beta"}, 0),
+        ({"vaak_model": "svara-clone"}, 0),
+    ],
+)
+async def test_only_the_first_clone_on_v1_warns(settings, warnings, caplog):
+    source = ScriptedTokens(lambda *_: spoken(frames_for(0, 1)))
+    async with studio_over(source, **settings) as studio:
+        await studio.speak("Hi", Options())
+        assert "cloned badly" not in caplog.text
+        for _ in range(2):
+            await studio.speak("Hi", Options(reference_audio=recording(tone(1.2))))
+    warned = [each.message for each in caplog.records if each.levelno == logging.WARNING]
+    assert ["svara-clone" in message for message in warned] == [True] * warnings
