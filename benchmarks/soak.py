@@ -6,9 +6,9 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks.harness import megabytes, replay
-from tests.server.test_sockets import STREAM, send, until
 from tests.support import eventually
 from tests.support.signals import recording, tone
+from tests.support.sockets import STREAM, send, until
 from vaak.audio.encode import FORMATS
 
 ROUNDS, REQUESTS = 10, 200

@@ -5,8 +5,8 @@ import time
 from statistics import median
 
 from benchmarks.harness import TEXT, replay
-from tests.server.test_sockets import REALTIME, STREAM, response, send, until
 from tests.support.servers import SPEECH
+from tests.support.sockets import REALTIME, STREAM, response, send, until
 
 CLAUSE = {"first_chunk_size": 22}  # HTTP then starts with the same words as live text does.
 

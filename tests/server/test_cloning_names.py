@@ -4,9 +4,9 @@ import base64
 
 import pytest
 
-from tests.server.test_sockets import REALTIME, STREAM, response, send, until
 from tests.support.fakes import ToneEngine
 from tests.support.signals import pitch, recording, tone
+from tests.support.sockets import REALTIME, STREAM, response, send, until
 
 AUDIO = base64.b64encode(recording(tone(1.5, 300))).decode()
 THEIRS = {"ref_audio": f"data:audio/wav;base64,{AUDIO}", "ref_text": "Hum"}

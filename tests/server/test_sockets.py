@@ -7,41 +7,14 @@ from websockets.exceptions import ConnectionClosed
 from tests.support import eventually
 from tests.support.fakes import ToneEngine
 from tests.support.signals import decoded, tone
+from tests.support.sockets import REALTIME, STREAM, of, response, send, until
 from vaak.errors import GenerationFailed
-
-REALTIME, STREAM = "/v1/realtime", "/v1/audio/speech/stream"
 
 
 def play(utterance):
     if "break" in utterance.text:
         return [tone(0.5), 0.05, GenerationFailed("It broke.")]
     return [tone(0.1), 0.02] * 5000 if "forever" in utterance.text else [tone(1)]
-
-
-def send(socket, kind, **fields):
-    socket.send(json.dumps({"type": kind, **fields}))
-
-
-def until(socket, kind):
-    """All that arrives, up to and including an event of this kind. Audio has the type "bytes"."""
-    seen = []
-    while not seen or seen[-1]["type"] != kind:
-        message = socket.recv(30)
-        seen.append(
-            {"type": "bytes", "data": message}
-            if isinstance(message, bytes)
-            else json.loads(message)
-        )
-    return seen
-
-
-def of(seen, kind):
-    return [event for event in seen if event["type"] == kind]
-
-
-def response(text, **fields):
-    content = [{"type": "input_text", "text": text}]
-    return {"input": [{"type": "message", "role": "user", "content": content}], **fields}
 
 
 @pytest.mark.parametrize(

@@ -10,11 +10,11 @@ from pathlib import Path
 import openai
 import pytest
 
-from tests.server.test_sockets import REALTIME, of, response, send, until
 from tests.support import CACHE
 from tests.support.fakes import ToneEngine
 from tests.support.servers import SPEECH
 from tests.support.signals import decoded, tone, wav_header
+from tests.support.sockets import REALTIME, of, response, send, until
 
 pytestmark = pytest.mark.slow
 
