@@ -5,7 +5,7 @@ import sys
 
 from tests.support import ROOT
 from tests.support.servers import running
-from vaak.bench.serve import Load
+from vaak.tools.bench.serve import Load
 
 SENTENCES = [
     "Thank you for calling, and for waiting.",

@@ -9,20 +9,22 @@ from pathlib import Path
 
 import numpy as np
 
-from vaak.hearing.compare import comparable, verify
+from vaak.asr.compare import comparable, verify
 from vaak.options import Options
 from vaak.settings import Settings
-from vaak.studio import Studio
+from vaak.synthesis.synthesizer import Synthesizer
 
 
 async def main(model="piper", language="en"):
     phrases = Path(__file__).with_name(f"phrases-{language}.txt").read_text("utf-8").splitlines()
     verdicts, changes = [], []
-    async with Studio(Settings.load(vaak_model=model)) as studio:
+    async with Synthesizer(Settings.load(vaak_model=model)) as synthesizer:
         for number, phrase in enumerate(phrases):
             voice = f"{language}_{'male' if number % 2 else 'female'}"
-            speech = await studio.speak(phrase, Options(voice=voice, seed=number))
-            verdicts.append(verdict := await verify(studio.ear, speech.samples, phrase, language))
+            speech = await synthesizer.speak(phrase, Options(voice=voice, seed=number))
+            verdicts.append(
+                verdict := await verify(synthesizer.transcriber, speech.samples, phrase, language)
+            )
             changes.append(
                 abs(len(comparable(phrase, language)) - len(comparable(verdict.heard, language)))
             )

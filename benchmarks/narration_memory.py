@@ -14,10 +14,10 @@ from tests.support import ROOT
 
 SECONDS_A_SENTENCE = 5
 COMMAND = f"""
-import sys, vaak.cli, vaak.engines
-from tests.support.fakes import ToneEngine, tone
+import sys, vaak.cli, vaak.models.backends
+from tests.support.fakes import ToneEngine, backends_over, tone
 engine = ToneEngine(lambda _: engine.asked.clear() or [tone({SECONDS_A_SENTENCE - 0.8})])
-vaak.engines.start_engine = engine.start
+vaak.models.backends.BACKENDS |= backends_over(engine)
 vaak.cli.main(sys.argv[1:])
 """
 

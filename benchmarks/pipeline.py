@@ -16,9 +16,9 @@ from benchmarks.harness import SENTENCES, TEXT, cpu_seconds, listeners, megabyte
 from benchmarks.replay_server import CHARACTERS_PER_SECOND, TOKENS_PER_SECOND
 from tests.support import eventually
 from tests.support.servers import SPEECH
-from vaak.bench.serve import summarise
 from vaak.engines.snac.start import worker_count
 from vaak.settings import Settings, usable_cores
+from vaak.tools.bench.serve import summarise
 
 FLOOR_MS = 21 / TOKENS_PER_SECOND * 1000
 SECONDS = len(TEXT) / CHARACTERS_PER_SECOND

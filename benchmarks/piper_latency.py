@@ -8,7 +8,7 @@ from piper import PiperVoice
 from benchmarks.harness import SENTENCES
 from tests.support.servers import SPEECH, vaak_serve
 from vaak.cards import load_card
-from vaak.engines.onnx.engine import model_for
+from vaak.engines.onnx.backend import PiperBackend
 from vaak.settings import Settings
 
 PARAGRAPH = " ".join(SENTENCES[::-1] * 6)
@@ -16,7 +16,7 @@ PARAGRAPH = " ".join(SENTENCES[::-1] * 6)
 
 def main():
     own = PiperVoice.load(
-        *model_for(load_card("piper"), Settings.load()).fetch("en_US-ljspeech-medium")
+        *PiperBackend(load_card("piper"), Settings.load()).model.fetch("en_US-ljspeech-medium")
     )
     theirs, ours = [], []
     with vaak_serve("--model", "piper") as server:

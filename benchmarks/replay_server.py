@@ -16,14 +16,14 @@ import uvloop
 
 from tests.support.fakes import ScriptedTokens, frames_for, spoken, text_of
 from tests.support.miniature import lively_snac
-from tests.support.servers import studio_over
+from tests.support.servers import synthesizer_over
 from vaak import logs
 from vaak.engines.snac.decoder import FRAME_SECONDS, Decoder
 from vaak.engines.snac.model import stock_decode
 from vaak.engines.snac.pool import DecodePool
 from vaak.engines.snac.start import start_pool
-from vaak.pipeline.run import Run
 from vaak.server.run import serve
+from vaak.synthesis.renderer import Renderer
 
 TOKENS_PER_SECOND = 200
 CHARACTERS_PER_SECOND = 14
@@ -46,7 +46,7 @@ class Replay(ScriptedTokens):
         engine.info = replace(engine.info, capacity=engine.pool.capacity)
         return engine
 
-    async def generate(self, prompt, sampling, seed, opening):
+    async def generate(self, prompt, sampling, seed, urgent):
         tokens, started = tokens_for(len(text_of(prompt).rpartition(": ")[2])), time.monotonic()
         given = 0
         while given < len(tokens):
@@ -106,20 +106,14 @@ class WindowStream:
 
 
 def speak_segments_in_turn():
-    start_next = Run._start_next
+    start_job = Renderer._start_job
 
-    async def once_this_one_is_over(run):
-        while run._takes:
+    async def once_this_one_is_over(renderer):
+        while renderer._running_jobs:
             await asyncio.sleep(0.005)
-        return await start_next(run)
+        return await start_job(renderer)
 
-    speak = Run._speak
-
-    def as_if_live(run, *started):
-        run._live = True  # So that the end of a segment does not wait to hear of the next.
-        return speak(run, *started)
-
-    Run._start_next, Run._speak = once_this_one_is_over, as_if_live
+    Renderer._start_job = once_this_one_is_over
 
 
 def narrow_pool(kind, _settings):
@@ -135,10 +129,10 @@ def main(mode, rate=TOKENS_PER_SECOND, step=1):
     }
     if mode == "baseline":
         speak_segments_in_turn()
-    studio = studio_over(Replay(pools[mode], float(rate), int(step)))
-    studio.settings.export_library_defaults()
-    logs.configure(studio.settings)
-    uvloop.run(serve(studio))
+    synthesizer = synthesizer_over(Replay(pools[mode], float(rate), int(step)))
+    synthesizer.settings.export_library_defaults()
+    logs.configure(synthesizer.settings)
+    uvloop.run(serve(synthesizer))
 
 
 if __name__ == "__main__":

@@ -2,8 +2,7 @@
 
 import time
 
-from vaak.options import Options
-from vaak.text.script import Script
+from tests.support.planning import segments
 
 KINDS = {
     "English": "Dr. Rao paid Rs. 2,500 for the **two** books, and walked home along the river. ",
@@ -19,7 +18,7 @@ def milliseconds_a_thousand(unit, length):
     text, times = (unit * length)[:length], []
     for _ in range(3):
         started = time.perf_counter()
-        list(Script("hi", Options()).whole(text))
+        segments(text, "hi")
         times.append(time.perf_counter() - started)
     return 1e6 * sorted(times)[1] / length
 

@@ -10,8 +10,9 @@ import yaml
 
 import vaak
 from tests.support import ROOT
-from vaak import engines
 from vaak.errors import BadInput
+from vaak.library.keywords import SpeechOptions
+from vaak.models.choice import choose_models
 from vaak.options import Options
 from vaak.settings import Settings
 
@@ -37,7 +38,8 @@ def test_the_public_names():
 
 
 def test_the_library_imports_neither_torch_nor_fastapi():
-    code = "import sys, vaak.blocking; sys.exit(bool({'torch', 'fastapi'} & set(sys.modules)))"
+    code = "import sys, vaak.library.speaker; "
+    code += "sys.exit('torch' in sys.modules or 'fastapi' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
@@ -52,6 +54,10 @@ def test_the_settings_the_example_compose_and_the_docs_are_in_step():
 def test_every_option_is_documented():
     page = (ROOT / "docs" / "api.md").read_text()
     assert [name for name in Options.model_fields if f"`{name}`" not in page] == []
+
+
+def test_every_option_is_typed_for_the_library():
+    assert SpeechOptions.__annotations__.keys() == Options.model_fields.keys() - {"voice"}
 
 
 def test_every_link_in_the_docs_leads_somewhere():
@@ -107,4 +113,4 @@ def test_which_model_is_chosen(gpu, settings, model, tmp_path, monkeypatch):
     if gpu:
         (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho 'GPU 0: NVIDIA L4 (UUID: GPU-1)'")
         (tmp_path / "nvidia-smi").chmod(0o755)
-    assert engines.choose_card(Settings.load(**settings))[0].name == model
+    assert choose_models(Settings.load(**settings))[0][0].lower() == model

@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from vaak.blocking import Speaker
     from vaak.core import Chunk, Voice
     from vaak.errors import BadInput, GenerationFailed, ModelUnavailable, VaakError
-    from vaak.pipeline.speech import Speech
-    from vaak.speaker import AsyncSpeaker
+    from vaak.library.async_speaker import AsyncSpeaker
+    from vaak.library.speaker import Speaker
+    from vaak.synthesis.speech import Speech
 
 __all__ = [
     "AsyncSpeaker",
@@ -23,9 +23,9 @@ __all__ = [
 ]
 
 _HOMES = {
-    "AsyncSpeaker": "speaker",
-    "Speaker": "blocking",
-    "Speech": "pipeline.speech",
+    "AsyncSpeaker": "library.async_speaker",
+    "Speaker": "library.speaker",
+    "Speech": "synthesis.speech",
     "Chunk": "core",
     "Voice": "core",
 }

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from vaak.core import Gender, Layout, Sampling, Voice
 from vaak.errors import BadInput
@@ -29,7 +29,7 @@ class Card(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     name: str = Field(min_length=1)
-    engine: Literal["snac_lm", "piper", "kokoro"]
+    engine: str
     repository: str
     licence: str
     tokenizer: str | None = None
@@ -45,20 +45,10 @@ class Card(BaseModel):
     def _within_range(cls, sampling: Sampling) -> Sampling:
         return Options.parse(sampling.given()).sampling
 
-    @model_validator(mode="after")
-    def _has_layout(self) -> Self:
-        if self.engine == "snac_lm" and self.layout is None:
-            raise ValueError(f"layout: a snac_lm card needs one of {', '.join(get_args(Layout))}")
-        return self
-
-    @property
-    def names(self) -> set[str]:
-        """What clients may call it, such as svara, kenpath/svara-tts-v1 or svara-tts-v1."""
-        return {self.name, self.repository, self.repository.rpartition("/")[2]}
-
-    @property
-    def clones(self) -> bool:
-        return self.engine == "snac_lm" and self.layout != "orpheus"
+    def answers_to(self, name: str) -> bool:
+        """Clients may call it svara, kenpath/svara-tts-v1 or svara-tts-v1, in any case."""
+        names = (self.name, self.repository, self.repository.rpartition("/")[2])
+        return name.strip().lower() in map(str.lower, names)
 
     @property
     def may_be_svara_v1(self) -> bool:
@@ -66,12 +56,10 @@ class Card(BaseModel):
         stands_in = self.name == "svara" and "voiceclone" not in self.repository
         return stands_in or "svara-tts-v1" in self.repository
 
-    def presets(self, layout: Layout | None = None) -> list[Voice]:
-        """`layout` takes the place of the card's own, if it has one."""
-        used = (layout or self.layout) if self.engine == "snac_lm" else None
+    def presets(self) -> list[Voice]:
         return [
-            Voice(key, voice.name or key, voice.language, voice.gender, voice.speaker, layout=used)
-            for key, voice in self.voices.items()
+            Voice(key, each.name or key, each.language, each.gender, each.speaker, model=self.name)
+            for key, each in self.voices.items()
         ]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import AsyncGenerator, Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Literal, Protocol
+from typing import Literal, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,20 @@ Gender = Literal["female", "male"]
 Fault = Literal["loop", "silence", "empty", "budget"]
 Layout = Literal["notebook", "early", "svara", "orpheus"]
 Frame = tuple[int, ...]
+
+
+In_contra = TypeVar("In_contra", contravariant=True)
+Out_co = TypeVar("Out_co", covariant=True)
+
+
+class Stage(Protocol[In_contra, Out_co]):
+    """A step of streaming work. Its one law: fed in pieces, it gives what it gives fed whole."""
+
+    def push(self, piece: In_contra, /) -> Out_co:
+        """What is ready now. The rest is kept until later input decides it."""
+
+    def flush(self) -> Out_co:
+        """The input has ended: all that was kept."""
 
 
 def silence(length: int) -> Samples:
@@ -36,9 +50,10 @@ class Reference:
 
 @dataclass(frozen=True)
 class Voice:
-    """A preset `speaker` of the model, or a `reference` recording.
+    """A voice to speak with. Pass its `id` or `name` to `speak` and `stream`.
 
-    `layout` is the prompt that a token model is asked for a preset with.
+    It is a preset `speaker` of the model named `model`, or else a `reference` recording, stored at
+    the Unix time `created_at`. `layout` is a token model's prompt for a preset.
     """
 
     id: str
@@ -49,6 +64,7 @@ class Voice:
     reference: Reference | None = field(default=None, repr=False)
     created_at: int | None = None
     layout: Layout | None = field(default=None, repr=False)
+    model: str | None = None
 
 
 @dataclass(frozen=True)
@@ -89,7 +105,7 @@ class Utterance:
     """One segment of spoken-form text, and all that an engine needs to say it.
 
     `due` gives the monotonic time at which the listener will run out of audio; engines serve the
-    earliest first. `opening` marks the segment for which a listener is waiting in silence.
+    earliest first. `urgent` marks the segment for which a listener is waiting in silence.
     """
 
     text: str
@@ -97,7 +113,7 @@ class Utterance:
     style: str | None = None
     seed: int | None = None
     sampling: Sampling = Sampling()
-    opening: bool = True
+    urgent: bool = True
     due: Callable[[], float] = time.monotonic
     progress: Progress = field(default_factory=Progress)
 
@@ -117,6 +133,15 @@ class Chunk:
 
 
 @dataclass(frozen=True)
+class TimedText:
+    """Seconds from the start of the audio."""
+
+    text: str
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
 class EngineInfo:
     """What was resolved at start-up. `capacity` is the measured number of real-time streams."""
 
@@ -133,9 +158,6 @@ class EngineInfo:
 class Engine(Protocol):
     @property
     def info(self) -> EngineInfo: ...
-
-    async def find_voice(self, name: str) -> Voice | None:
-        """A voice that the model knows by its own name, beyond those on its card."""
 
     async def prepare(self, voice: Voice) -> Voice:
         """Fetches or encodes what the voice needs, or refuses it, before any byte is sent."""

@@ -10,22 +10,22 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from vaak.core import Sampling
 from vaak.errors import BadInput
 
-Phrase = Annotated[str, Field(max_length=200)]
+ShortText = Annotated[str, Field(max_length=200)]
 
 
 class Options(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    voice: Phrase | None = None
-    language: Phrase | None = None
+    voice: ShortText | None = None
+    language: ShortText | None = None
     speed: float = Field(1.0, ge=0.25, le=4)
-    style: Phrase | None = None
+    style: ShortText | None = None
     instructions: str | None = Field(None, max_length=50_000)
     seed: int | None = Field(None, ge=-(2**63), lt=2**64)
     strict: bool = False
 
     normalize: bool = True
-    pronunciations: dict[Phrase, Phrase] = Field({}, max_length=5_000)
+    pronunciations: dict[ShortText, ShortText] = Field({}, max_length=5_000)
     chunk_size: int = Field(200, ge=50, le=1000)
     first_chunk_size: int | None = Field(None, ge=10, le=1000)
 

@@ -16,7 +16,7 @@ from tests.support.signals import (
 )
 from vaak.audio.encode import FORMATS, Encoder, writing
 from vaak.audio.filters import resample, resampler, tempo
-from vaak.audio.join import CROSSFADE, EDGE_FADE, Joiner, Trimmer
+from vaak.audio.join import CROSSFADE, EDGE_FADE, Joiner, SegmentEnd, SegmentStart, Trimmer
 from vaak.audio.read import read_reference
 from vaak.errors import BadInput
 
@@ -74,8 +74,8 @@ def test_a_join_costs_no_speech_and_leaves_the_pause(padding):
         trimmer = Trimmer()
         first = trimmer.push(np.concatenate([quiet(padding), speech, quiet(padding)]))
         parts += [
-            joiner.begin(first, trimmer.lead, 0.3),
-            joiner.end(trimmer.flush(), trimmer.quiet),
+            joiner.push(SegmentStart(first, trimmer.lead, 0.3)),
+            joiner.push(SegmentEnd(trimmer.flush(), trimmer.quiet)),
         ]
     joined = np.concatenate([*parts, joiner.flush()])
     assert (joined == 0.5).sum() >= 2 * (4800 - (0 if padding else 2 * EDGE_FADE))
@@ -84,8 +84,8 @@ def test_a_join_costs_no_speech_and_leaves_the_pause(padding):
 
 def test_room_tone_crossfades_through_a_short_pause():
     joiner, room = Joiner(), np.full(CROSSFADE, 0.002, "f4")
-    joiner.end(room, quiet=3 * CROSSFADE)
-    np.testing.assert_allclose(joiner.begin(room, CROSSFADE, 0.15), room, atol=1e-5)
+    joiner.push(SegmentEnd(room, quiet=3 * CROSSFADE))
+    np.testing.assert_allclose(joiner.push(SegmentStart(room, CROSSFADE, 0.15)), room, atol=1e-5)
 
 
 @pytest.mark.parametrize("speed", [0.25, 0.6, 1.5, 4])

@@ -7,9 +7,10 @@ from types import SimpleNamespace
 import pytest
 import torch
 
-from tests.support.fakes import small_snac
+from tests.support.fakes import backends_over, small_snac
 from vaak.cli import main
 from vaak.engines.snac.model import CONFIG_24KHZ
+from vaak.models.backends import BACKENDS
 
 CARD = """
 name = "mine"
@@ -46,7 +47,8 @@ def run(tmp_path, monkeypatch, capsys):
     def run(*arguments, engine=None, stdin=b""):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
         if engine:
-            monkeypatch.setattr("vaak.engines.start_engine", engine.start)
+            for name, backend in backends_over(engine).items():
+                monkeypatch.setitem(BACKENDS, name, backend)
         code = main(list(map(str, arguments)))
         out, err = capsys.readouterr()
         return SimpleNamespace(code=code, out=out, err=err)

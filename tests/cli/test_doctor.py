@@ -9,9 +9,9 @@ import pytest
 from tests.cli.conftest import CARD
 from tests.support.fakes import ScriptedTokens, frames_for, spoken, text_of
 from tests.support.miniature import byte_tokenizer
-from vaak.doctor.slips import repeats_a_word, says_speaker
+from vaak.asr.transcriber import Transcriber
 from vaak.errors import GenerationFailed
-from vaak.hearing.whisper import Ear
+from vaak.tools.doctor.slips import repeats_a_word, says_speaker
 
 SPEECH = spoken(frames_for(0, 2))
 
@@ -32,7 +32,7 @@ def listen(run, card, monkeypatch, tokenizer):
     """`heard(layout, speaker, text)` is Whisper's answer. Without it, there is no Whisper."""
     Path("weights/tokenizer.json").write_text(tokenizer)
     card.write_text(CARD.replace('"Mine"', '"<script>"'))
-    monkeypatch.setattr("vaak.hearing.whisper.is_installed", lambda: False)
+    monkeypatch.setattr("vaak.asr.transcriber.is_installed", lambda: False)
 
     def listen(source, model=card, heard=None):
         async def hear(*_):
@@ -40,7 +40,7 @@ def listen(run, card, monkeypatch, tokenizer):
             return SimpleNamespace(text=heard(layout_of(prompt), *text_of(prompt).split(": ", 1)))
 
         if heard:
-            monkeypatch.setattr(Ear, "hear", hear)
+            monkeypatch.setattr(Transcriber, "hear", hear)
         for name in ("VLLM_MODEL", "SNAC_MODEL"):
             monkeypatch.setenv(name, "weights")
         return run("doctor", "--model", model, "--listen", "--language=", engine=source)
@@ -70,7 +70,7 @@ def test_without_whisper_it_still_tries_every_layout_and_the_decoder(listen):
 
 
 def test_on_svara_it_ranks_the_layouts_in_three_languages(listen, monkeypatch):
-    monkeypatch.setattr("vaak.doctor.listen.texts_for", lambda voice: TEXTS[voice.language])
+    monkeypatch.setattr("vaak.tools.doctor.listen.texts_for", lambda voice: TEXTS[voice.language])
 
     def heard(layout, speaker, text):
         if layout == "svara":

@@ -1,3 +1,5 @@
+"""`vaak speak`."""
+
 import json
 from pathlib import Path
 
@@ -5,12 +7,10 @@ import numpy as np
 import pytest
 
 from tests.support.fakes import ToneEngine
-from tests.support.signals import RATE, decoded, quiet, recording, rms, tone
-from vaak import Speaker
+from tests.support.signals import RATE, decoded, quiet, rms, tone
+from vaak.asr.transcript import Transcript, TranscriptSegment
 from vaak.audio.loudness import Meter, level
 from vaak.errors import GenerationFailed
-from vaak.hearing.compare import judge
-from vaak.hearing.transcript import Passage, Transcript
 
 SCRIPT = """# Plan
 We leave at 9 in the morning. It costs **₹40** & no more.
@@ -118,10 +118,10 @@ def test_verify_retakes_keeps_the_best_and_lists_what_remains(speak, monkeypatch
         heard_in[seconds := len(heard_in) + 1] = said[utterance.text].pop(0)
         return [tone(seconds)]
 
-    async def hear(_ear, samples, _language):
-        return Transcript(segments=[Passage(heard_in[round(len(samples) / RATE)], 0, 1)])
+    async def hear(_transcriber, samples, _language):
+        return Transcript(segments=[TranscriptSegment(heard_in[round(len(samples) / RATE)], 0, 1)])
 
-    monkeypatch.setattr("vaak.hearing.whisper.Ear.hear", hear)
+    monkeypatch.setattr("vaak.asr.transcriber.Transcriber.hear", hear)
     Path("s.md").write_text(" ".join(said))
     done = speak(ToneEngine(play), "--verify")
     assert (done.code, "heard:    Bring 40 ropes." in done.out) == (1, True)
@@ -147,55 +147,3 @@ def test_a_phrase_that_the_model_breaks_off_is_retaken_and_listed_without_whispe
     assert speak(ToneEngine()).code == 1
     assert speak(mended := ToneEngine(), "--retakes", 3).code == 0
     assert mended.texts == ["Then the guide will speak to us."]
-
-
-@pytest.mark.parametrize(
-    ("expected", "heard", "language", "status"),
-    [
-        ("It costs forty rupees, everyone.", "it costs Rs. 40 every one", "en", "passed"),
-        ("It costs forty rupees.", "", "en", "failed"),
-        ("ज़रा पाँच मिनट रुकिए।", "जरा 5 मिनट रुकिये", "hi", "passed"),
-        ("It leaves at 6:30.", "It leaves at 6.30.", "en", "passed"),
-        ("It weighs 6.30 kg.", "It weighs 6.30 kg.", "en", "passed"),
-        ("थोड़ा धीरे बोलिए।", "तोरा दिरे बोलिये", "hi", "passed"),
-        ("ধীরে ধীরে ঠিক কথা", "দিরে দিরে তিক কতা", "bn", "passed"),
-        ("ज़रा पाँच मिनट रुकिए।", "जरा पाँच", "hi", "failed"),
-        ("ज़रा पाँच मिनट रुकिए।", "आज मौसम अच्छा है", "hi", "failed"),
-        ("ज़रा पाँच मिनट रुकिए।", "ذرا پانچ منٹ رکیے", "hi", "not verified"),
-        ("A long day. " * 15 + "And then we all went home.", "A long day. " * 15, "en", "failed"),
-    ],
-)
-def test_what_counts_as_a_match(expected, heard, language, status):
-    assert judge(expected, heard, language).status == status
-
-
-@pytest.fixture(scope="module")
-def speech():
-    with Speaker("piper") as speaker:
-        text = "Six silver spoons were set beside the dishes. Nobody came to use them."
-        return speaker.speak(text, seed=1).samples
-
-
-def hissing(samples):
-    return samples + np.random.default_rng(0).normal(0, 0.003, len(samples)).astype("f4")
-
-
-FAULTS = {
-    "true_peak": lambda s: np.concatenate([s, tone(0.002, 300, 0.97), quiet(0.5)]),
-    "clipping": lambda s: (8 * s).clip(-0.6, 0.6) * 0.6,
-    "loudness": lambda s: s / 10,
-    "hiss": hissing,
-    "sharpness": lambda s: np.diff(s, prepend=np.float32(0)),
-    "long_silence": lambda s: np.concatenate([s, quiet(3), s]),
-    "cut_off_tail": lambda s: s[: np.abs(s[RATE:]).argmax() + RATE],
-}
-
-
-@pytest.mark.parametrize("fault", FAULTS)
-def test_review_finds_each_fault_and_none_in_clean_speech(run, speech, fault):
-    Path("clean.mp3").write_bytes(recording(speech, "mp3", "libmp3lame"))
-    Path("faulty.wav").write_bytes(recording(FAULTS[fault](speech)))
-    assert run("review", "clean.mp3").code == 0
-    done = run("review", "clean.mp3", "faulty.wav", "--json")
-    assert done.code == 1
-    assert [each["findings"] for each in json.loads(done.out)] == [[], [fault]]

@@ -5,7 +5,7 @@ import logging
 import pytest
 
 from tests.support.fakes import ScriptedTokens, byte_prompter, frames_for, spoken
-from tests.support.servers import studio_over
+from tests.support.servers import synthesizer_over
 from tests.support.signals import recording, tone
 from vaak.cards import load_card
 from vaak.core import Reference, Voice
@@ -40,8 +40,8 @@ def users_card(folder, lines):
 
 async def prompt_for(settings, **options):
     source = ScriptedTokens(lambda *_: spoken(frames_for(0, 1)))
-    async with studio_over(source, **settings) as studio:
-        await studio.speak("Hi", Options(**options))
+    async with synthesizer_over(source, **settings) as synthesizer:
+        await synthesizer.speak("Hi", Options(**options))
     return source.asked[0]["prompt"]
 
 
@@ -104,14 +104,14 @@ async def test_cloning_is_the_same_under_every_layout():
 
 async def test_the_start_of_speech_that_the_model_gives_itself_is_no_damage():
     source = ScriptedTokens(lambda *_: [SOS, *spoken(frames_for(0, 3))])
-    async with studio_over(source, vaak_layout="early") as studio:
-        speech = await studio.speak("Hi", Options())
+    async with synthesizer_over(source, vaak_layout="early") as synthesizer:
+        speech = await synthesizer.speak("Hi", Options())
     assert (len(speech.samples), speech.warnings) == (3 * 2048, [])
 
 
 def test_a_card_like_another_takes_what_it_leaves_out(tmp_path):
     svara, clone = load_card("svara"), load_card("svara-clone")
-    assert (clone.repository, clone.clones) == ("kenpath/svara-tts-voiceclone-beta", True)
+    assert (clone.repository, clone.layout) == ("kenpath/svara-tts-voiceclone-beta", "svara")
     assert (clone.voices, clone.sampling) == (svara.voices, svara.sampling)
     with pytest.raises(BadInput, match="like: choose kokoro, orpheus"):
         load_card(users_card(tmp_path, 'like = "my.toml"'))
@@ -128,10 +128,10 @@ def test_a_card_like_another_takes_what_it_leaves_out(tmp_path):
 )
 async def test_only_the_first_clone_on_v1_warns(settings, warnings, caplog):
     source = ScriptedTokens(lambda *_: spoken(frames_for(0, 1)))
-    async with studio_over(source, **settings) as studio:
-        await studio.speak("Hi", Options())
+    async with synthesizer_over(source, **settings) as synthesizer:
+        await synthesizer.speak("Hi", Options())
         assert "cloned badly" not in caplog.text
         for _ in range(2):
-            await studio.speak("Hi", Options(reference_audio=recording(tone(1.2))))
+            await synthesizer.speak("Hi", Options(reference_audio=recording(tone(1.2))))
     warned = [each.message for each in caplog.records if each.levelno == logging.WARNING]
     assert ["svara-clone" in message for message in warned] == [True] * warnings

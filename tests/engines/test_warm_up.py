@@ -69,7 +69,7 @@ class ModelledGpu:
     def perf_counter(self):
         return self.now
 
-    async def generate(self, prompt, sampling, seed, opening, stops):
+    async def generate(self, prompt, sampling, seed, urgent, stops):
         assert not stops
         self.prompts.add(tuple(prompt))
         self.running += 1

@@ -7,25 +7,30 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from tests.support.fakes import ScriptedTokens, frames_for, spoken
+from tests.support.fakes import ScriptedTokens, backends_over, frames_for, spoken
 from tests.support.signals import decoded, rms
 from vaak import BadInput, Speaker, VaakError
+from vaak.models.backends import BACKENDS
 
 pytestmark = pytest.mark.xdist_group("onnx")
 
 SHORT, TWO = "Good morning.", "The first one is here. And the second."
 
 
+def seeded_script(text, seed):
+    return spoken(frames_for([len(text), seed or 0], 8))
+
+
 @pytest.fixture(scope="module", params=["piper", "kokoro", "svara", "orpheus"])
 def speaker(request, kokoro_voices):
     """The two SNAC models have a script in vLLM's place here. test_vllm.py has the real one."""
+    source = ScriptedTokens(seeded_script, rate=2000, seeded=True)
     with pytest.MonkeyPatch.context() as patch:
-        if request.param in ("svara", "orpheus"):
-            source = ScriptedTokens(lambda text, _: spoken(frames_for(len(text), 8)), rate=2000)
-            patch.setattr("vaak.engines.start_engine", source.start)
-        with Speaker(request.param, vaak_voice_dir=kokoro_voices) as speaker:
-            assert speaker.info.model == request.param
-            yield speaker
+        patch.setitem(BACKENDS, "snac_lm", backends_over(source)["snac_lm"])
+        speaker = Speaker(request.param, vaak_voice_dir=kokoro_voices)
+    with speaker:
+        assert speaker.info.model == request.param
+        yield speaker
 
 
 def test_speech_has_sound_timings_and_stats_and_equals_its_stream(speaker, tmp_path):
@@ -62,7 +67,7 @@ def test_a_seed_repeats_from_many_threads_and_voices_differ(speaker):
         )
     np.testing.assert_allclose(one, again, atol=1e-5)
     assert not np.array_equal(one, male)
-    assert speaker.info.model != "piper" or not np.array_equal(one, reseeded)
+    assert np.array_equal(one, reseeded) == (speaker.info.model == "kokoro")
 
 
 def test_a_style_tag_is_never_part_of_the_text(speaker):
@@ -90,10 +95,11 @@ def test_a_stream_is_cancelled_from_another_thread_or_by_an_exception(speaker):
         for _ in stream:
             raise KeyError
     assert next(stream, None) is None
-    assert not speaker._speaker._studio._running
+    assert not speaker._speaker._synthesizer._running
 
 
 async def test_it_works_under_a_running_loop_and_says_when_it_is_closed():
+    threads_before = set(threading.enumerate())
     with Speaker("piper") as speaker:
         assert speaker.speak(SHORT, "EN_us-john-MEDIUM").duration > 0.5
         # Piper would read what is in double brackets as phonemes.
@@ -101,4 +107,4 @@ async def test_it_works_under_a_running_loop_and_says_when_it_is_closed():
         assert np.array_equal(typed.samples, plain.samples)
     with pytest.raises(VaakError, match="closed"):
         speaker.speak(SHORT)
-    assert not [thread for thread in threading.enumerate() if thread.name == "vaak"][1:]
+    assert not [t for t in set(threading.enumerate()) - threads_before if t.name.startswith("vaak")]

@@ -12,8 +12,8 @@ from openai.types.audio import TranscriptionSegment
 
 from tests.support.servers import SPEECH, vaak, vaak_serve
 from tests.support.signals import decoded, quiet, recording
-from vaak.hearing.compare import judge, verify
-from vaak.hearing.whisper import Ear, whisper_language
+from vaak.asr.compare import judge, verify
+from vaak.asr.transcriber import Transcriber, whisper_language
 from vaak.settings import Settings
 
 pytestmark = pytest.mark.xdist_group("onnx")
@@ -129,17 +129,17 @@ async def test_the_check_catches_a_dropped_a_repeated_and_a_wrong_phrase(clips):
         "repeated": [a, quiet(0.3), b, quiet(0.3), a],
         "wrong": [c, quiet(0.3), b],
     }
-    ear = Ear(Settings.load())
+    transcriber = Transcriber(Settings.load())
     try:
         expected = " ".join(SENTENCES[:2])
         verdicts = await asyncio.gather(
-            *(verify(ear, np.concatenate(t), expected, "en") for t in takes.values())
+            *(verify(transcriber, np.concatenate(t), expected, "en") for t in takes.values())
         )
         assert [verdict.status for verdict in verdicts] == ["passed", "failed", "failed", "failed"]
-        assert (await verify(ear, a, "खुलुमबाय", "brx")).status == "not verified"
-        assert "morning train" in await ear.transcript_of(a, "en")
+        assert (await verify(transcriber, a, "खुलुमबाय", "brx")).status == "not verified"
+        assert "morning train" in await transcriber.transcript_of(a, "en")
     finally:
-        ear.close()
+        transcriber.close()
 
 
 def test_vaak_transcribe(clips, tmp_path):

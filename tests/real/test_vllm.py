@@ -20,8 +20,8 @@ from vaak.audio.join import EDGE_FADE
 from vaak.core import Sampling, Voice
 from vaak.engines.snac.stock import stock_decode_seeded
 from vaak.errors import GenerationFailed
-from vaak.pipeline.take import derive_seed
 from vaak.settings import Settings
+from vaak.synthesis.segment_job import derive_seed
 
 pytestmark = pytest.mark.xdist_group("vllm")
 
@@ -157,9 +157,9 @@ async def test_the_full_head_layouts_priorities_and_a_dying_core(miniature):
     others = set(psutil.Process().children())
     source, finished = await VllmTokens.start(arguments, 60), []
 
-    def deltas(lesson, opening=True, most=500):
+    def deltas(lesson, urgent=True, most=500):
         return source.generate(
-            miniature.prompts[lesson], Sampling(0, max_tokens=most), None, opening
+            miniature.prompts[lesson], Sampling(0, max_tokens=most), None, urgent
         )
 
     async def tokens(lesson, **options):
@@ -189,7 +189,7 @@ async def test_the_full_head_layouts_priorities_and_a_dying_core(miniature):
 
         async with aclosing(deltas("long")) as occupying:
             await anext(occupying)
-            waiting = asyncio.gather(tokens("evening", opening=False), tokens("morning"))
+            waiting = asyncio.gather(tokens("evening", urgent=False), tokens("morning"))
             async for _ in occupying:
                 pass
         await waiting

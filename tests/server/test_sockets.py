@@ -96,6 +96,13 @@ def test_a_wrong_message_gets_an_error_event_and_the_socket_lives(serve, path):
         for message in [*MALFORMED, *map(json.dumps, WRONG[path])]:
             socket.send(message)
             assert until(socket, "error")[-1]["error"]["type"] == "invalid_request_error"
+        if path == STREAM:
+            send(socket, "input.text", text="Still here.")
+            send(socket, "input.done")
+            assert of(until(socket, "session.done"), "bytes")
+        else:
+            send(socket, "response.create", response=response("Still here."))
+            assert of(until(socket, "response.done"), "response.output_audio.delta")
 
 
 def test_text_in_gives_audio_at_the_first_clause_and_a_split_number_whole(serve):

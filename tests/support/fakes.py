@@ -13,6 +13,9 @@ from tests.support.signals import tone
 from vaak.core import EngineInfo, Sampling
 from vaak.engines.snac_lm import ids
 from vaak.engines.snac_lm.frames import frame_tokens
+from vaak.models.backends import BACKENDS
+
+_REAL = dict(BACKENDS)
 
 
 class Counted:
@@ -47,11 +50,8 @@ class ToneEngine(Counted):
         super().__init__()
         self.play = play
 
-    async def start(self, card, settings, voice):
+    async def start(self, backend):
         return self
-
-    async def find_voice(self, name):
-        return None
 
     async def prepare(self, voice):
         return voice
@@ -79,6 +79,15 @@ class ToneEngine(Counted):
                         await asyncio.sleep(0.01)
                 else:
                     await asyncio.sleep(step)
+
+
+def backends_over(fake):
+    """The real backends, but each starts the fake: one for all, or a table of them by model."""
+
+    async def start(backend, _warm_voice):
+        return await (fake[backend.card.name] if isinstance(fake, dict) else fake).start(backend)
+
+    return {name: type(real.__name__, (real,), {"start": start}) for name, real in _REAL.items()}
 
 
 def hanging(utterance):
@@ -117,23 +126,27 @@ def byte_prompter():
 
 
 class ScriptedTokens(Counted):
-    """Stands in for the GPU. `script(text, attempt)` gives the ids, at `rate` a second if set."""
+    """Stands in for the GPU. `script(text, attempt)` gives the ids, at `rate` a second if set.
+
+    If `seeded`, the script is given the request's seed in place of the attempt.
+    """
 
     context_length = 6144
 
-    def __init__(self, script, rate=None):
+    def __init__(self, script, rate=None, seeded=False):
         super().__init__()
-        self.script, self.rate = script, rate
+        self.script, self.rate, self.seeded = script, rate, seeded
 
     @property
     def texts(self):
         return [text_of(request["prompt"]) for request in self.asked]
 
-    async def generate(self, prompt, sampling, seed, opening, stops=None):
+    async def generate(self, prompt, sampling, seed, urgent, stops=None):
         attempt = sum(request["prompt"] == prompt for request in self.asked[-20:])
-        request = {"prompt": prompt, "sampling": sampling, "seed": seed, "opening": opening}
+        request = {"prompt": prompt, "sampling": sampling, "seed": seed, "urgent": urgent}
         with self.counting(request):
-            tokens, started = self.script(text_of(prompt), attempt), time.monotonic()
+            tokens = self.script(text_of(prompt), seed if self.seeded else attempt)
+            started = time.monotonic()
             for count, token in zip(range(1, sampling.max_tokens + 1), tokens, strict=False):
                 await asyncio.sleep(
                     started + count / self.rate - time.monotonic() if self.rate else 0
@@ -146,11 +159,12 @@ class ScriptedTokens(Counted):
 
         return DecodePool(Decoder(small_snac()), 2, settings.snac_window_size // 7, 60)
 
-    async def start(self, card, settings, voice):
+    async def start(self, backend):
         from vaak.engines.snac.encoder import ReferenceEncoder
         from vaak.engines.snac_lm.engine import SnacLmEngine
 
-        info = EngineInfo(card.name, "script", "cpu", "float32", 8, card.clones, card.styles)
+        card, settings = backend.card, backend.settings
+        info = EngineInfo(card.name, "script", "cpu", "float32", 8, backend.clones, card.styles)
         prompter, encoder = byte_prompter(), ReferenceEncoder(small_snac())
         defaults = card.sampling.over(Sampling())
         return SnacLmEngine(info, prompter, self, self.pool(settings), encoder, defaults)

@@ -16,8 +16,8 @@ from tokenizers import AddedToken, Tokenizer, decoders, models, pre_tokenizers
 
 from tests.support.signals import recording, tone
 from vaak.audio.read import read_reference
-from vaak.bench.decoder import seeded_snac
 from vaak.engines.snac.model import CONFIG_24KHZ
+from vaak.tools.bench.decoder import seeded_snac
 
 VOCABULARY, WIDTH, CHAIN_WIDTH = 156_940, 128, 96
 STRAY = ord("A")

@@ -16,10 +16,11 @@ import psutil
 from websockets.sync.client import connect
 
 from tests.support import BIN, eventually
+from tests.support.fakes import backends_over
 from vaak.server.run import Server, bind
 from vaak.server.service import Service
 from vaak.settings import Settings
-from vaak.studio import Studio
+from vaak.synthesis.synthesizer import Synthesizer
 
 SPEECH = "/v1/audio/speech"
 
@@ -55,21 +56,23 @@ class Client:
         self.sdk.close()
 
 
-def studio_over(fake, **settings):
-    return Studio(Settings.load(**{"vaak_model": "svara", "api_port": 0} | settings), fake.start)
+def synthesizer_over(fake, **settings):
+    return Synthesizer(
+        Settings.load(**{"vaak_model": "svara", "api_port": 0} | settings), backends_over(fake)
+    )
 
 
 @contextmanager
 def serving(fake, **settings):
-    studio, servers = studio_over(fake, **settings), []
-    listener = bind(studio.settings)
+    synthesizer, servers = synthesizer_over(fake, **settings), []
+    listener = bind(synthesizer.settings)
     listener.listen()
     client = Client(f"http://127.0.0.1:{listener.getsockname()[1]}")
 
     async def run():
-        async with studio:
+        async with synthesizer:
             client.loop = asyncio.get_running_loop()
-            servers.append(Server(Service(studio)))
+            servers.append(Server(Service(synthesizer)))
             await servers[0].serve([listener])
 
     client.thread = threading.Thread(target=asyncio.run, args=(run(),), daemon=True)

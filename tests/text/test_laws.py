@@ -1,14 +1,13 @@
+import pytest
 import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.support.planning import segments, texts
 from tests.support.signals import in_pieces
-from vaak.options import Options
 from vaak.text.cuts import best_cut
 from vaak.text.languages import languages
-from vaak.text.markup import Markup
-from vaak.text.script import Script
-from vaak.text.sentences import Splitter
+from vaak.text.mapped import MappedText
 
 FRAGMENTS = [
     *" \n\r.,!?।|\"')(<>[]*_#-:/&`0123456789₹%",
@@ -47,40 +46,57 @@ typed = st.lists(st.sampled_from(FRAGMENTS), max_size=40).map("".join)
 anything = typed | st.text(max_size=60)
 
 
-def run(stage, pieces):
-    return [item for piece in pieces for item in stage.push(piece)] + list(stage.flush())
+@settings(max_examples=400)
+@given(anything, st.data(), st.booleans())
+def test_text_in_pieces_gives_what_it_gives_whole(text, data, normalize):
+    def planned(pieces):
+        return segments(pieces, "hi", chunk_size=50, normalize=normalize)
 
-
-@settings(max_examples=600)
-@given(anything, st.data(), st.booleans(), st.booleans())
-def test_text_in_pieces_gives_what_it_gives_whole(text, data, live, normalize):
-    def script():
-        return Script("hi", Options(chunk_size=50, normalize=normalize), live=live)
-
-    whole = run(script(), [text])
-    assert run(script(), data.draw(in_pieces(text))) == whole
-    assert run(script(), text) == whole
+    whole = planned([text])
+    assert planned(list(data.draw(in_pieces(text)))) == whole
+    assert planned(list(text)) == whole
 
 
 @settings(max_examples=300)
 @given(anything, st.sampled_from(list(languages())))
 def test_segments_fit_have_a_letter_and_no_digit(text, code):
-    for segment in Script(code, Options(chunk_size=50)).whole(text):
-        assert len(segment.text) <= 50
-        assert regex.search(r"\p{L}", segment.text)
-        assert not regex.search(r"\d", segment.text)
+    for spoken in texts(text, code, chunk_size=50):
+        assert len(spoken) <= 50
+        assert regex.search(r"\p{L}", spoken)
+        assert not regex.search(r"\d", spoken)
+
+
+@settings(max_examples=200)
+@given(anything.filter(lambda text: "<sad>" not in text), st.integers(1, 40))
+def test_no_letter_is_lost_between_sentences(text, times):
+    def letters(of):
+        return regex.findall(r"\p{L}", of.lower())
+
+    assert letters("".join(texts(text * times, "hi", normalize=False))) == letters(text * times)
 
 
 @settings(max_examples=300)
-@given(anything, st.integers(1, 40))
-def test_the_splitter_loses_no_letter(text, times):
-    tidy = "".join(run(Markup(clean=False), [text * times]))
-    assert "".join("".join(run(Splitter("hi"), [tidy])).split()) == "".join(tidy.split())
-    assert regex.findall(r"\p{L}", tidy.lower()) == regex.findall(r"\p{L}", (text * times).lower())
+@given(anything)
+def test_spans_lie_in_the_text_and_in_order(text):
+    spans = [word.span for segment in segments(text, "hi") for word in segment.words]
+    assert all(0 <= start <= end <= len(text) for start, end in spans)
+    assert [span.start for span in spans] == sorted(span.start for span in spans)
 
 
-def texts(text, language="en", **options):
-    return [segment.text for segment in Script(language, Options(**options)).whole(text)]
+@pytest.mark.parametrize("live", [False, True])
+def test_spans_survive_markup_pronunciations_and_numbers(live):
+    text = "# Bill\r\nPay **₹4,005** by [SQL](https://a.b/c) &amp; relax."
+    planned = segments(list(text) if live else text, pronunciations={"SQL": "sequel"})
+    words = [(w.text, text[slice(*w.span)]) for segment in planned for w in segment.words]
+    assert words == [
+        ("Bill.", "Bill"),
+        ("Pay", "Pay"),
+        *[(word, "₹4,005") for word in ["four", "thousand", "and", "five", "rupees"]],
+        ("by", "by"),
+        ("sequel", "SQL"),
+        ("and", "&amp;"),
+        ("relax.", "relax."),
+    ]
 
 
 def test_a_long_sentence_is_cut_at_a_clause_then_a_space_and_not_in_a_number():
@@ -97,7 +113,10 @@ def test_a_long_sentence_is_cut_at_a_clause_then_a_space_and_not_in_a_number():
 
 def test_text_without_spaces_is_cut_between_syllables():
     for syllable in ("क्षि", "ಕ್ಷ್ಮಿ", "ਪ੍ਰੀ"):
-        assert all(best_cut(syllable * 30, limit) % len(syllable) == 0 for limit in range(10, 40))
+        assert all(
+            best_cut(MappedText.as_written(syllable * 30), limit) % len(syllable) == 0
+            for limit in range(10, 40)
+        )
 
 
 def test_the_first_segment_is_short_later_ones_are_full_and_tiny_ones_join():
@@ -107,8 +126,8 @@ def test_the_first_segment_is_short_later_ones_are_full_and_tiny_ones_join():
     assert texts(fruit[0], first_chunk_size=13) == ["I would", "like a mango."]
 
 
-def test_live_text_gives_its_first_clause_without_waiting_for_more():
-    script = Script("en", Options(), live=True)
-    assert not list(script.push("Well, your bill is ₹1,2"))
-    (segment,) = script.push("50 in all, ")
-    assert segment.text == "Well, your bill is one thousand two hundred and fifty rupees in all,"
+def test_live_text_gives_its_first_clause_alone():
+    assert texts(["Well, your bill is ₹1,2", "50 in all, ", "and it is due."]) == [
+        "Well, your bill is one thousand two hundred and fifty rupees in all,",
+        "and it is due.",
+    ]

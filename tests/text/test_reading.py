@@ -4,24 +4,11 @@ import unicodedata
 
 import pytest
 
+from tests.support.planning import said, segments, sentences
 from vaak.errors import BadInput
-from vaak.options import Options
 from vaak.text import numerals
 from vaak.text.languages import find_language, language_of_script, languages
 from vaak.text.lexicon import read_dictionary
-from vaak.text.script import Script
-
-
-def segments(text, language="en", **options):
-    return list(Script(language, Options(**options)).whole(text))
-
-
-def sentences(text, language="en", **options):
-    return [s for segment in segments(text, language, **options) for s in segment.sentences]
-
-
-def said(text, language="en", **options):
-    return " ".join(sentences(text, language, **options))
 
 
 @pytest.mark.parametrize(
@@ -191,7 +178,7 @@ def test_unicode_forms_read_the_same_and_needed_joiners_stay():
 )
 def test_a_style_reaches_every_segment_that_it_covers(text, options, styles):
     found = segments(text, **options)
-    assert [segment.style for segment in found] == styles
+    assert [segment.delivery.style for segment in found] == styles
     assert not any(set(segment.text) & set("<>#") for segment in found)
 
 
@@ -201,8 +188,7 @@ def test_an_unknown_style_is_refused_with_the_choices():
 
 
 def test_sounds_reach_only_a_model_that_makes_them():
-    (segment,) = Script("en", Options(), sounds=("laugh",)).whole("Well <laugh> fine.")
-    assert segment.text == "Well <laugh> fine."
+    assert said("Well <laugh> fine.", model="orpheus") == "Well <laugh> fine."
     assert said("Well <laugh> fine.") == "Well fine."
 
 
@@ -218,9 +204,11 @@ def test_a_request_overrides_the_dictionary_file(tmp_path):
     path = tmp_path / "words.txt"
     path.write_bytes("\ufeff# Ours\r\nSQL = sequel\r\n\r\nGIF=jif\r\n".encode())
     dictionary = read_dictionary(path)
-    script = Script("en", Options(pronunciations={"GIF": "gif"}), dictionary=dictionary)
-    assert next(script.whole("SQL and GIF")).text == "sequel and gif"
-    assert next(Script("en", Options(), dictionary=dictionary).whole("A GIF")).text == "A jif"
+    assert (
+        said("SQL and GIF", dictionary=dictionary, pronunciations={"GIF": "gif"})
+        == "sequel and gif"
+    )
+    assert said("A GIF", dictionary=dictionary) == "A jif"
     path.write_text("SQL = sequel\nGIF jif")
     with pytest.raises(BadInput, match="line 2"):
         read_dictionary(path)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import asyncio
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,7 +14,7 @@ import av
 
 from vaak.audio.filters import resampler, to_frame
 from vaak.audio.pcm import to_pcm
-from vaak.core import SAMPLE_RATE, Samples
+from vaak.core import SAMPLE_RATE, Chunk, Samples, Stage
 from vaak.errors import BadInput
 from vaak.files import replacing
 
@@ -88,25 +90,30 @@ class _Pipe:
         return data
 
 
-class Encoder:
+class Encoder(Stage[Samples, bytes]):
     """Gives bytes as they are ready; or, given a `file`, writes there with true lengths."""
 
-    def __init__(self, form: Format, rate: int | None = None, file: IO[bytes] | None = None):
-        self.format, self.rate = form, form.rate(rate)
+    def __init__(
+        self, audio_format: Format, rate: int | None = None, file: IO[bytes] | None = None
+    ):
+        self.format, self.rate = audio_format, audio_format.rate(rate)
         self._resampler = resampler(SAMPLE_RATE, self.rate)
         self._pipe = _Pipe()
         self._sink: Any = file or self._pipe
         self._position = 0
-        if form.container:
+        self._has_ended = False
+        if audio_format.container:
             # bitexact keeps FFmpeg's own tags out, so a wav header is the plain 44 bytes.
-            options = {"flush_packets": "1", "fflags": "+bitexact", **form.options}
-            self._container = av.open(self._sink, "w", form.container, container_options=options)
-            stream = self._container.add_stream(form.codec, self.rate, layout="mono")
+            options = {"flush_packets": "1", "fflags": "+bitexact", **audio_format.options}
+            self._container = av.open(
+                self._sink, "w", audio_format.container, container_options=options
+            )
+            stream = self._container.add_stream(audio_format.codec, self.rate, layout="mono")
             assert isinstance(stream, av.AudioStream)
             self._stream = stream
             self._stream.codec_context.thread_count = 1
-            if form.bit_rate:
-                self._stream.bit_rate = min(form.bit_rate, 4 * self.rate)
+            if audio_format.bit_rate:
+                self._stream.bit_rate = min(audio_format.bit_rate, 4 * self.rate)
             self._container.start_encoding()
 
     def push(self, samples: Samples) -> bytes:
@@ -114,6 +121,9 @@ class Encoder:
         return self._pipe.drain()
 
     def flush(self) -> bytes:
+        if self._has_ended:
+            return b""
+        self._has_ended = True
         self._write(self._resampler.flush())
         if self.format.container:
             self._container.mux(self._stream.encode(None))
@@ -133,11 +143,38 @@ class Encoder:
             self._sink.write(to_pcm(samples))
 
 
+async def encode_stream(
+    chunks: AsyncIterator[Chunk], encoder: Encoder, buffer_seconds: float = 0
+) -> AsyncGenerator[bytes, None]:
+    """Bytes as they are ready, but none before `buffer_seconds` of audio. Ends the encoder."""
+    held, seconds = b"", 0.0
+    while (chunk := await anext(chunks, None)) is not None:
+        held += await _run(encoder, partial(encoder.push, chunk.samples))
+        seconds += len(chunk.samples) / chunk.sample_rate
+        if held and seconds >= buffer_seconds:
+            yield held
+            held = b""
+    held += await _run(encoder, encoder.flush)
+    if held:
+        yield held
+
+
+async def encode_to_file(chunks: AsyncIterator[Chunk], encoder: Encoder) -> None:
+    """For an encoder that was given a file."""
+    async for _ in encode_stream(chunks, encoder):
+        pass
+
+
+async def _run(encoder: Encoder, step: Callable[[], bytes]) -> bytes:
+    """Only compression is slow enough to be worth another thread."""
+    return await asyncio.to_thread(step) if encoder.format.bit_rate else step()
+
+
 @contextmanager
 def writing(path: Path, name: str | None = None, rate: int | None = None) -> Iterator[Encoder]:
     """An encoder onto `path`. If anything fails, a file that was there stays whole."""
-    form = format_of(path, name)
+    audio_format = format_of(path, name)
     with replacing(path) as file:
-        encoder = Encoder(form, rate, file)
+        encoder = Encoder(audio_format, rate, file)
         yield encoder
         encoder.flush()

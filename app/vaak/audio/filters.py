@@ -8,7 +8,7 @@ from fractions import Fraction
 import av
 import numpy as np
 
-from vaak.core import SAMPLE_RATE, Samples, silence
+from vaak.core import SAMPLE_RATE, Samples, Stage, silence
 
 _BLOCK = 1024
 
@@ -54,7 +54,7 @@ class Chain:
         return np.concatenate([silence(0), *pieces], dtype=np.float32)
 
 
-class Stretch:
+class Stretch(Stage[Samples, Samples]):
     """A chain that changes length by `ratio`, exactly. After a flush it starts afresh."""
 
     def __init__(self, ratio: float, rate: int, *filters: str) -> None:

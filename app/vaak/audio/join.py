@@ -1,9 +1,11 @@
 """Trims each segment's silence, and joins segments with a pause that costs no speech."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from vaak.audio.activity import FRAME, LONGEST_ONSET, ActivityDetector
-from vaak.core import SAMPLE_RATE, Samples, silence
+from vaak.core import SAMPLE_RATE, Samples, Stage, silence
 
 CROSSFADE = SAMPLE_RATE * 50 // 1000
 EDGE_FADE = SAMPLE_RATE * 5 // 1000
@@ -15,7 +17,7 @@ def ramp(length: int) -> Samples:
     return np.arange(length, dtype=np.float32) / np.float32(max(length, 1))
 
 
-class Trimmer:
+class Trimmer(Stage[Samples, Samples]):
     """One segment, less its silence at both ends.
 
     Nothing leaves until there is sound. A crossfade's length of quiet stays on either side, which
@@ -65,7 +67,24 @@ class Trimmer:
         return samples
 
 
-class Joiner:
+@dataclass(frozen=True)
+class SegmentStart:
+    """A segment's first samples, of which `lead` are quiet, and the pause before it in seconds."""
+
+    samples: Samples
+    lead: int
+    pause: float
+
+
+@dataclass(frozen=True)
+class SegmentEnd:
+    """A segment's last samples. `quiet` is the length of its whole quiet tail."""
+
+    samples: Samples
+    quiet: int
+
+
+class Joiner(Stage[SegmentStart | Samples | SegmentEnd, Samples]):
     """Bridges trimmed segments: one's quiet tail fades out as the next one's quiet lead fades in.
 
     Where the pause asks for more quiet than the segments bring, silence goes between the fades.
@@ -75,21 +94,28 @@ class Joiner:
         self._tail = silence(0)
         self._quiet_given: int | None = None
 
-    def begin(self, first: Samples, lead: int, pause: float) -> Samples:
-        """A segment's `first` samples, of which `lead` are quiet, with the bridge before them."""
-        if self._quiet_given is None:
-            return first
-        lead = min(lead, len(first))
-        bridge = silence(max(CROSSFADE, round(pause * SAMPLE_RATE) - self._quiet_given))
-        bridge[: len(self._tail)] += self._tail * ramp(len(self._tail))[::-1]
-        bridge[len(bridge) - lead :] += first[:lead] * ramp(lead)
-        return np.concatenate([bridge, first[lead:]])
-
-    def end(self, rest: Samples, quiet: int) -> Samples:
-        """A segment's `rest`, less the quiet that is kept for the crossfade."""
-        kept = min(CROSSFADE, quiet, len(rest))
-        self._tail, self._quiet_given = rest[len(rest) - kept :], quiet - kept
-        return rest[: len(rest) - kept]
+    def push(self, audio: SegmentStart | Samples | SegmentEnd) -> Samples:
+        if isinstance(audio, SegmentStart):
+            return self._bridge_to(audio)
+        if isinstance(audio, SegmentEnd):
+            return self._keep_tail_of(audio)
+        return audio
 
     def flush(self) -> Samples:
         return self._tail
+
+    def _bridge_to(self, start: SegmentStart) -> Samples:
+        if self._quiet_given is None:
+            return start.samples
+        lead = min(start.lead, len(start.samples))
+        bridge = silence(max(CROSSFADE, round(start.pause * SAMPLE_RATE) - self._quiet_given))
+        bridge[: len(self._tail)] += self._tail * ramp(len(self._tail))[::-1]
+        bridge[len(bridge) - lead :] += start.samples[:lead] * ramp(lead)
+        return np.concatenate([bridge, start.samples[lead:]])
+
+    def _keep_tail_of(self, end: SegmentEnd) -> Samples:
+        kept = min(CROSSFADE, end.quiet, len(end.samples))
+        given = len(end.samples) - kept
+        self._tail = end.samples[given:]
+        self._quiet_given = end.quiet - kept
+        return end.samples[:given]

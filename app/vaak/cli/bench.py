@@ -65,7 +65,7 @@ def _decoder(arguments: Namespace) -> None:
     settings = settings_from(arguments)
     settings.export_library_defaults()
 
-    from vaak.bench.decoder import measure
+    from vaak.tools.bench.decoder import measure
 
     result = measure(settings, arguments.rounds)
     if arguments.json:
@@ -82,7 +82,7 @@ def _decoder(arguments: Namespace) -> None:
 def _serve(arguments: Namespace) -> None:
     import asyncio
 
-    from vaak.bench.serve import most_on_time
+    from vaak.tools.bench.serve import most_on_time
 
     if not arguments.url.startswith(("http://", "https://")):
         raise BadInput("--url must begin with http:// or https://.")
@@ -109,7 +109,7 @@ def _serve(arguments: Namespace) -> None:
         print_table([head, *rows])
         print(f"The most streams of which 99% stayed on time: {most_on_time(levels)}")
     if arguments.plot:
-        from vaak.bench.plot import plot
+        from vaak.tools.bench.plot import plot
 
         plot(levels, arguments.plot)
 
@@ -117,7 +117,7 @@ def _serve(arguments: Namespace) -> None:
 async def _load(arguments: Namespace) -> list[dict[str, Any]]:
     from tqdm import tqdm
 
-    from vaak.bench.serve import Load, search, summarise
+    from vaak.tools.bench.serve import Load, search, summarise
 
     body = {"model": arguments.model, "voice": arguments.voice, "input": arguments.text}
     headers = {"authorization": f"Bearer {arguments.api_key}"} if arguments.api_key else {}

@@ -13,8 +13,8 @@ from vaak.findings import Finding
 
 if TYPE_CHECKING:
     from vaak.core import Voice
-    from vaak.doctor.listen import Audition
-    from vaak.studio import Studio
+    from vaak.synthesis.synthesizer import Synthesizer
+    from vaak.tools.doctor.listen import Audition
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -40,23 +40,21 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     import asyncio
 
-    from vaak.doctor import checks, page
-    from vaak.studio import Studio
+    from vaak.synthesis.synthesizer import Synthesizer
+    from vaak.tools.doctor import checks, page
 
-    studio = Studio(settings_from(arguments))
-    voices = _voices(studio, ",".join(arguments.language or []))
+    synthesizer = Synthesizer(settings_from(arguments))
+    voices = _voices(synthesizer, ",".join(arguments.language or []))
     output = arguments.output or (Path("vaak-doctor.html") if arguments.listen else None)
     check_outputs(Path(), output)
-    settings = checks.resolved_settings(studio.settings)
+    settings = checks.resolved_settings(synthesizer.settings)
     print_table(list(settings.items()))
     print()
-    findings = [
-        _shown(each) for each in checks.examine(studio.card, studio.reason, studio.settings)
-    ]
+    findings = [_shown(each) for each in checks.examine(synthesizer.registry, synthesizer.settings)]
     auditions: list[Audition] = []
     if arguments.listen and not any(each.status == "problem" for each in findings):
         try:
-            asyncio.run(_listen(studio, voices, findings, auditions))
+            asyncio.run(_listen(synthesizer, voices, findings, auditions))
         except (ModelUnavailable, GenerationFailed) as error:  # The page is still worth writing.
             finding = Finding("Engine", str(error), "problem", checks.TROUBLESHOOTING)
             findings.append(_shown(finding))
@@ -73,28 +71,29 @@ def _shown(finding: Finding) -> Finding:
     return finding
 
 
-def _voices(studio: Studio, languages: str) -> list[Voice]:
+def _voices(synthesizer: Synthesizer, languages: str) -> list[Voice]:
     from vaak.text.languages import find_language
 
-    catalog = studio.catalog
+    catalog = synthesizer.registry.default.catalog
     # One of each gender is enough, of a model that has thirty in a language.
     distinct = {(v.language, v.gender): v for v in reversed(catalog.presets)}.values()
     if languages == "all":
         return [*distinct][::-1]
-    codes = {find_language(name).code for name in languages.split(",") if name} or _usual_languages(
-        studio
-    )
+    asked = {find_language(name).code for name in languages.split(",") if name}
+    codes = asked or _usual_languages(synthesizer)
     voices = [voice for voice in catalog.presets if voice in distinct and voice.language in codes]
     if lacking := codes - {voice.language for voice in voices}:
-        raise BadInput(f"{studio.card.name} has no voice in {', '.join(sorted(lacking))}.")
+        raise BadInput(
+            f"{synthesizer.registry.default.name} has no voice in {', '.join(sorted(lacking))}."
+        )
     return voices
 
 
-def _usual_languages(studio: Studio) -> set[str]:
+def _usual_languages(synthesizer: Synthesizer) -> set[str]:
     """A layout may suit one language and not another, so a token model is heard in three."""
-    catalog = studio.catalog
-    default = (catalog.preset(catalog.default) or catalog.presets[0]).language
-    if studio.card.engine != "snac_lm":
+    catalog = synthesizer.registry.default.catalog
+    default = catalog.default_preset.language
+    if catalog.default_preset.layout is None:
         return {default}
     spoken = [voice.language for voice in catalog.presets]
     # Hindi and Tamil are of two families, and are those that a small Whisper hears best.
@@ -103,20 +102,23 @@ def _usual_languages(studio: Studio) -> set[str]:
 
 
 async def _listen(
-    studio: Studio, voices: list[Voice], findings: list[Finding], auditions: list[Audition]
+    synthesizer: Synthesizer,
+    voices: list[Voice],
+    findings: list[Finding],
+    auditions: list[Audition],
 ) -> None:
-    from vaak.doctor.listen import audition
+    from vaak.tools.doctor.listen import audition
 
-    async with studio:
-        studio.warm_languages()
+    async with synthesizer:
+        synthesizer.warm_languages()
         for voice in voices:
-            auditions.append(await audition(studio, voice, voice.id))
+            auditions.append(await audition(synthesizer, voice, voice.id))
             findings.append(_shown(auditions[-1].finding()))
         if in_use := voices[0].layout:
-            from vaak.doctor.decoder import compare_decoders
-            from vaak.doctor.layouts import rank_layouts, score_layouts
+            from vaak.tools.doctor.decoder import compare_decoders
+            from vaak.tools.doctor.layouts import rank_layouts, score_layouts
 
-            scores = await score_layouts(studio, dict(zip(voices, auditions, strict=True)))
+            scores = await score_layouts(synthesizer, dict(zip(voices, auditions, strict=True)))
             auditions += [each for s in scores if s.layout != in_use for each in s.auditions]
             findings += map(_shown, rank_layouts(scores, in_use))
-            findings.append(_shown(await compare_decoders(studio, voices[0])))
+            findings.append(_shown(await compare_decoders(synthesizer, voices[0])))

@@ -26,26 +26,27 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     import asyncio
 
-    from vaak import engines
-    from vaak.hearing import whisper
-    from vaak.voices.catalog import OPENAI_VOICES, Catalog
+    from vaak.asr import transcriber
+    from vaak.synthesis.synthesizer import Synthesizer
+    from vaak.voices.catalog import OPENAI_VOICES
 
     arguments.vaak_model = arguments.name or arguments.vaak_model
     settings = settings_from(arguments)
-    card, _ = engines.choose_card(settings)
-    catalog, missing = Catalog(card, settings), 0
-    names = [catalog.default, *(arguments.voice or OPENAI_VOICES)]
-    names += [voice.id for voice in catalog.presets if arguments.all]
-    finder = engines.voice_finder(card, settings)
-    speakers = {asyncio.run(catalog.resolve(name, finder)).speaker: None for name in names}
-    for speaker in [None] if card.engine == "snac_lm" else speakers:
-        try:
-            engines.pull(card, settings, speaker)
-            print(f"{speaker or card.name} is ready")
-        except ModelUnavailable as error:  # One voice that is not served must not cost the rest.
-            print(f"vaak: {error}", file=sys.stderr)
-            missing += 1
+    synthesizer = Synthesizer(settings)
+    router, missing = synthesizer.router, 0
+    names = [router.default_voice, *(arguments.voice or OPENAI_VOICES)]
+    voices = [asyncio.run(router.find_voice(name)) for name in names]
+    if arguments.all:
+        voices += router.presets
+    for model in synthesizer.registry:
+        for name in model.backend.downloads([each for each in voices if each.model == model.name]):
+            try:
+                model.backend.download(name)
+                print(f"{name} is ready")
+            except ModelUnavailable as error:  # One voice must not cost the rest.
+                print(f"vaak: {error}", file=sys.stderr)
+                missing += 1
     if arguments.hear:
-        whisper.fetch(settings)
+        transcriber.fetch(settings)
         print(f"{settings.vaak_asr_model} is ready")
     return 3 if missing else 0

@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from vaak.audio.review import review
+    from vaak.tools.review import review
 
     reports: list[dict[str, Any]] = []
     unread = []

@@ -20,21 +20,20 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     import asyncio
 
-    from vaak.audio.encode import writing
-    from vaak.pipeline.feed import check_text
-    from vaak.studio import Studio
+    from vaak.audio.encode import encode_to_file, writing
+    from vaak.synthesis.source import check_text
+    from vaak.synthesis.synthesizer import Synthesizer
 
     text = read_input("-") if arguments.text == "-" else arguments.text
     check_text(text)
     reference = arguments.reference and read_bytes(arguments.reference)
     options = options_from(arguments, reference_audio=reference)
-    studio = Studio(settings_from(arguments))
+    synthesizer = Synthesizer(settings_from(arguments))
 
     async def say() -> float:
         with writing(arguments.output, arguments.format, arguments.sample_rate) as encoder:
-            async with studio, studio.stream(text, options, whole=True) as stream:
-                async for chunk in stream:
-                    encoder.push(chunk.samples)
+            async with synthesizer, synthesizer.stream(text, options, buffered=True) as stream:
+                await encode_to_file(stream, encoder)
         return stream.stats.audio_seconds
 
     print(f"Wrote {arguments.output}: {asyncio.run(say()):.1f} seconds")

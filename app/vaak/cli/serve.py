@@ -24,6 +24,6 @@ def run(arguments: Namespace) -> None:
     import uvloop
 
     from vaak.server.run import serve
-    from vaak.studio import Studio
+    from vaak.synthesis.synthesizer import Synthesizer
 
-    uvloop.run(serve(Studio(settings)))
+    uvloop.run(serve(Synthesizer(settings)))

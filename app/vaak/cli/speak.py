@@ -12,7 +12,7 @@ from vaak.errors import BadInput
 from vaak.files import write_text
 
 if TYPE_CHECKING:
-    from vaak.narration.narrator import Placed
+    from vaak.tools.narration.narrator import PlacedPhrase
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,8 +29,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     import asyncio
 
-    from vaak.hearing.subtitles import SUBTITLE_FORMATS, subtitles
-    from vaak.hearing.transcript import Span
+    from vaak.audio.subtitles import SUBTITLE_FORMATS, subtitles
+    from vaak.core import TimedText
 
     cue_format = arguments.subtitles and arguments.subtitles.suffix[1:].lower()
     if cue_format not in (None, *SUBTITLE_FORMATS):
@@ -43,7 +43,7 @@ def run(arguments: Namespace) -> int:
     shared.check_outputs(Path(arguments.script), *outputs)
     placed, spoken = asyncio.run(_narrate(arguments))
     if cue_format:
-        cues = (Span(each.phrase.written, each.start, each.end) for each in placed)
+        cues = (TimedText(each.phrase.written, each.start, each.end) for each in placed)
         write_text(arguments.subtitles, subtitles(cues, cue_format))
     rows = [_row(each, arguments.verify) for each in placed]
     totals = {"duration": rows[-1]["end"], "phrase_count": len(rows), "takes_spoken": spoken}
@@ -57,22 +57,22 @@ def run(arguments: Namespace) -> int:
     return 1 if remaining else 0
 
 
-async def _narrate(arguments: Namespace) -> tuple[list[Placed], int]:
+async def _narrate(arguments: Namespace) -> tuple[list[PlacedPhrase], int]:
     from tqdm import tqdm
 
     from vaak.audio.encode import format_of, writing
-    from vaak.narration.narrator import Narrator
-    from vaak.narration.phrases import phrases_of
-    from vaak.studio import Studio
+    from vaak.synthesis.synthesizer import Synthesizer
+    from vaak.tools.narration.narrator import Narrator
+    from vaak.tools.narration.phrases import phrases_of
 
     script, options = shared.read_input(arguments.script), shared.options_from(arguments)
     format_of(arguments.output, arguments.format).rate(arguments.sample_rate)
-    studio = Studio(shared.settings_from(arguments))
+    synthesizer = Synthesizer(shared.settings_from(arguments))
     if arguments.verify:
-        studio.ear.require()
-    narrator = Narrator(studio, check=arguments.verify, retakes=arguments.retakes)
-    async with studio:
-        phrases = await phrases_of(script, studio, options)
+        synthesizer.transcriber.require()
+    narrator = Narrator(synthesizer, options, check=arguments.verify, retakes=arguments.retakes)
+    phrases = await phrases_of(script, synthesizer, options)
+    async with synthesizer:
         with tqdm(total=len(phrases), desc="Speaking", unit="phrase") as bar:
             await narrator.record(phrases, bar.update)
     with writing(arguments.output, arguments.format, arguments.sample_rate) as encoder:
@@ -80,24 +80,24 @@ async def _narrate(arguments: Namespace) -> tuple[list[Placed], int]:
         return list(tqdm(joined, "Joining", len(phrases), unit="phrase")), narrator.spoken
 
 
-def _row(placed: Placed, verified: bool) -> dict[str, Any]:
-    verdict = placed.notes.verdict if verified else None
+def _row(placed: PlacedPhrase, verified: bool) -> dict[str, Any]:
+    verdict = placed.take.verdict if verified else None
     return {
         "start": round(placed.start, 3),
         "end": round(placed.end, 3),
-        "voice": placed.phrase.options.voice,
+        "voice": placed.phrase.delivery.voice.id,
         "text": placed.phrase.written,
         "expected": placed.phrase.spoken,
         **(vars(verdict) if verdict else {"status": "not verified"}),
-        "takes": placed.notes.takes,
-        "warnings": placed.notes.warnings,
+        "takes": placed.take.takes,
+        "warnings": placed.take.warnings,
     }
 
 
 def _print(rows: list[dict[str, Any]], remaining: list[dict[str, Any]], verified: bool) -> None:
     from collections import Counter
 
-    from vaak.hearing.subtitles import clock
+    from vaak.audio.subtitles import clock
 
     for row in remaining:
         heard = row["status"] == "failed"

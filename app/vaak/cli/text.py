@@ -2,28 +2,29 @@
 
 from argparse import ArgumentParser, Namespace
 
-from vaak.cli.shared import add_reading, options_from, read_input, settings_from
+from vaak.cli.shared import add_model, add_reading, options_from, read_input, settings_from
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "file", nargs="?", default="-", metavar="FILE", help="default: standard input"
     )
+    parser.add_argument("--voice", help="see `vaak voices`")
     add_reading(parser)
+    add_model(parser)
     parser.add_argument("--chunk-size", type=int, metavar="N", help="characters a segment")
 
 
 def run(arguments: Namespace) -> None:
-    from vaak.text.languages import find_language, language_of_script
-    from vaak.text.lexicon import read_dictionary
-    from vaak.text.script import Script
+    import asyncio
 
-    dictionary = read_dictionary(settings_from(arguments).vaak_pronunciations)
-    asked = arguments.language and find_language(arguments.language)
+    from vaak.synthesis.synthesizer import Synthesizer
+
+    synthesizer = Synthesizer(settings_from(arguments))
     options, text = options_from(arguments), read_input(arguments.file)
-    language = asked or language_of_script(text) or find_language("en")
-    for number, segment in enumerate(
-        Script(language.code, options, dictionary=dictionary).whole(text)
-    ):
-        tag = f" <{segment.style}>" if segment.style else ""
-        print("\n" * bool(number) + "\n".join(segment.sentences) + tag)
+    plan = asyncio.run(synthesizer.plan(text, options))
+    for number, segment in enumerate(plan.segments):
+        if number:
+            print()
+        style = segment.delivery.style
+        print("\n".join(segment.sentences) + (f" <{style}>" if style else ""))

@@ -20,11 +20,14 @@ def run(arguments: Namespace) -> None:
     import asyncio
     from contextlib import closing
 
-    from vaak.hearing.whisper import Ear, whisper_language
+    from vaak.asr.transcriber import Transcriber, whisper_language
 
     check_outputs(arguments.file, arguments.words)
-    with open_audio(arguments.file) as file, closing(Ear(settings_from(arguments))) as ear:
-        hearing = ear.transcribe(
+    with (
+        open_audio(arguments.file) as file,
+        closing(Transcriber(settings_from(arguments))) as transcriber,
+    ):
+        hearing = transcriber.transcribe(
             file,
             str(arguments.file),
             language=whisper_language(arguments.language),

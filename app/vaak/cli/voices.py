@@ -11,7 +11,7 @@ from vaak.files import read_bytes
 
 if TYPE_CHECKING:
     from vaak.core import Voice
-    from vaak.studio import Studio
+    from vaak.synthesis.synthesizer import Synthesizer
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,41 +32,34 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     import asyncio
 
-    from vaak.studio import Studio
+    from vaak.synthesis.synthesizer import Synthesizer
 
-    studio = Studio(settings_from(arguments))
+    synthesizer = Synthesizer(settings_from(arguments))
     if arguments.action == "add":
-        voice = asyncio.run(_add(studio, arguments))
+        voice = asyncio.run(_add(synthesizer, arguments))
         print(f"Stored {voice.name} as {voice.id}")
     elif arguments.action == "remove":
-        print(f"Removed {studio.catalog.store.remove(arguments.name).name}")
+        print(f"Removed {synthesizer.router.store.remove(arguments.name).name}")
     else:
         rows = [
             (voice.id, voice.name, voice.language, voice.speaker or "(stored)")
-            for voice in studio.catalog.voices()
+            for voice in synthesizer.router.voices()
         ]
-        print_table([("ID", "NAME", "LANGUAGE", f"{studio.card.name.upper()} SPEAKER"), *rows])
+        print_table(
+            [
+                ("ID", "NAME", "LANGUAGE", f"{synthesizer.registry.default.name.upper()} SPEAKER"),
+                *rows,
+            ]
+        )
 
 
-async def _add(studio: Studio, arguments: Namespace) -> Voice:
+async def _add(synthesizer: Synthesizer, arguments: Namespace) -> Voice:
     """Loads only the codec, so it needs no GPU and does not disturb a running server."""
-    from dataclasses import replace
-
-    from vaak.engines import needs_gpu_extra
-    from vaak.engines.snac_lm.checkpoint import fetch_codec
-    from vaak.voices.baking import bake
-
-    async def encode(voice: Voice) -> Voice:
-        with needs_gpu_extra(studio.card):
-            from vaak.engines.snac.encoder import ReferenceEncoder
-            from vaak.engines.snac.model import load_snac
-        assert voice.reference
-        encoder = ReferenceEncoder(load_snac(*fetch_codec(studio.card, studio.settings)))
-        return replace(voice, reference=await encoder.encode(voice.reference))
+    from vaak.voices.enrollment import Enrollment
 
     details = arguments.transcript, arguments.language, arguments.consent
+    enrollment = Enrollment(arguments.name, read_bytes(arguments.file), *details)
     try:
-        recording, hear = read_bytes(arguments.file), studio.ear.transcript_of
-        return await bake(studio.catalog, encode, hear, arguments.name, recording, *details)
+        return await synthesizer.add_voice(enrollment)
     finally:
-        studio.ear.close()
+        synthesizer.transcriber.close()

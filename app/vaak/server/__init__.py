@@ -1,1 +1,1 @@
-"""HTTP and WebSockets: thin code over the studio."""
+"""HTTP and WebSockets: thin code over the synthesizer."""

@@ -1,4 +1,4 @@
-"""The ASGI app, over a studio that is already open."""
+"""The ASGI app, over a synthesizer that is already open."""
 
 from __future__ import annotations
 
@@ -13,9 +13,9 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 
 from vaak.errors import BadInput, VaakError
-from vaak.server.auth import Guarded, read_keys
-from vaak.server.errors import Refused, error_response
-from vaak.server.middleware import BoundedBody, Enveloped, Recorded
+from vaak.server.auth import AuthMiddleware, read_keys
+from vaak.server.errors import HttpError, error_response
+from vaak.server.middleware import BodyLimitMiddleware, ErrorMiddleware, RequestLogMiddleware
 from vaak.server.routes import (
     playground,
     realtime,
@@ -25,7 +25,7 @@ from vaak.server.routes import (
     transcriptions,
     voices,
 )
-from vaak.server.service import Service, record_of
+from vaak.server.service import Service, request_log_of
 
 _EXPOSED = ["x-request-id", "x-sample-rate", "x-channels", "x-vaak-warnings", "retry-after"]
 
@@ -45,11 +45,11 @@ def create_app(service: Service) -> FastAPI:
         docs_url=None,  # FastAPI's pages load their scripts from elsewhere.
         redoc_url=None,
         middleware=[
-            Middleware(Recorded, service),
+            Middleware(RequestLogMiddleware, service),
             *([cors] if settings.vaak_cors_origins else []),
-            Middleware(Enveloped),
-            Middleware(Guarded, settings, read_keys(settings)),
-            Middleware(BoundedBody, settings.vaak_send_seconds),
+            Middleware(ErrorMiddleware),
+            Middleware(AuthMiddleware, settings, read_keys(settings)),
+            Middleware(BodyLimitMiddleware, settings.vaak_send_seconds),
         ],
         exception_handlers={HTTPException: _http_error, RequestValidationError: _invalid},
     )
@@ -65,8 +65,8 @@ async def _http_error(request: Request, error: HTTPException) -> Response:
         raise error.__cause__
     code = {404: "not_found", 405: "method_not_allowed"}.get(error.status_code, "invalid_request")
     hint = " Speech is at POST /v1/audio/speech." if error.status_code == 404 else ""
-    refusal = Refused(error.status_code, f"{error.detail.rstrip('.')}.{hint}", code)
-    record_of(request).failed(refusal)
+    refusal = HttpError(error.status_code, f"{error.detail.rstrip('.')}.{hint}", code)
+    request_log_of(request).failed(refusal)
     response = error_response(refusal)
     response.headers.update(error.headers or {})
     return response

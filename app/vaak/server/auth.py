@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from vaak.errors import BadInput
 from vaak.files import read_text
-from vaak.server.errors import Refused
+from vaak.server.errors import HttpError
 from vaak.settings import Settings
 
 _ALWAYS_OPEN = ("/health", "/", "/openapi.json")
@@ -44,7 +44,7 @@ def _digest(key: bytes) -> bytes:
     return hashlib.sha256(key).digest()
 
 
-class Guarded:
+class AuthMiddleware:
     def __init__(self, app: ASGIApp, settings: Settings, keys: list[str]) -> None:
         self._app, self._settings = app, settings
         self._digests = [_digest(key.encode()) for key in keys]
@@ -87,9 +87,9 @@ class Guarded:
         opens_lists = listed and self._settings.vaak_open_lists
         return path in _ALWAYS_OPEN or path.startswith("/playground/") or opens_lists
 
-    def _refusal(self) -> Refused:
+    def _refusal(self) -> HttpError:
         if self._digests:
             message = "The API key is missing or wrong. Send it as `Authorization: Bearer KEY`."
-            return Refused(401, message, "invalid_api_key")
+            return HttpError(401, message, "invalid_api_key")
         message = "Pages from this origin may not call. Add it to VAAK_CORS_ORIGINS, or set a key."
-        return Refused(403, message, "origin_not_allowed")
+        return HttpError(403, message, "origin_not_allowed")

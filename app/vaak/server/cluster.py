@@ -12,7 +12,7 @@ from vaak.errors import GenerationFailed
 from vaak.server.app import create_app
 from vaak.server.service import Service
 from vaak.settings import Settings
-from vaak.studio import Studio
+from vaak.synthesis.synthesizer import Synthesizer
 
 
 class Replica:
@@ -21,15 +21,15 @@ class Replica:
     async def __serve_build_asgi_app__(self) -> FastAPI:
         settings = Settings.load()
         logs.configure(settings)
-        self._studio = await Studio(settings).__aenter__()
-        return create_app(Service(self._studio))
+        self._synthesizer = await Synthesizer(settings).__aenter__()
+        return create_app(Service(self._synthesizer))
 
     async def check_health(self) -> None:
-        if failure := self._studio.engine.failure():
+        if failure := self._synthesizer.registry.failure():
             raise GenerationFailed(failure)
 
     async def __del__(self) -> None:
-        await self._studio.__aexit__()
+        await self._synthesizer.__aexit__()
 
 
 def build(arguments: dict[str, Any]) -> Any:

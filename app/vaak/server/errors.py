@@ -16,7 +16,7 @@ _STATUSES = ((NotFound, 404), (BadInput, 400), (ModelUnavailable, 503), (Storage
 _TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
 
 
-class Refused(VaakError):
+class HttpError(VaakError):
     """The server's own refusals, which the library knows nothing of."""
 
     def __init__(self, status: int, message: str, code: str, retry_after: int | None = None):
@@ -24,7 +24,7 @@ class Refused(VaakError):
         self.status, self.retry_after = status, retry_after
 
 
-def expected(error: Exception) -> VaakError:
+def as_public_error(error: Exception) -> VaakError:
     """A bug is logged in full, and its details stay out of the reply."""
     if isinstance(error, VaakError):
         return error
@@ -33,7 +33,7 @@ def expected(error: Exception) -> VaakError:
 
 
 def status_of(error: VaakError) -> int:
-    if isinstance(error, Refused):
+    if isinstance(error, HttpError):
         return error.status
     if error.code == "extra_missing":
         return 501
@@ -48,7 +48,7 @@ def describe(error: VaakError) -> dict[str, Any]:
 
 def error_response(error: VaakError) -> Response:
     status, headers = status_of(error), {}
-    if isinstance(error, Refused) and error.retry_after:
+    if isinstance(error, HttpError) and error.retry_after:
         headers["retry-after"] = str(error.retry_after)
     if isinstance(error, ModelUnavailable | StorageFailed):
         headers["x-should-retry"] = "false"

@@ -16,8 +16,8 @@ from prometheus_client import (
 from prometheus_client.core import HistogramMetricFamily
 from prometheus_client.registry import Collector
 
-from vaak.pipeline.stream import AsyncStream
-from vaak.server.admission import Admission
+from vaak.server.slots import StreamSlots
+from vaak.synthesis.stream import AsyncSpeechStream
 
 _SECONDS = (0.025, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.75, 1, 2, 5, 10)
 _BATCHES = (1, 2, 4, 8, 16, 64)
@@ -38,7 +38,7 @@ class _BatchSizes(Collector):
 
 
 class Metrics:
-    def __init__(self, admission: Admission, batches: Callable[[], Mapping[int, int]]) -> None:
+    def __init__(self, streams: StreamSlots, batches: Callable[[], Mapping[int, int]]) -> None:
         self._registry = own = CollectorRegistry()
         self.requests = Counter("vaak_requests", "Requests", ["route", "outcome"], registry=own)
         self._first_audio = Histogram(
@@ -48,16 +48,16 @@ class Metrics:
         self._late = Counter("vaak_late_chunks", "Chunks after a listener ran dry", registry=own)
         self._guards = Counter("vaak_guard_events", "Faults", ["code", "action"], registry=own)
         for name, meaning, value in (
-            ("vaak_live_streams", "Streams being spoken", lambda: admission.live),
-            ("vaak_queued_streams", "Streams waiting for a slot", lambda: admission.queued),
-            ("vaak_max_streams", "Slots", lambda: admission.slots),
+            ("vaak_live_streams", "Streams being spoken", lambda: streams.live),
+            ("vaak_queued_streams", "Streams waiting for a slot", lambda: streams.queued),
+            ("vaak_max_streams", "Slots", lambda: streams.slots),
         ):
             Gauge(name, meaning, registry=own).set_function(value)
         own.register(_BatchSizes(batches))
 
-    def observe(self, stream: AsyncStream, queued_seconds: float) -> None:
+    def observe(self, stream: AsyncSpeechStream) -> None:
         if stream.stats.time_to_first_audio is not None:
-            self._first_audio.observe(queued_seconds + stream.stats.time_to_first_audio)
+            self._first_audio.observe(stream.stats.time_to_first_audio)
         self._audio.inc(stream.stats.audio_seconds)
         self._late.inc(stream.stats.late_chunks)
         for warning in stream.warnings:

@@ -9,8 +9,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from vaak.server.errors import Refused, error_response, expected
-from vaak.server.service import Record, Service
+from vaak.server.errors import HttpError, as_public_error, error_response
+from vaak.server.service import RequestLog, Service
 
 MIB = 1 << 20
 # Room for a 10 MiB reference in base64 beside the text, or for an upload with its form.
@@ -20,7 +20,7 @@ _STARTS = ("http.response.start", "websocket.http.response.start", "websocket.ac
 
 
 @dataclass
-class Recorded:
+class RequestLogMiddleware:
     """Gives every request its id, its log line and its count."""
 
     app: ASGIApp
@@ -30,27 +30,27 @@ class Recorded:
         if scope["type"] == "lifespan":
             await self.app(scope, receive, send)
             return
-        record = scope["vaak.record"] = Record()
+        request_log = scope["vaak.request_log"] = RequestLog()
 
         async def sending(message: Message) -> None:
             if message["type"] in _STARTS:
                 message.setdefault("headers", [])
-                MutableHeaders(scope=message)["x-request-id"] = record.id
-                record.facts["status"] = message.get("status", 101)
+                MutableHeaders(scope=message)["x-request-id"] = request_log.id
+                request_log.facts["status"] = message.get("status", 101)
             await send(message)
 
         try:
             await self.app(scope, receive, sending)
         except asyncio.CancelledError:
-            record.outcome = "cancelled"
+            request_log.outcome = "cancelled"
             raise
         finally:
             # The route's pattern, never the path as sent, which is the user's text.
-            self.service.finish(getattr(scope.get("route"), "path", "other"), record)
+            self.service.finish(getattr(scope.get("route"), "path", "other"), request_log)
 
 
 @dataclass
-class Enveloped:
+class ErrorMiddleware:
     """Before the first byte a failure is a reply. After it, it is a broken connection."""
 
     app: ASGIApp
@@ -59,15 +59,15 @@ class Enveloped:
         if scope["type"] == "lifespan":
             await self.app(scope, receive, send)
             return
-        record: Record = scope["vaak.record"]
+        request_log: RequestLog = scope["vaak.request_log"]
         try:
             await self.app(scope, receive, send)
         except ClientDisconnect:
-            record.outcome = "cancelled"
+            request_log.outcome = "cancelled"
         except Exception as cause:  # noqa: BLE001 - this is where every failure is answered.
-            error = expected(cause)
-            record.failed(error)
-            if "status" in record.facts:
+            error = as_public_error(cause)
+            request_log.failed(error)
+            if "status" in request_log.facts:
                 raise BrokenStream from None
             await error_response(error)(scope, receive, send)
 
@@ -77,7 +77,7 @@ class BrokenStream(Exception):
 
 
 @dataclass
-class BoundedBody:
+class BodyLimitMiddleware:
     """Refuses a body as soon as it is known to be too large, or when it stops arriving."""
 
     app: ASGIApp
@@ -88,7 +88,7 @@ class BoundedBody:
             await self.app(scope, receive, send)
             return
         limit = UPLOAD_LIMIT if scope["path"].endswith(_UPLOADS) else BODY_LIMIT
-        too_large = Refused(413, f"The body is over {limit // MIB} MiB.", "request_too_large")
+        too_large = HttpError(413, f"The body is over {limit // MIB} MiB.", "request_too_large")
         if int(Headers(scope=scope).get("content-length", 0)) > limit:
             raise too_large
         received, more = 0, True
@@ -99,7 +99,7 @@ class BoundedBody:
                 async with asyncio.timeout(self.patience if more else None):
                     message = await receive()
             except TimeoutError:
-                raise Refused(408, "The body stopped arriving.", "request_timeout") from None
+                raise HttpError(408, "The body stopped arriving.", "request_timeout") from None
             received += len(message.get("body", b""))
             more = message.get("more_body", False)
             if received > limit:

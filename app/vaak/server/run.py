@@ -24,7 +24,7 @@ from vaak.server.protocols import impatient, impatient_http
 from vaak.server.service import Service
 from vaak.server.sockets import MAX_MESSAGE_BYTES
 from vaak.settings import Settings
-from vaak.studio import Studio
+from vaak.synthesis.synthesizer import Synthesizer
 
 log = logging.getLogger(__name__)
 
@@ -58,10 +58,13 @@ class Server(uvicorn.Server):
 
     def drain(self) -> None:
         """Stops admitting, and lets live streams finish. Asked again, it stops at once."""
-        streams, seconds = self.service.streams, self.service.settings.vaak_drain_seconds
-        seconds = 0 if streams.draining else seconds
-        log.info("Stopping. %d live streams have up to %g s to finish", streams.live, seconds)
-        streams.draining, self._drain_ends = True, time.monotonic() + seconds
+        service = self.service
+        seconds = 0 if service.is_draining else service.settings.vaak_drain_seconds
+        log.info(
+            "Stopping. %d live streams have up to %g s to finish", service.streams.live, seconds
+        )
+        service.is_draining = True
+        self._drain_ends = time.monotonic() + seconds
 
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
@@ -70,13 +73,13 @@ class Server(uvicorn.Server):
 
     async def on_tick(self, counter: int) -> bool:
         # Not while draining: Ctrl-C reaches vLLM's processes too, and that is no failure.
-        if self._drain_ends is None and (failure := self.service.studio.engine.failure()):
+        if self._drain_ends is None and (failure := self.service.synthesizer.registry.failure()):
             # A moment for the streams to fail in their own words, and for /health to say why.
             self.failure, self._drain_ends = failure, time.monotonic() + 2
         if self._drain_ends is not None:
-            gates = (self.service.streams, self.service.hearings)
-            idle = not self.failure and not any(gate.live or gate.queued for gate in gates)
-            self.should_exit |= idle or time.monotonic() > self._drain_ends
+            has_drained = not self.failure and self.service.is_idle
+            if has_drained or time.monotonic() > self._drain_ends:
+                self.should_exit = True
         return await super().on_tick(counter)
 
 
@@ -120,14 +123,17 @@ def warn_if_exposed(address: str, settings: Settings) -> None:
         log.warning("Listening on %s without a key: anyone who can reach it can use it", address)
 
 
-async def serve(studio: Studio) -> None:
-    settings, loop = studio.settings, asyncio.get_running_loop()
+async def serve(synthesizer: Synthesizer) -> None:
+    settings, loop = synthesizer.settings, asyncio.get_running_loop()
     _check_certificate(settings)
     starting, server = asyncio.current_task(), None
     assert starting
 
     def on_signal() -> None:
-        server.drain() if server else starting.cancel()
+        if server:
+            server.drain()
+        else:
+            starting.cancel()
 
     for number in (signal.SIGTERM, signal.SIGINT):
         loop.add_signal_handler(number, on_signal)
@@ -135,17 +141,15 @@ async def serve(studio: Studio) -> None:
         address, port = listener.getsockname()[:2]
         warn_if_exposed(address, settings)
         try:
-            async with studio:
-                server = Server(Service(studio))
+            async with synthesizer:
+                server = Server(Service(synthesizer))
                 # Otherwise each full collection walks all of torch, and every stream stalls.
                 gc.collect()
                 gc.freeze()
                 listener.listen(2048)
                 scheme = "https" if settings.vaak_tls_cert else "http"
-                host, slots = (
-                    f"[{address}]" if ":" in address else address,
-                    server.service.streams.slots,
-                )
+                host = f"[{address}]" if ":" in address else address
+                slots = server.service.streams.slots
                 log.info("Ready at %s://%s:%d, for %d streams at once", scheme, host, port, slots)
                 await server.serve([listener])
         except asyncio.CancelledError:

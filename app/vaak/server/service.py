@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import logging
 import time
 import uuid
@@ -14,15 +13,14 @@ from typing import Annotated
 from fastapi import Depends
 from starlette.requests import HTTPConnection
 
-from vaak.audio.encode import Encoder
-from vaak.core import Samples
 from vaak.errors import VaakError
 from vaak.options import Options
-from vaak.pipeline.stream import AsyncStream
 from vaak.server.admission import Admission
-from vaak.server.errors import Refused, status_of
+from vaak.server.errors import HttpError, status_of
 from vaak.server.metrics import Metrics
-from vaak.studio import Studio
+from vaak.server.slots import Lease, StreamSlots
+from vaak.synthesis.stream import AsyncSpeechStream
+from vaak.synthesis.synthesizer import Synthesizer
 
 log = logging.getLogger("vaak.request")
 
@@ -30,7 +28,7 @@ _POLLED = ("/health", "/metrics")
 
 
 @dataclass
-class Record:
+class RequestLog:
     """One request's log line. It holds no key, no user text and no audio."""
 
     id: str = field(default_factory=lambda: f"req_{uuid.uuid4().hex}")
@@ -40,7 +38,7 @@ class Record:
 
     def failed(self, error: VaakError) -> None:
         status = status_of(error)
-        busy = isinstance(error, Refused) and error.retry_after
+        busy = isinstance(error, HttpError) and error.retry_after
         self.outcome = "rejected" if busy else "invalid" if status < 500 else "failed"
         self.facts["error"] = error.code
         if self.outcome == "failed":
@@ -48,55 +46,63 @@ class Record:
 
 
 class Service:
-    def __init__(self, studio: Studio) -> None:
-        self.studio, self.settings = studio, studio.settings
-        settings, self.started_at = studio.settings, int(time.time())
-        slots = settings.vaak_max_streams or studio.engine.info.capacity
-        queue = max(16, slots) if settings.vaak_max_queue is None else settings.vaak_max_queue
-        self.streams = Admission(slots, queue, settings.vaak_queue_seconds)
-        # Whisper has one worker, and its jobs are long. Previews share the event loop's GIL.
-        self.hearings = Admission(2, 8, 300)
-        self.previews = Admission(1, 16, settings.vaak_queue_seconds)
-        self.metrics = Metrics(self.streams, studio.engine.batch_sizes)
-        studio.warm_languages()
+    def __init__(self, synthesizer: Synthesizer) -> None:
+        self.synthesizer = synthesizer
+        self.settings = settings = synthesizer.settings
+        self.started_at = int(time.time())
+        self.is_draining = False
+        self.streams = StreamSlots(synthesizer.registry, settings)
+        # Whisper has one worker, and its jobs are long. Previews share the event loop.
+        self.transcriptions = Admission(lambda: 2, 8, 300)
+        self.previews = Admission(lambda: 1, 16, settings.vaak_queue_seconds)
+        self.metrics = Metrics(self.streams, synthesizer.registry.batch_sizes)
+        self._speaking = 0
+        synthesizer.warm_languages()
+
+    @property
+    def is_idle(self) -> bool:
+        return not (self._speaking or self.transcriptions.live or self.transcriptions.queued)
 
     @asynccontextmanager
     async def speaking(
-        self, text: str | AsyncIterable[str], options: Options, record: Record, whole: bool = False
-    ) -> AsyncIterator[AsyncStream]:
-        stream, arrived = self.studio.stream(text, options, whole), time.monotonic()
-        if failure := self.studio.engine.failure():
-            raise Refused(503, f"The engine is down: {failure}.", "engine_down", retry_after=10)
-        async with self.streams.slot():
-            queued = time.monotonic() - arrived
-            try:
-                async with stream:
-                    yield stream
-            finally:
-                self.metrics.observe(stream, queued)
-                first = stream.stats.time_to_first_audio
-                record.facts |= {
-                    "queued_ms": round(1000 * queued),
-                    "first_audio_ms": first and round(1000 * (queued + first)),
-                    "audio_s": round(stream.stats.audio_seconds, 2),
-                    "warnings": len(stream.warnings),
-                }
+        self,
+        text: str | AsyncIterable[str],
+        options: Options,
+        request_log: RequestLog,
+        buffered: bool = False,
+    ) -> AsyncIterator[AsyncSpeechStream]:
+        """The stream waits for its model's slot when it is first read."""
+        lease = Lease(self.streams)
+        stream = self.synthesizer.stream(text, options, buffered=buffered, slots=lease)
+        if self.is_draining:
+            raise HttpError(503, "The server is shutting down.", "shutting_down", retry_after=1)
+        self._speaking += 1
+        try:
+            async with stream:
+                yield stream
+        finally:
+            self._speaking -= 1
+            lease.release()
+            self.metrics.observe(stream)
+            first = stream.stats.time_to_first_audio
+            request_log.facts |= {
+                "queued_ms": round(1000 * lease.queued_seconds),
+                "first_audio_ms": None if first is None else round(1000 * first),
+                "audio_s": round(stream.stats.audio_seconds, 2),
+                "warnings": len(stream.warnings),
+            }
 
-    def finish(self, route: str, record: Record) -> None:
-        self.metrics.requests.labels(route, record.outcome).inc()
-        facts = {"id": record.id, "route": route, "outcome": record.outcome, **record.facts}
-        facts["total_ms"] = round(1000 * (time.monotonic() - record.started))
+    def finish(self, route: str, request_log: RequestLog) -> None:
+        self.metrics.requests.labels(route, request_log.outcome).inc()
+        facts = {
+            "id": request_log.id,
+            "route": route,
+            "outcome": request_log.outcome,
+            **request_log.facts,
+        }
+        facts["total_ms"] = round(1000 * (time.monotonic() - request_log.started))
         line = " ".join(f"{name}={value}" for name, value in facts.items())
         log.log(logging.DEBUG if route in _POLLED else logging.INFO, line, extra={"facts": facts})
-
-
-async def encode(encoder: Encoder, samples: Samples | None) -> bytes:
-    """None ends the audio. Only compression is slow enough to be worth another thread."""
-
-    def run() -> bytes:
-        return encoder.flush() if samples is None else encoder.push(samples)
-
-    return await asyncio.to_thread(run) if encoder.format.bit_rate else run()
 
 
 async def _service(connection: HTTPConnection) -> Service:
@@ -104,9 +110,9 @@ async def _service(connection: HTTPConnection) -> Service:
     return service
 
 
-def record_of(connection: HTTPConnection) -> Record:
-    record: Record = connection.scope["vaak.record"]
-    return record
+def request_log_of(connection: HTTPConnection) -> RequestLog:
+    request_log: RequestLog = connection.scope["vaak.request_log"]
+    return request_log
 
 
-Served = Annotated[Service, Depends(_service)]
+InjectedService = Annotated[Service, Depends(_service)]

@@ -12,10 +12,10 @@ from typing import Any
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from vaak.errors import BadInput, VaakError
-from vaak.pipeline.stream import stop
-from vaak.server.errors import expected
-from vaak.server.service import Record, Service
-from vaak.server.wire import parse_json
+from vaak.server.errors import as_public_error
+from vaak.server.requests import parse_json
+from vaak.server.service import RequestLog, Service
+from vaak.synthesis.stream import stop
 
 MAX_MESSAGE_BYTES = 16 << 20
 MAX_OPEN = 64
@@ -57,7 +57,7 @@ class Session(ABC):
                     event = parse_json(message["text"], "The message")
                     await self.handle(event)
                 except Exception as error:  # noqa: BLE001 - reported to the client, and logged.
-                    await self.report(expected(error), event)
+                    await self.report(as_public_error(error), event)
         finally:
             await self.cancel(*self.jobs)
         with suppress(RuntimeError, WebSocketDisconnect):  # The client has closed it already.
@@ -89,20 +89,20 @@ class Session(ABC):
         await asyncio.gather(*jobs, return_exceptions=True)
 
     @contextmanager
-    def recorded(self) -> Iterator[Record]:
+    def logged(self) -> Iterator[RequestLog]:
         """Each piece of speech is logged and counted as a request of its own."""
-        record = Record()
+        request_log = RequestLog()
         try:
-            yield record
+            yield request_log
         except asyncio.CancelledError:
-            record.outcome = "cancelled"
+            request_log.outcome = "cancelled"
             raise
         except Exception as cause:  # noqa: BLE001 - raised again, fit for the client.
-            error = expected(cause)
-            record.failed(error)
+            error = as_public_error(cause)
+            request_log.failed(error)
             raise error from None
         finally:
-            self.service.finish(f"{self.socket.scope['route'].path}#speech", record)
+            self.service.finish(f"{self.socket.scope['route'].path}#speech", request_log)
 
     async def _receive(self) -> Event | None:
         """None once the client has left, or has been idle for too long."""

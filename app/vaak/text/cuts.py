@@ -2,31 +2,41 @@
 
 import regex
 
-# Holds the words of one number together until the segments are cut.
-GLUE = "\u00a0"
+from vaak.text.mapped import MappedText
 
 _VIRAMA = r"\p{Canonical_Combining_Class=Virama}"
-_PLACES = [
-    regex.compile(pattern, regex.REVERSE)
-    for pattern in (
-        r"(?<=[^\d][,;:—–])(?= )",
-        r"(?<=[\p{L}\p{M}])(?= \p{L})",
-        r"(?= )",
-        rf"(?={GLUE})",
-        # Between syllables: not before a vowel sign, after a virama, or inside a tag or number.
-        rf"(?<![{_VIRAMA}\u200c\u200d\u0a71]|</?[a-z]{{0,20}})(?![\p{{M}}\u200c\u200d])"
-        r"(?!(?<=\d[.,]?)[.,]?\d)(?=.)",
-    )
-]
+_AFTER_CLAUSE = regex.compile(r"(?<=[^\d][,;:—–])(?= )", regex.REVERSE)
+_BETWEEN_WORDS = regex.compile(r"(?<=[\p{L}\p{M}])(?= \p{L})", regex.REVERSE)
+_AT_SPACE = regex.compile(r"(?= )", regex.REVERSE)
+# Not before a vowel sign, after a virama, or inside a tag or number.
+_BETWEEN_SYLLABLES = regex.compile(
+    rf"(?<![{_VIRAMA}\u200c\u200d\u0a71]|</?[a-z]{{0,20}})(?![\p{{M}}\u200c\u200d])"
+    r"(?!(?<=\d[.,]?)[.,]?\d)(?=.)",
+    regex.REVERSE,
+)
 
 
-def best_cut(text: str, limit: int) -> int:
-    """The length of a first part of at most `limit`: to a clause, a space, or else a syllable."""
-    for rank, place in enumerate(_PLACES):
-        earliest = max(1, limit // 4) if rank < 2 else 1
-        for found in place.finditer(text, 0, limit + 2):
-            if found.start() < earliest:
+def best_cut(sentence: MappedText, limit: int) -> int:
+    """The length of a first part of at most `limit`: to a clause, a space, or else a syllable.
+
+    The words that say one number stay together if they can.
+    """
+
+    def last(place: regex.Pattern[str], earliest: int, keeps_numbers: bool) -> int | None:
+        for found in place.finditer(sentence.text, 0, limit + 2):
+            cut = found.start()
+            if cut < earliest:
                 break
-            if found.start() <= limit:
-                return found.start()
-    return limit
+            if cut <= limit and not (keeps_numbers and sentence.is_inside_replacement(cut)):
+                return cut
+        return None
+
+    quarter = max(1, limit // 4)
+    return (
+        last(_AFTER_CLAUSE, quarter, keeps_numbers=True)
+        or last(_BETWEEN_WORDS, quarter, keeps_numbers=True)
+        or last(_AT_SPACE, 1, keeps_numbers=True)
+        or last(_AT_SPACE, 1, keeps_numbers=False)
+        or last(_BETWEEN_SYLLABLES, 1, keeps_numbers=False)
+        or limit
+    )

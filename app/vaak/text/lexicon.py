@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import regex
 
 from vaak.errors import BadInput
 from vaak.files import read_text
+from vaak.text.mapped import MappedText
 from vaak.text.spelling import canonical
 
 _START = regex.compile(r"(?<!\w)\S")
@@ -40,15 +41,15 @@ class Lexicon:
             merged._lengths.setdefault(written[0].lower(), set()).add(len(written))
         return merged
 
-    def apply(self, text: str) -> str:
-        if not self._spoken:
-            return text
-        pieces, position = [], 0
-        for start in (word.start() for word in _START.finditer(text)):
-            if start >= position and (found := self._longest(text, start)):
-                pieces += [text[position:start], found[1]]
-                position = found[0]
-        return "".join(pieces) + text[position:]
+    def apply(self, text: MappedText) -> MappedText:
+        return text.replace(self._edits(text.text)) if self._spoken else text
+
+    def _edits(self, text: str) -> Iterator[tuple[int, int, str]]:
+        end = 0
+        for word in _START.finditer(text):
+            if word.start() >= end and (found := self._longest(text, word.start())):
+                end, spoken = found
+                yield word.start(), min(end, len(text)), spoken
 
     def _longest(self, text: str, start: int) -> tuple[int, str] | None:
         for length in sorted(self._lengths.get(text[start].lower(), ()), reverse=True):

@@ -7,6 +7,7 @@ from functools import cache
 import regex
 
 from vaak.text.languages import Language, languages
+from vaak.text.mapped import MappedText
 from vaak.text.numbers import number_reader
 from vaak.text.spelling import has_indic
 
@@ -15,18 +16,25 @@ _NUMBER_SIGN = regex.compile(r"\b[Nn]o\. ?(?=\d)")
 # Most sentences are only words and a stop, and none of the rules has anything to do.
 _PLAIN = regex.compile(r"[\p{L}\p{M}]++(?:,? [\p{L}\p{M}]++)*+[.!?।]?")
 _PIPES = regex.compile(r" ?\|++")
-_TIDYING = [
-    (regex.compile(pattern), replacement)
-    for pattern, replacement in (
-        (r"\(\s*+\)", ""),
-        (r"([^\w\s])\1{3,}+", r"\1\1\1"),
-        (r"[ \u00a0]{2,}+", " "),
-        (r" (?=[,;:!?।॥]|\.(?!\w))", ""),
-        (r",(?=[,.!?।])", ""),
-        (r",(?=\p{L})", ", "),
-        (r"\A[\s,;:.!?।॥)-]++|(?<=,),++|\s\Z", ""),
+_EMPTY_BRACKETS = r"\(\s*+\)"
+_FOURTH_REPEAT = r"(?<=([^\w\s])\1\1)\1++"
+_SECOND_SPACE = r"(?<= ) ++"
+_SPACE_BEFORE_STOP = r" (?=[,;:!?।॥]|\.(?!\w))"
+_COMMA_BEFORE_STOP = r",(?=[,.!?।])"
+_LOOSE_ENDS = r"\A[\s,;:.!?।॥)-]++|(?<=,),++|\s\Z"
+# In order: each removal may leave work for the next.
+_REMOVALS = [
+    regex.compile(pattern)
+    for pattern in (
+        _EMPTY_BRACKETS,
+        _FOURTH_REPEAT,
+        _SECOND_SPACE,
+        _SPACE_BEFORE_STOP,
+        _COMMA_BEFORE_STOP,
+        _LOOSE_ENDS,
     )
 ]
+_AFTER_UNSPACED_COMMA = regex.compile(r"(?<=,)(?=\p{L})")
 
 
 @cache
@@ -40,33 +48,37 @@ def _expansions(code: str) -> tuple[regex.Pattern[str], dict[str, str]]:
     return regex.compile(r"(?<![\w.])\L<short>", short=list(table)), table
 
 
-def spoken_form(sentence: str, language: Language | None) -> str:
+def spoken_form(sentence: MappedText, language: Language | None) -> MappedText:
     """With no `language`, such as for a German voice, numbers are left to the engine."""
-    text = sentence.translate(_PLAIN_PUNCTUATION)
+    text = sentence.respelt(sentence.text.translate(_PLAIN_PUNCTUATION))
     text = _expand(text, language) if language else text
-    if _PLAIN.fullmatch(text):
+    if _PLAIN.fullmatch(text.text):
         return text
-    text = _PIPES.sub("।" if has_indic(text) else ".", text)
+    text = text.sub(_PIPES, "।" if has_indic(text.text) else ".")
     if language:
         text = _read_symbols(number_reader(language.code).read(text), language)
-    for pattern, replacement in _TIDYING:
-        text = pattern.sub(replacement, text)
-    return text
+    for pattern in _REMOVALS:
+        text = text.sub(pattern, "")
+    return text.sub(_AFTER_UNSPACED_COMMA, " ")
 
 
-def _expand(text: str, language: Language) -> str:
+def warm_up(language: Language) -> None:
+    spoken_form(MappedText.as_written("It is 5."), language)
+
+
+def _expand(text: MappedText, language: Language) -> MappedText:
     pattern, table = _expansions(language.code)
 
     def expand(found: regex.Match[str]) -> str:
-        return table[found[0]] + ("." if found.end() == len(text) else " ")
+        return table[found[0]] + ("." if found.end() == len(found.string) else " ")
 
-    return _NUMBER_SIGN.sub("number ", pattern.sub(expand, text))
+    return text.sub(pattern, expand).sub(_NUMBER_SIGN, "number ")
 
 
 _SYMBOL = regex.compile(r"[&=×₹%]| [+*] |(?<=\w)\+(?=\w)| [<>] ")
 
 
-def _read_symbols(text: str, language: Language) -> str:
+def _read_symbols(text: MappedText, language: Language) -> MappedText:
     patterns = language.patterns
     words = {
         "&": patterns.ampersand,
@@ -78,4 +90,4 @@ def _read_symbols(text: str, language: Language) -> str:
         "%": language.units["%"].replace("{}", ""),
         **({"<": "less than", ">": "greater than"} if language.code == "en" else {}),
     }
-    return _SYMBOL.sub(lambda found: f" {words.get(found[0].strip(), found[0].strip())} ", text)
+    return text.sub(_SYMBOL, lambda found: f" {words.get(found[0].strip(), found[0].strip())} ")

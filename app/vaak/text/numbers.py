@@ -12,8 +12,8 @@ from functools import cache
 import regex
 
 from vaak.text import numerals
-from vaak.text.cuts import GLUE
 from vaak.text.languages import Language, languages
+from vaak.text.mapped import MappedText
 
 Match = regex.Match[str]
 
@@ -127,13 +127,13 @@ class NumberReader:
         ]
         self._rules = [(regex.compile(pattern), _spaced(read)) for pattern, read in rules]
 
-    def read(self, text: str) -> str:
-        """`text` without digits. `GLUE` holds each number's words together."""
-        text = _NUMERAL_FORMS.sub(_plain_numeral, text)
+    def read(self, text: MappedText) -> MappedText:
+        """`text` without digits."""
+        text = text.sub(_NUMERAL_FORMS, _plain_numeral)
         for pattern, read in self._rules:
-            if not _DIGIT.search(text):
+            if not _DIGIT.search(text.text):
                 break
-            text = pattern.sub(read, text)
+            text = text.sub(pattern, read)
         return text
 
     def _number(self, written: str) -> str:
@@ -147,7 +147,7 @@ class NumberReader:
         return plus + numerals.digit_by_digit(found[0], self._language)
 
     def _range(self, found: Match) -> str:
-        return f"{found['low']}\t{self._patterns.range}"
+        return f"{found['low']} {self._patterns.range}"
 
     def _money(self, found: Match) -> str:
         currency = _CURRENCIES.get(found["sign"], "rupee")
@@ -221,15 +221,13 @@ def _plain_numeral(found: Match) -> str:
 
 
 def _spaced(read: Callable[[Match], str]) -> Callable[[Match], str]:
-    """Glues a reading together, and parts it from letters that touched its digits."""
+    """Parts a reading from letters that touched its digits."""
 
     def replace(found: Match) -> str:
         words = read(found).strip(" ")
-        if not _DIGIT.search(words):
-            words = words.replace(" ", GLUE)
         text, start, end = found.string, found.start(), found.end()
         before = " " * _wordlike(text[max(0, start - 1) : start])
-        return before + words.replace("\t", " ") + " " * _wordlike(text[end : end + 1])
+        return before + words + " " * _wordlike(text[end : end + 1])
 
     return replace
 

@@ -4,6 +4,8 @@ import unicodedata
 
 import regex
 
+from vaak.text.mapped import MappedText
+
 _VIRAMA = r"\p{Canonical_Combining_Class=Virama}"
 # A joiner shapes a conjunct only beside a virama. Anywhere else it is a stray.
 _STRAY_JOINER = regex.compile(rf"(?<!{_VIRAMA})[\u200c\u200d](?!{_VIRAMA})")
@@ -27,6 +29,7 @@ _BUILT_LETTERS = {
     "ਅਾ": "ਆ",
 }
 _BUILT = regex.compile("|".join(_BUILT_LETTERS))
+_WORD = regex.compile(r"\S+")
 _LETTER = regex.compile(r"\p{L}")
 _INDIC = regex.compile(r"[\u0900-\u0d7f]")
 
@@ -36,6 +39,12 @@ def canonical(text: str) -> str:
         return text
     text = unicodedata.normalize("NFC", _STRAY_JOINER.sub("", text))
     return _BUILT.sub(lambda built: _BUILT_LETTERS[built[0]], text)
+
+
+def canonical_mapped(text: MappedText) -> MappedText:
+    if canonical(text.text) == text.text:
+        return text
+    return text.sub(_WORD, lambda word: canonical(word[0]))
 
 
 def has_letter(text: str) -> bool:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 import regex
 
 from vaak.errors import BadInput
+from vaak.text.mapped import MappedText, Span
+from vaak.text.markup import VOICE_TAG
 from vaak.text.spelling import has_letter
 
 NEUTRAL = "neutral"
@@ -46,26 +48,39 @@ class Styles:
             raise BadInput(f"style: {style!r} is not known. Use {choices}.", param="style")
         return known
 
-    def tags_first(self, text: str) -> str:
-        """Svara's own habit is a tag after the words that it covers. Moves such tags ahead.
+    def with_tags_first(self, text: str) -> Iterator[Span | MappedText]:
+        """The text, as stretches of it and as tags that have been moved.
 
-        Text follows that habit if a tag ends a line, and none comes before the first word.
+        Svara's own habit is a tag after the words that it covers. A voice's text follows that
+        habit if a tag ends a line, and none comes before the first word.
         """
-        tags = list(self.tag.finditer(text))
-        if not tags or not has_letter(text[: tags[0].start()]) or any(t["closing"] for t in tags):
-            return text
-        if not any(_LINE_END.match(text, tag.end()) for tag in tags):
-            return text
-        pieces, position = [], 0
-        for tag in tags:
-            stop = _STOP.match(text, tag.end())
+        start = 0
+        for voice_tag in VOICE_TAG.finditer(text):
+            yield from self._move_tags(text, start, voice_tag.start())
+            yield Span(*voice_tag.span())
+            start = voice_tag.end()
+        yield from self._move_tags(text, start, len(text))
+
+    def _move_tags(self, text: str, start: int, end: int) -> Iterator[Span | MappedText]:
+        tags = list(self.tag.finditer(text, start, end))
+        follows_habit = (
+            any(_LINE_END.match(text, tag.end(), end) for tag in tags)
+            and has_letter(text[start : tags[0].start()])
+            and not any(tag["closing"] for tag in tags)
+        )
+        for tag in tags if follows_habit else ():
+            stop = _STOP.match(text, tag.end(), end)
             assert stop
-            covered = text[position : tag.start()] + stop[0]
-            first = _FIRST_WORD.search(covered)  # So that "# " and "- " still begin their line.
-            split = first.start() if first else 0
-            pieces += [covered[:split], tag[0], covered[split:], f"</{tag['word']}>"]
-            position = stop.end()
-        return "".join(pieces) + text[position:]
+            # After "# " and "- ", so that they still begin their line.
+            first_word = _FIRST_WORD.search(text[start : tag.start()])
+            opening = start + (first_word.start() if first_word else 0)
+            yield Span(start, opening)
+            yield MappedText.standing_for(tag[0], Span(opening, opening))
+            yield Span(opening, tag.start())
+            yield Span(*stop.span())
+            yield MappedText.standing_for(f"</{tag['word']}>", Span(stop.end(), stop.end()))
+            start = stop.end()
+        yield Span(start, end)
 
 
 _STOP = regex.compile(r"[.!?।॥]*+")

@@ -30,14 +30,14 @@ from vaak.files import replacing
 
 log = logging.getLogger(__name__)
 
-RECORD, RECORDING, CODES = "voice.json", "recording.wav", "codes.json"
+METADATA, RECORDING, CODES = "voice.json", "recording.wav", "codes.json"
 LONGEST_NAME = 64
 _ABANDONED_SECONDS = 3600
 
 _Code = Annotated[int, Field(ge=0, lt=4096)]
 
 
-class Record(BaseModel):
+class VoiceMetadata(BaseModel):
     format: Literal[1]
     id: str
     name: str
@@ -68,14 +68,14 @@ class VoiceStore:
         self._reported: set[Path] = set()
 
     def voices(self) -> list[Voice]:
-        records = {record.id: record for _, record in self._records()}.values()
-        return [each.voice for each in sorted(records, key=lambda r: (r.created_at, r.name))]
+        by_id = {metadata.id: metadata for _, metadata in self._all_metadata()}.values()
+        return [each.voice for each in sorted(by_id, key=lambda r: (r.created_at, r.name))]
 
     def load(self, name: str) -> Voice | None:
         """With its reference, ready to speak."""
         if not (found := self._find(name)):
             return None
-        folder, record = found[0]
+        folder, metadata = found[0]
         try:
             codes = Codes.model_validate_json((folder / CODES).read_bytes())
             with wave.open(str(folder / RECORDING)) as recording:
@@ -85,12 +85,12 @@ class VoiceStore:
         except (OSError, ValueError, EOFError, wave.Error) as error:
             self._report(folder, error)
             raise BadInput(
-                f"voice: the files of {record.name!r} are damaged. Remove it and add it again.",
+                f"voice: the files of {metadata.name!r} are damaged. Remove it and add it again.",
                 param="voice",
                 code="voice_damaged",
             ) from error
-        reference = Reference(samples, record.transcript, tuple(codes.frames), codes.codec)
-        return replace(record.voice, reference=reference)
+        reference = Reference(samples, metadata.transcript, tuple(codes.frames), codes.codec)
+        return replace(metadata.voice, reference=reference)
 
     def check_name(self, name: str) -> None:
         visible = name.replace("\u200c", "").replace("\u200d", "")
@@ -106,7 +106,7 @@ class VoiceStore:
         assert reference.codec
         self.check_name(name)
         # The id follows from the name, so that of two racing writers only one rename succeeds.
-        record = Record(
+        metadata = VoiceMetadata(
             format=1,
             id="voice_" + hashlib.sha256(name_key(name).encode()).hexdigest()[:20],
             name=name.strip(),
@@ -123,9 +123,9 @@ class VoiceStore:
         files = {
             RECORDING: recording.getvalue(),
             CODES: codes.model_dump_json().encode(),
-            RECORD: record.model_dump_json(indent=2).encode(),
+            METADATA: metadata.model_dump_json(indent=2).encode(),
         }
-        draft, folder = self._hidden(), self._directory / record.id
+        draft, folder = self._hidden(), self._directory / metadata.id
         try:
             draft.mkdir(parents=True)
             for file_name, content in files.items():
@@ -141,7 +141,7 @@ class VoiceStore:
         finally:
             shutil.rmtree(draft, ignore_errors=True)
         self._sweep()
-        return record.voice
+        return metadata.voice
 
     def remove(self, name: str) -> Voice:
         found = self._find(name)
@@ -157,19 +157,23 @@ class VoiceStore:
             raise NotFound(f"There is no stored voice {name!r}.", param="voice")
         return found[0][1].voice
 
-    def _find(self, name: str) -> list[tuple[Path, Record]]:
+    def _find(self, name: str) -> list[tuple[Path, VoiceMetadata]]:
         key = name_key(name)
-        return [(f, r) for f, r in self._records() if key in (name_key(r.id), name_key(r.name))]
+        return [
+            (f, r) for f, r in self._all_metadata() if key in (name_key(r.id), name_key(r.name))
+        ]
 
-    def _records(self) -> Iterator[tuple[Path, Record]]:
+    def _all_metadata(self) -> Iterator[tuple[Path, VoiceMetadata]]:
         for folder in sorted(self._directory.glob("[!.]*/")):
             try:
-                record = Record.model_validate_json((folder / RECORD).read_text("utf-8-sig"))
+                metadata = VoiceMetadata.model_validate_json(
+                    (folder / METADATA).read_text("utf-8-sig")
+                )
             except (OSError, ValueError) as error:
                 if folder.exists():
                     self._report(folder, error)
             else:
-                yield folder, record
+                yield folder, metadata
 
     def _report(self, folder: Path, error: Exception) -> None:
         if folder not in self._reported:

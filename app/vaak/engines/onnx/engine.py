@@ -13,12 +13,10 @@ import onnxruntime
 
 from vaak.cards import Card
 from vaak.core import SAMPLE_RATE, EngineInfo, Samples, Sampling, Utterance, Voice
-from vaak.engines.onnx.kokoro import Kokoro
-from vaak.engines.onnx.piper import Piper
+from vaak.engines.onnx.backend import LONGEST_SEGMENT
+from vaak.engines.onnx.semaphore import DeadlineSemaphore
 from vaak.engines.onnx.session import OnnxModel
-from vaak.engines.onnx.turns import Turns
 from vaak.errors import GenerationFailed, ModelUnavailable, VaakError
-from vaak.hub import Hub
 from vaak.settings import Settings, usable_cores
 
 WARM_UP = "Good morning, and thank you for calling."
@@ -26,26 +24,21 @@ WARM_UP = "Good morning, and thank you for calling."
 USABLE_SHARE = 0.6
 
 
-def model_for(card: Card, settings: Settings) -> OnnxModel:
-    hub = Hub(settings)
-    return (
-        Piper(card, hub) if card.engine == "piper" else Kokoro(card, hub, settings.vaak_voice_dir)
-    )
-
-
 class OnnxEngine:
     def __init__(self, card: Card, model: OnnxModel, stall_seconds: float) -> None:
         self.info = EngineInfo(card.name, "onnxruntime", "cpu", "float32", capacity=1)
         self._model, self._stall_seconds = model, stall_seconds
         lanes = max(2, usable_cores() // 2)
-        self._turns = Turns(lanes)
+        self._lanes = DeadlineSemaphore(lanes)
         self._threads = ThreadPoolExecutor(lanes, "vaak-onnx")
         self._loading: dict[str, asyncio.Lock] = {}
         self._running: dict[object, float] = {}
 
     @classmethod
-    async def start(cls, card: Card, settings: Settings, voice: Voice) -> OnnxEngine:
-        engine = cls(card, model_for(card, settings), settings.vaak_stall_seconds)
+    async def start(
+        cls, card: Card, model: OnnxModel, settings: Settings, voice: Voice
+    ) -> OnnxEngine:
+        engine = cls(card, model, settings.vaak_stall_seconds)
         utterance = Utterance(WARM_UP, await engine.prepare(voice))
         speed = 0.0
         for _ in range(2):
@@ -54,9 +47,6 @@ class OnnxEngine:
             speed = max(speed, length / SAMPLE_RATE / (time.perf_counter() - started))
         engine.info = replace(engine.info, capacity=max(1, int(speed * USABLE_SHARE)))
         return engine
-
-    async def find_voice(self, name: str) -> Voice | None:
-        return await asyncio.to_thread(self._model.find_voice, name)
 
     async def prepare(self, voice: Voice) -> Voice:
         assert voice.speaker
@@ -70,7 +60,7 @@ class OnnxEngine:
         return voice
 
     def segment_limit(self, voice: Voice, sampling: Sampling) -> int:
-        return 1000
+        return LONGEST_SEGMENT
 
     async def speak(self, utterance: Utterance) -> AsyncGenerator[Samples, None]:
         options = onnxruntime.RunOptions()
@@ -89,7 +79,7 @@ class OnnxEngine:
         sentences = self._model.sentences(utterance, run)
         try:
             while True:
-                async with self._turns.take(utterance.due):
+                async with self._lanes.acquire(utterance.due):
                     step = self._threads.submit(next, sentences, None)
                     samples = await asyncio.wrap_future(step)
                 if samples is None:

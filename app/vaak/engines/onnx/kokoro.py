@@ -14,7 +14,7 @@ from piper import PhonemeType, PiperConfig, PiperVoice
 
 from vaak.cards import Card
 from vaak.core import SAMPLE_RATE, Samples, Utterance, Voice
-from vaak.engines.onnx.session import Run, open_session, phonemes
+from vaak.engines.onnx.session import RunSession, open_session, phonemes
 from vaak.errors import ModelUnavailable
 from vaak.hub import Hub
 
@@ -73,7 +73,7 @@ class Kokoro:
         config = PiperConfig(0, 1, SAMPLE_RATE, language, {}, PhonemeType.ESPEAK)
         return styles.reshape(-1, STYLE_WIDTH), PiperVoice(self._model[0], config)
 
-    def sentences(self, utterance: Utterance, run: Run) -> Iterator[Samples]:
+    def sentences(self, utterance: Utterance, run: RunSession) -> Iterator[Samples]:
         styles, speller = self.load(utterance.voice.speaker)
         session, vocabulary = self._model
         for sentence in phonemes(speller, utterance.text):

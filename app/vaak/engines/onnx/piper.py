@@ -17,7 +17,7 @@ from piper import PiperConfig, PiperVoice
 from vaak.audio.filters import resample
 from vaak.cards import Card
 from vaak.core import SAMPLE_RATE, Samples, Utterance, Voice
-from vaak.engines.onnx.session import Run, open_session, phonemes
+from vaak.engines.onnx.session import RunSession, open_session, phonemes
 from vaak.hub import Hub
 
 _NAME = re.compile(r"([a-z]{2,3})_([A-Z]{2})-([\w.-]+)-(x_low|low|medium|high)", re.IGNORECASE)
@@ -56,7 +56,7 @@ class Piper:
             PiperConfig.from_dict(json.loads(config.read_bytes())),
         )
 
-    def sentences(self, utterance: Utterance, run: Run) -> Iterator[Samples]:
+    def sentences(self, utterance: Utterance, run: RunSession) -> Iterator[Samples]:
         voice = self.load(utterance.voice.speaker)
         config, random = voice.config, np.random.default_rng(utterance.seed)
         for sentence in phonemes(voice, utterance.text):

@@ -12,7 +12,7 @@ from vaak.core import Samples, Utterance, Voice
 from vaak.settings import usable_cores
 
 # Runs a session on its inputs, and can be stopped from another thread.
-Run = Callable[[Any, dict[str, Any]], Samples]
+RunSession = Callable[[Any, dict[str, Any]], Samples]
 
 
 class OnnxModel(Protocol):
@@ -25,7 +25,7 @@ class OnnxModel(Protocol):
 
     def load(self, speaker: str) -> object: ...
 
-    def sentences(self, utterance: Utterance, run: Run) -> Iterator[Samples]: ...
+    def sentences(self, utterance: Utterance, run: RunSession) -> Iterator[Samples]: ...
 
 
 def open_session(model: str | bytes) -> Any:

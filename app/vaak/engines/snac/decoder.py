@@ -6,6 +6,7 @@ on its neighbours in a batch nor on how its frames arrived.
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -16,7 +17,7 @@ from torch import Tensor
 
 from vaak.core import SAMPLE_RATE, Frame, Samples, silence
 from vaak.engines.snac import graphs
-from vaak.engines.snac.layers import Stage, streaming_layers
+from vaak.engines.snac.layers import LayerGroup, streaming_layers
 
 FRAME_SAMPLES = 2048
 FRAME_SECONDS = FRAME_SAMPLES / SAMPLE_RATE
@@ -30,7 +31,7 @@ _ENDLESS = 2**40
 NO_CODES: Frame = (0,) * 7
 
 
-class Stream:
+class DecoderStream:
     """One utterance. One thread may add `frames` and `end` it while another steps it."""
 
     def __init__(self, front: Tensor, back: Tensor, lag: int, seed: int | None) -> None:
@@ -48,7 +49,7 @@ class Stream:
         """The output trails the input, so a few empty frames push out the last samples."""
         self.length = self.written
         if self.written:
-            self.frames.extend([NO_CODES] * -(-self._lag // FRAME_SAMPLES))
+            self.frames.extend([NO_CODES] * math.ceil(self._lag / FRAME_SAMPLES))
 
     def real_part(self, output: Samples) -> Samples:
         start = self.position * FRAME_SAMPLES - self._lag
@@ -63,8 +64,8 @@ class Decoder:
         self.is_compiled = False
         with torch.no_grad():
             layers = streaming_layers(snac, dtype)
-        self._front = Stage(layers[:_FRONT_LAYERS]).to(device)
-        self._back = Stage(layers[_FRONT_LAYERS:]).to(device)
+        self._front = LayerGroup(layers[:_FRONT_LAYERS]).to(device)
+        self._back = LayerGroup(layers[_FRONT_LAYERS:]).to(device)
         self._step_front: graphs.Step = self._front.forward
         self._step_back: graphs.Step = self._back.forward
 
@@ -84,13 +85,13 @@ class Decoder:
             backs[size] = graphs.cuda_graph(self._step_back, back)
         self._step_front, self._step_back = graphs.Padded(fronts), graphs.Padded(backs)
 
-    def stream(self, seed: int | None = None) -> Stream:
+    def stream(self, seed: int | None = None) -> DecoderStream:
         front, back = (
             torch.zeros(1, stage.state, device=self.device) for stage in (self._front, self._back)
         )
-        return Stream(front, back, self._back.lag, seed)
+        return DecoderStream(front, back, self._back.lag, seed)
 
-    def step(self, streams: Sequence[Stream]) -> Iterator[Samples]:
+    def step(self, streams: Sequence[DecoderStream]) -> Iterator[Samples]:
         """Decodes each stream's next frame, and gives each one's samples as soon as it has them."""
         codes, *context = self._inputs(streams)
         middle, state = self._step_front(codes, torch.cat([s.front for s in streams]), *context)
@@ -113,7 +114,9 @@ class Decoder:
             pieces += self.step([stream])
         return np.concatenate(pieces)
 
-    def _finish(self, streams: Sequence[Stream], middle: Tensor, context: list[Tensor]) -> Samples:
+    def _finish(
+        self, streams: Sequence[DecoderStream], middle: Tensor, context: list[Tensor]
+    ) -> Samples:
         # For its first two frames a stream has reached no later layer, which would see only zeros.
         if all((s.position + 1) * self._front.rate <= self._front.lag for s in streams):
             return np.zeros((len(streams), 0), np.float32)
@@ -123,7 +126,7 @@ class Decoder:
         samples: Samples = output.cpu().numpy()
         return samples
 
-    def _inputs(self, streams: Sequence[Stream]) -> list[Tensor]:
+    def _inputs(self, streams: Sequence[DecoderStream]) -> list[Tensor]:
         arrays = (
             np.array([stream.frames.popleft() for stream in streams], np.int64),
             np.array([stream.position for stream in streams], np.int64),
@@ -133,7 +136,7 @@ class Decoder:
         return [torch.from_numpy(array).to(self.device) for array in arrays]
 
     def _examples(self, back_size: int, front_size: int) -> tuple[list[Tensor], list[Tensor]]:
-        def inputs(size: int, stage: Stage) -> list[Tensor]:
+        def inputs(size: int, stage: LayerGroup) -> list[Tensor]:
             streams = [self.stream() for _ in range(size)]
             for stream in streams:
                 stream.write(NO_CODES)

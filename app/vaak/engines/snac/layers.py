@@ -221,7 +221,7 @@ def streaming_layers(snac: Any, dtype: torch.dtype) -> list[Layer]:
     return layers
 
 
-class Stage(nn.Module):
+class LayerGroup(nn.Module):
     """Consecutive layers that run as one graph over one flat state tensor."""
 
     def __init__(self, layers: list[Layer]) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import math
 import threading
 import time
 from collections import Counter
@@ -13,7 +14,7 @@ import numpy as np
 import torch
 
 from vaak.core import SAMPLE_RATE, Frame, Samples
-from vaak.engines.snac.decoder import NO_CODES, Decoder, Stream
+from vaak.engines.snac.decoder import NO_CODES, Decoder, DecoderStream
 from vaak.engines.snac.schedule import CRITICAL_SECONDS, URGENT_SECONDS, next_batch
 from vaak.errors import GenerationFailed
 
@@ -23,7 +24,7 @@ _MARGIN = 1.25
 class PooledStream:
     """The event loop's handle on a stream. Nothing is decoded until `read` asks for it."""
 
-    def __init__(self, pool: DecodePool, state: Stream, due: Callable[[], float]) -> None:
+    def __init__(self, pool: DecodePool, state: DecoderStream, due: Callable[[], float]) -> None:
         self._pool, self.state, self._due = pool, state, due
         self._arrived = asyncio.Event()
         self._wanted = 1
@@ -54,7 +55,8 @@ class PooledStream:
             self.due_at = self._due()
             await self._pool.turn(self)
             pieces, self.pieces = self.pieces, []
-            if len(samples := pieces[0] if len(pieces) == 1 else np.concatenate(pieces)):
+            samples = pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
+            if len(samples):
                 self.heard = True
                 return samples
         return None
@@ -139,7 +141,7 @@ class DecodePool:
             while not self._closed:
                 now, idle = time.monotonic(), len(self._threads) - len(self._busy_since)
                 leads = {stream: stream.lead(now) for stream in self._waiting}
-                share = min(self.decoder.largest_batch, -(-len(leads) // idle))
+                share = min(self.decoder.largest_batch, math.ceil(len(leads) / idle))
                 keep_free = idle == 1 and now < self._expected_until
                 if batch := next_batch(leads, share, keep_free):
                     self._busy_since[threading.get_ident()] = now
@@ -159,7 +161,8 @@ class DecodePool:
                 outputs = self.decoder.step([stream.state for stream in streams])
                 for stream, samples in zip(streams, outputs, strict=True):
                     stream.pieces.append(samples)
-                    stream.decode_seconds += (took := time.perf_counter() - started) / count
+                    took = time.perf_counter() - started
+                    stream.decode_seconds += took / count
                     self._continue_or_deliver(stream, batch.pop(stream), took)
             except Exception as cause:  # noqa: BLE001 - raised again in every stream that it hit.
                 for done in batch.values():
@@ -184,8 +187,12 @@ class DecodePool:
 
 def _settle(future: asyncio.Future[None], error: Exception | None) -> None:
     def settle() -> None:
-        if not future.done():
-            future.set_exception(error) if error else future.set_result(None)
+        if future.done():
+            return
+        if error:
+            future.set_exception(error)
+        else:
+            future.set_result(None)
 
     with suppress(RuntimeError):  # The loop has closed, and nobody is waiting.
         future.get_loop().call_soon_threadsafe(settle)

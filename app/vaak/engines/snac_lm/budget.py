@@ -1,6 +1,8 @@
 """How many tokens a text may take, and so how much text a segment may hold."""
 
+from vaak.core import Sampling
 from vaak.engines.snac_lm.ids import SLOTS, TOKENS_PER_SECOND
+from vaak.errors import BadInput
 
 # People say 12 to 16 characters a second, so a take that needs more than this is babbling.
 SLOWEST_CHARACTERS_PER_SECOND = 8.5
@@ -10,6 +12,9 @@ DIGIT_CHARACTERS = 7
 # A byte-level tokenizer spends at most this on a character of an Indian script.
 TEXT_TOKENS_PER_CHARACTER = 3
 FEWEST_CHARACTERS = 10
+DEFAULT_MAX_TOKENS = 2048
+# Tokens around the text, with a preset's name; for a style's tag; and for a few words.
+USUAL_PROMPT, _STYLE_TOKENS, _SHORT_TEXT_TOKENS = 32, 24, 64
 
 
 def token_budget(text: str) -> int:
@@ -23,3 +28,21 @@ def characters_within(tokens: int, text_tokens_per_character: int = 0) -> int:
     spare = tokens - LEAD_SECONDS * TOKENS_PER_SECOND - SLOTS - 1
     cost = TOKENS_PER_SECOND / SLOWEST_CHARACTERS_PER_SECOND + text_tokens_per_character
     return max(FEWEST_CHARACTERS, int(spare / cost))
+
+
+def segment_limit(sampling: Sampling, prompt_tokens: int, context: int) -> int:
+    """The most characters whose speech fits `max_tokens`, and the context after the prompt."""
+    max_tokens = sampling.max_tokens or DEFAULT_MAX_TOKENS
+    if max_tokens < SLOTS:
+        raise BadInput("max_tokens: one frame of audio takes 7.", param="max_tokens")
+    room = context - prompt_tokens - _STYLE_TOKENS
+    needed = token_budget("") + _SHORT_TEXT_TOKENS
+    if room < needed:
+        raise BadInput(
+            f"The reference takes {prompt_tokens} of the model's {context} tokens of context, and "
+            f"speaking needs {needed + _STYLE_TOKENS} more. Use a shorter recording or "
+            "transcript, or raise VLLM_MAX_MODEL_LEN.",
+            param="reference_audio",
+            code="context_length_exceeded",
+        )
+    return min(characters_within(max_tokens), characters_within(room, TEXT_TOKENS_PER_CHARACTER))

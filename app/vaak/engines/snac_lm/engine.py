@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 import asyncio
+import math
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 from typing import Protocol
 
 from vaak.core import EngineInfo, Frame, Samples, Sampling, Utterance, Voice
+from vaak.engines.snac.decoder import FRAME_SAMPLES
 from vaak.engines.snac.encoder import ReferenceEncoder
 from vaak.engines.snac.pool import DecodePool, PooledStream
 from vaak.engines.snac_lm import budget, ids
 from vaak.engines.snac_lm.frames import FrameParser, LoopDetector
 from vaak.engines.snac_lm.prompt import Prompter
-from vaak.errors import BadInput
 
 STOPS = (ids.END_OF_SPEECH, ids.END_OF_AI)
-DEFAULT_MAX_TOKENS = 2048
-_STYLE_TOKENS = 24
 
 
 class TokenSource(Protocol):
@@ -29,7 +28,7 @@ class TokenSource(Protocol):
         prompt: Sequence[int],
         sampling: Sampling,
         seed: int | None,
-        opening: bool,
+        urgent: bool,
         stops: Sequence[int] = STOPS,
     ) -> AsyncGenerator[Sequence[int], None]:
         """New ids as they come, up to and including a stop. Closing it aborts the request."""
@@ -49,12 +48,12 @@ class SnacLmEngine:
         encoder: ReferenceEncoder,
         defaults: Sampling,
     ) -> None:
-        self.info, self.prompter, self.source, self.pool = info, prompter, source, pool
+        self.info = info
+        self.prompter = prompter
+        self.source = source
+        self.pool = pool
         self._encoder = encoder
-        self._defaults = defaults.over(Sampling(max_tokens=DEFAULT_MAX_TOKENS))
-
-    async def find_voice(self, name: str) -> Voice | None:
-        return None
+        self._defaults = defaults
 
     async def prepare(self, voice: Voice) -> Voice:
         if voice.reference is None:
@@ -62,22 +61,11 @@ class SnacLmEngine:
         return replace(voice, reference=await self._encoder.encode(voice.reference))
 
     def segment_limit(self, voice: Voice, sampling: Sampling) -> int:
-        max_tokens = sampling.over(self._defaults).max_tokens or DEFAULT_MAX_TOKENS
-        if max_tokens < ids.SLOTS:
-            raise BadInput("max_tokens: one frame of audio takes 7.", param="max_tokens")
-        taken, context = len(self.prompter.prompt("", voice)), self.source.context_length
-        room, needed = context - taken - _STYLE_TOKENS, budget.token_budget("") + 64
-        if room < needed:
-            raise BadInput(
-                f"The reference takes {taken} of the model's {context} tokens of context, and "
-                f"speaking needs {needed + _STYLE_TOKENS} more. Use a shorter recording or "
-                "transcript, or raise VLLM_MAX_MODEL_LEN.",
-                param="reference_audio",
-                code="context_length_exceeded",
-            )
-        return min(
-            budget.characters_within(max_tokens),
-            budget.characters_within(room, budget.TEXT_TOKENS_PER_CHARACTER),
+        taken = len(self.prompter.prompt("", voice))
+        if voice.reference and not voice.reference.frames:
+            taken += ids.SLOTS * math.ceil(len(voice.reference.samples) / FRAME_SAMPLES)
+        return budget.segment_limit(
+            sampling.over(self._defaults), taken, self.source.context_length
         )
 
     async def speak(self, utterance: Utterance) -> AsyncGenerator[Samples, None]:
@@ -104,7 +92,7 @@ class SnacLmEngine:
         sampling = utterance.sampling.over(self._defaults)
         allowed = min(
             budget.token_budget(utterance.text),
-            sampling.max_tokens or DEFAULT_MAX_TOKENS,
+            sampling.max_tokens or budget.DEFAULT_MAX_TOKENS,
             self.source.context_length - len(prompt),
         )
 
@@ -117,7 +105,7 @@ class SnacLmEngine:
                 stream.write(frame)
 
         deltas = self.source.generate(
-            prompt, replace(sampling, max_tokens=allowed), utterance.seed, utterance.opening
+            prompt, replace(sampling, max_tokens=allowed), utterance.seed, utterance.urgent
         )
         async with aclosing(deltas):
             stopped = False

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable
 
-from vaak.core import Frame
+from vaak.core import Frame, Stage
 from vaak.engines.snac_lm.ids import CODES, FIRST_CODE, SLOTS, START_OF_SPEECH
 
 
@@ -13,14 +13,14 @@ def frame_tokens(frames: Iterable[Frame]) -> list[int]:
     return [FIRST_CODE + CODES * slot + code for frame in frames for slot, code in enumerate(frame)]
 
 
-class FrameParser:
+class FrameParser(Stage[Iterable[int], list[Frame]]):
     """A token's slot comes from its band and not from counting, so one slip harms one frame.
 
     A missing code is filled from the frame before. A doubled or foreign token is passed over.
     """
 
     def __init__(self) -> None:
-        self.whole = self.damaged = 0
+        self.intact = self.damaged = 0
         self._previous: Frame = (0,) * SLOTS
         self._codes: list[int] = []
         self._last_slot: int | None = None
@@ -50,14 +50,19 @@ class FrameParser:
         return [self._finish()] if len(self._codes) > SLOTS // 2 else []
 
     def _fill(self, slot: int) -> None:
-        self._harmed |= len(self._codes) < slot
+        if len(self._codes) < slot:
+            self._harmed = True
         self._codes += self._previous[len(self._codes) : slot]
 
     def _finish(self) -> Frame:
         self._fill(SLOTS)
-        self.damaged += self._harmed
-        self.whole += not self._harmed
-        self._previous, self._codes, self._harmed = tuple(self._codes), [], False
+        if self._harmed:
+            self.damaged += 1
+        else:
+            self.intact += 1
+        self._previous = tuple(self._codes)
+        self._codes = []
+        self._harmed = False
         return self._previous
 
 

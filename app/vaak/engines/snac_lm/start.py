@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 MOST_STREAMS_A_GPU = 200
 
 
-async def start_snac_lm(card: Card, launch: Launch, voice: Voice) -> SnacLmEngine:
+async def start_snac_lm(card: Card, launch: Launch, voice: Voice, clones: bool) -> SnacLmEngine:
     settings = launch.settings
     vllm_tokens.check_names(settings)
     tokenizer = await asyncio.to_thread(checkpoint.fetch_tokenizer, card, settings)
@@ -57,7 +57,7 @@ async def start_snac_lm(card: Card, launch: Launch, voice: Voice) -> SnacLmEngin
         device="cpu" if launch.host.build == "cpu" else "cuda",
         precision=launch.quantization or source.dtype,
         capacity=min(capacity, token_rate.streams_in_real_time(rates)),
-        clones=card.clones,
+        clones=clones,
         styles=card.styles,
         details={
             "layout": str(voice.layout),

@@ -54,7 +54,7 @@ async def _rate(source: TokenSource, sampling: Sampling, batch: int) -> float:
 
     async def generate(prompt: list[int], tokens: int) -> None:
         limited = replace(sampling, max_tokens=tokens)
-        async for _ in source.generate(prompt, limited, None, opening=True, stops=()):
+        async for _ in source.generate(prompt, limited, None, urgent=True, stops=()):
             pass
 
     async def seconds_for(tokens: int) -> float:

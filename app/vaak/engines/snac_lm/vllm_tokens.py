@@ -21,7 +21,7 @@ from vaak.engines.snac_lm.ids import CODES, SLOTS
 from vaak.errors import BadInput, GenerationFailed
 from vaak.settings import Settings
 
-OPENING_PRIORITY, LOOK_AHEAD_PRIORITY = 0, 1
+URGENT_PRIORITY, LOOK_AHEAD_PRIORITY = 0, 1
 
 
 def check_names(settings: Settings) -> None:
@@ -70,7 +70,7 @@ class VllmTokens:
         prompt: Sequence[int],
         sampling: Sampling,
         seed: int | None,
-        opening: bool,
+        urgent: bool,
         stops: Sequence[int] = STOPS,
     ) -> AsyncGenerator[Sequence[int], None]:
         parameters = SamplingParams(
@@ -85,7 +85,7 @@ class VllmTokens:
             tokens_input(list(prompt)),
             parameters,
             uuid.uuid4().hex,
-            priority=OPENING_PRIORITY if opening else LOOK_AHEAD_PRIORITY,
+            priority=URGENT_PRIORITY if urgent else LOOK_AHEAD_PRIORITY,
         )
         self._waiting += 1
         self._owed_since = self._owed_since or time.monotonic()

@@ -30,9 +30,9 @@ async def warm_up(source: TokenSource, prompter: Prompter, voice: Voice, card: S
     async def speaks(voice: Voice) -> bool:
         for _ in range(_ATTEMPTS):
             parser, prompt = FrameParser(), prompter.prompt(TEXT, voice)
-            async for delta in source.generate(prompt, sampling, None, opening=True):
+            async for delta in source.generate(prompt, sampling, None, urgent=True):
                 parser.push(delta)
-            if parser.whole > parser.damaged:
+            if parser.intact > parser.damaged:
                 return True
         return False
 

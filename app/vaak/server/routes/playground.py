@@ -9,7 +9,7 @@ from fastapi.responses import FileResponse
 
 from vaak.errors import NotFound
 from vaak.files import asset
-from vaak.server.service import Served
+from vaak.server.service import InjectedService
 from vaak.text.languages import languages
 
 router = APIRouter(include_in_schema=False)
@@ -28,15 +28,15 @@ async def page() -> FileResponse:
 
 
 @router.get("/playground/model.json")
-async def model(service: Served) -> dict[str, Any]:
-    info = service.studio.engine.info
+async def model(service: InjectedService) -> dict[str, Any]:
+    info = service.synthesizer.registry.default.engine.info
     shown = {"code", "name", "native_name", "sample"}
     return {
         "model": info.model,
         "device": info.device,
         "clones": info.clones,
         "styles": info.styles,
-        "default_voice": service.studio.catalog.default,
+        "default_voice": service.synthesizer.router.default_voice,
         "languages": [language.model_dump(include=shown) for language in languages().values()],
     }
 

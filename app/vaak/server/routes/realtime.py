@@ -5,18 +5,20 @@ from __future__ import annotations
 import asyncio
 import base64
 import uuid
+from contextlib import aclosing
 from typing import Any
 
 from fastapi import APIRouter, WebSocket
 from pydantic import BaseModel, Field, ValidationError
 
+from vaak.audio.encode import encode_stream
 from vaak.errors import BadInput, VaakError
-from vaak.pipeline.feed import check_text
 from vaak.server.errors import describe
+from vaak.server.requests import AudioRequest, with_our_names
 from vaak.server.routes.speech import summary
-from vaak.server.service import Served, Service, encode
+from vaak.server.service import InjectedService, Service
 from vaak.server.sockets import Event, Session
-from vaak.server.wire import AudioRequest, with_our_names
+from vaak.synthesis.source import check_text
 
 router = APIRouter()
 
@@ -75,14 +77,15 @@ class _Body(BaseModel):
 
 
 def _request(output: Event) -> AudioRequest:
-    form = output["format"]
-    name = _FORMATS.get(str(form.get("type", "audio/pcm"))) if isinstance(form, dict) else None
+    audio_format = output["format"]
+    kind = audio_format.get("type", "audio/pcm") if isinstance(audio_format, dict) else None
+    name = _FORMATS.get(str(kind))
     if name is None:
         raise BadInput(f"format.type: use {', '.join(_FORMATS)}.", param="audio.output.format")
-    rate = form.get("rate") if name == "pcm" else None
-    asked = AudioRequest.parse(output | {"response_format": name, "sample_rate": rate})
-    asked.audio_format()
-    return asked
+    rate = audio_format.get("rate") if name == "pcm" else None
+    request = AudioRequest.parse(output | {"response_format": name, "sample_rate": rate})
+    request.audio_format()
+    return request
 
 
 def _new_id(kind: str) -> str:
@@ -95,7 +98,7 @@ class Realtime(Session):
         self._id = _new_id("sess")
         self._output: Event = {
             "format": {"type": "audio/pcm", "rate": 24000},
-            "voice": service.studio.catalog.default,
+            "voice": service.synthesizer.router.default_voice,
             "speed": 1.0,
         }
         self._active: dict[str, tuple[Event, asyncio.Task[None]]] = {}
@@ -108,7 +111,7 @@ class Realtime(Session):
         match event.get("type"):
             case "session.update":
                 output = _Body.of(event, "session").output_over(self._output)
-                await self.service.studio.voice_for(_request(output))
+                await self.service.synthesizer.plan("", _request(output))  # Refuses a wrong voice.
                 self._output = output
                 await self._emit("session.updated", session=self._session())
             case "response.create":
@@ -126,7 +129,7 @@ class Realtime(Session):
         self.check_room()
         text, output = body.text(), body.output_over(self._output)
         check_text(text)
-        asked = _request(output)
+        request = _request(output)
         response = {
             "id": _new_id("resp"),
             "object": "realtime.response",
@@ -139,7 +142,7 @@ class Realtime(Session):
         await self._emit("response.created", response=response)
         self._active[str(response["id"])] = (
             response,
-            self.start(self._respond(response, text, asked)),
+            self.start(self._respond(response, text, request)),
         )
 
     async def _cancel(self, named: object) -> None:
@@ -152,24 +155,22 @@ class Realtime(Session):
         for response, _ in responses:
             await self._done(response, "cancelled", {"reason": "client_cancelled"})
 
-    async def _respond(self, response: Event, text: str, asked: AudioRequest) -> None:
+    async def _respond(self, response: Event, text: str, request: AudioRequest) -> None:
         item: Event = {"id": _new_id("item"), "type": "message", "role": "assistant", "content": []}
         place = {"response_id": response["id"], "output_index": 0}
         part = {**place, "item_id": item["id"], "content_index": 0}
 
-        async def emit_audio(audio: bytes) -> None:
-            if audio:
-                delta = base64.b64encode(audio).decode()
-                await self._emit("response.output_audio.delta", **part, delta=delta)
-
         try:
-            with self.recorded() as record:
-                async with self._running, self.service.speaking(text, asked, record) as stream:
+            with self.logged() as request_log:
+                async with (
+                    self._running,
+                    self.service.speaking(text, request, request_log) as stream,
+                ):
                     await self._emit("response.output_item.added", **place, item=item)
-                    encoder = asked.encoder()
-                    while (chunk := await anext(stream, None)) is not None:
-                        await emit_audio(await encode(encoder, chunk.samples))
-                    await emit_audio(await encode(encoder, None))
+                    async with aclosing(encode_stream(stream, request.encoder())) as pieces:
+                        async for audio in pieces:
+                            delta = base64.b64encode(audio).decode()
+                            await self._emit("response.output_audio.delta", **part, delta=delta)
         except VaakError as error:
             del self._active[response["id"]]
             await self._done(response, "failed", {"error": describe(error)})
@@ -197,12 +198,14 @@ class Realtime(Session):
             "id": self._id,
             "object": "realtime.session",
             "type": "realtime",
-            "model": self.socket.query_params.get("model", self.service.studio.card.name),
+            "model": self.socket.query_params.get(
+                "model", self.service.synthesizer.registry.default.name
+            ),
             "output_modalities": ["audio"],
             "audio": {"output": shown},
         }
 
 
 @router.websocket("/v1/realtime")
-async def realtime(socket: WebSocket, service: Served) -> None:
+async def realtime(socket: WebSocket, service: InjectedService) -> None:
     await Realtime(socket, service).run()

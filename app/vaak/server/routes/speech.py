@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import base64
 import json
 import tempfile
@@ -13,15 +12,14 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from vaak.audio.encode import Encoder
-from vaak.core import SAMPLE_RATE
+from vaak.audio.encode import Encoder, encode_stream, encode_to_file
 from vaak.errors import VaakError
-from vaak.pipeline.feed import check_text
-from vaak.pipeline.stream import AsyncStream
 from vaak.server.errors import describe
-from vaak.server.service import Served, encode, record_of
-from vaak.server.watched import Reply, Watched
-from vaak.server.wire import SPEECH_BODY, SpeechRequest, parse_json
+from vaak.server.requests import SPEECH_BODY, SpeechRequest, parse_json
+from vaak.server.response import CancellableResponse, ResponseWriter
+from vaak.server.service import InjectedService, request_log_of
+from vaak.synthesis.source import check_text
+from vaak.synthesis.stream import AsyncSpeechStream
 
 router = APIRouter()
 
@@ -36,93 +34,90 @@ async def _read(request: Request) -> SpeechRequest:
 
 
 @router.post("/v1/audio/speech", openapi_extra=SPEECH_BODY, response_class=Response)
-async def speech(request: Request, service: Served) -> Response:
-    asked, record = await _read(request), record_of(request)
-    form, rate = asked.audio_format()
-    deliver = _events if asked.stream_format == "sse" else _audio if asked.stream else _file
+async def speech(request: Request, service: InjectedService) -> Response:
+    body, request_log = await _read(request), request_log_of(request)
+    audio_format, rate = body.audio_format()
+    if body.stream_format == "sse":
+        deliver = _send_events
+    else:
+        deliver = _send_audio if body.stream else _send_file
 
-    async def work(reply: Reply) -> None:
-        reply.headers |= {
-            "content-type": form.media_type,
+    async def work(writer: ResponseWriter) -> None:
+        writer.headers |= {
+            "content-type": audio_format.media_type,
             "x-sample-rate": str(rate),
             "x-channels": "1",
             "cache-control": "no-store",
             "x-accel-buffering": "no",
         }
-        async with service.speaking(asked.input, asked, record, deliver is _file) as stream:
-            await deliver(stream, asked, reply)
-        await reply.write(b"", more=False)
+        buffered = deliver is _send_file
+        async with service.speaking(body.input, body, request_log, buffered) as stream:
+            await deliver(stream, body, writer)
+        await writer.write(b"", more=False)
 
-    return Watched(work)
+    return CancellableResponse(work)
 
 
 @router.post("/v1/audio/speech/text", openapi_extra=SPEECH_BODY)
-async def spoken_text(request: Request, service: Served) -> dict[str, Any]:
-    """The text as it would be spoken, for the same body. The model is not asked."""
-    asked, studio = await _read(request), service.studio
-    check_text(asked.input)
+async def spoken_text(request: Request, service: InjectedService) -> dict[str, Any]:
+    """The text as it would be spoken, for the same body. No audio is made."""
+    body = await _read(request)
+    check_text(body.input)
     async with service.previews.slot():
-        voice = await studio.voice_for(asked, asked.input)
-        script = studio.script(voice, asked, asked.input)
-        segments = await asyncio.to_thread(list, script.whole(asked.input))
+        plan = await service.synthesizer.plan(body.input, body)
     return {
-        "voice": voice.id,
-        "language": voice.language,
-        "segments": [{"text": each.text, "style": each.style} for each in segments],
+        "voice": plan.delivery.voice.id,
+        "language": plan.delivery.language,
+        "segments": [{"text": each.text, "style": each.delivery.style} for each in plan.segments],
     }
 
 
-async def _encoded(stream: AsyncStream, asked: SpeechRequest) -> AsyncGenerator[bytes, None]:
-    encoder, held, owed = asked.encoder(), b"", asked.buffer_ms * SAMPLE_RATE // 1000
-    while (chunk := await anext(stream, None)) is not None:
-        held += await encode(encoder, chunk.samples)
-        owed -= len(chunk.samples)
-        if held and owed <= 0:
-            yield held
-            held = b""
-    if held := held + await encode(encoder, None):
-        yield held
+def _encoded(stream: AsyncSpeechStream, body: SpeechRequest) -> AsyncGenerator[bytes, None]:
+    return encode_stream(stream, body.encoder(), body.buffer_ms / 1000)
 
 
-async def _audio(stream: AsyncStream, asked: SpeechRequest, reply: Reply) -> None:
-    async with aclosing(_encoded(stream, asked)) as pieces:
+async def _send_audio(
+    stream: AsyncSpeechStream, body: SpeechRequest, writer: ResponseWriter
+) -> None:
+    async with aclosing(_encoded(stream, body)) as pieces:
         async for piece in pieces:
-            await reply.write(piece)
+            await writer.write(piece)
 
 
-async def _events(stream: AsyncStream, asked: SpeechRequest, reply: Reply) -> None:
+async def _send_events(
+    stream: AsyncSpeechStream, body: SpeechRequest, writer: ResponseWriter
+) -> None:
     async def send(kind: str, **fields: Any) -> None:
-        await reply.write(f"data: {json.dumps({'type': kind, **fields})}\n\n".encode())
+        await writer.write(f"data: {json.dumps({'type': kind, **fields})}\n\n".encode())
 
-    reply.headers["content-type"] = "text/event-stream"
+    writer.headers["content-type"] = "text/event-stream"
     try:
-        async with aclosing(_encoded(stream, asked)) as pieces:
+        async with aclosing(_encoded(stream, body)) as pieces:
             async for piece in pieces:
                 await send("speech.audio.delta", audio=base64.b64encode(piece).decode())
     except VaakError as error:
-        if reply.started:
+        if writer.started:
             await send("error", error=describe(error))
         raise  # Some clients pass over events that they do not know, so the connection breaks too.
     await send("speech.audio.done", **summary(stream))
 
 
-async def _file(stream: AsyncStream, asked: SpeechRequest, reply: Reply) -> None:
+async def _send_file(
+    stream: AsyncSpeechStream, body: SpeechRequest, writer: ResponseWriter
+) -> None:
     with tempfile.SpooledTemporaryFile(4 * _BLOCK) as file:
-        encoder = Encoder(*asked.audio_format(), file)
-        while (chunk := await anext(stream, None)) is not None:
-            await encode(encoder, chunk.samples)
-        await encode(encoder, None)
-        reply.headers["content-length"] = str(file.seek(0, 2))
+        await encode_to_file(stream, Encoder(*body.audio_format(), file))
+        writer.headers["content-length"] = str(file.seek(0, 2))
         if warnings := stream.warnings:
             listed = [asdict(warning) for warning in warnings[:_WARNINGS_IN_HEADER]]
-            reply.headers["x-vaak-warnings"] = json.dumps(listed)
-            reply.headers["x-vaak-warning-count"] = str(len(warnings))
+            writer.headers["x-vaak-warnings"] = json.dumps(listed)
+            writer.headers["x-vaak-warning-count"] = str(len(warnings))
         file.seek(0)
         while block := file.read(_BLOCK):
-            await reply.write(block)
+            await writer.write(block)
 
 
-def summary(stream: AsyncStream) -> dict[str, Any]:
+def summary(stream: AsyncSpeechStream) -> dict[str, Any]:
     """What the last event of any protocol says of a stream."""
     given, made = stream.stats.prompt_tokens, stream.stats.tokens
     return {

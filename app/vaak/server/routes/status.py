@@ -8,22 +8,22 @@ from fastapi import APIRouter, Response
 from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from vaak.server.service import Served, Service
+from vaak.server.service import InjectedService, Service
 
 router = APIRouter()
 
 
 @router.get("/health")
 @router.head("/health", include_in_schema=False)
-async def health(service: Served) -> JSONResponse:
-    studio, streams = service.studio, service.streams
-    info, failure = studio.engine.info, studio.engine.failure()
-    status = "failed" if failure else "draining" if streams.draining else "ok"
+async def health(service: InjectedService) -> JSONResponse:
+    registry, streams = service.synthesizer.registry, service.streams
+    info, failure = registry.default.engine.info, registry.failure()
+    status = "failed" if failure else "draining" if service.is_draining else "ok"
     report = {
         "status": status,
         **({"error": failure} if failure else {}),
         "model": info.model,
-        "chosen_because": studio.reason,
+        "chosen_because": registry.reason,
         "engine": info.backend,
         "device": info.device,
         "precision": info.precision,
@@ -34,7 +34,7 @@ async def health(service: Served) -> JSONResponse:
 
 
 @router.get("/metrics", response_class=Response)
-async def metrics(service: Served) -> Response:
+async def metrics(service: InjectedService) -> Response:
     return Response(service.metrics.render(), media_type=CONTENT_TYPE_LATEST)
 
 
@@ -42,17 +42,21 @@ def _model(name: str, service: Service) -> dict[str, Any]:
     return {"id": name, "object": "model", "created": service.started_at, "owned_by": "vaak"}
 
 
+def _models(service: Service) -> list[dict[str, Any]]:
+    return [_model(each.name, service) for each in service.synthesizer.registry]
+
+
 @router.get("/v1/models")
-async def models(service: Served) -> dict[str, Any]:
-    return {"object": "list", "data": [_model(service.studio.card.name, service)]}
+async def models(service: InjectedService) -> dict[str, Any]:
+    return {"object": "list", "data": _models(service)}
 
 
 @router.get("/v1/audio/models")
-async def audio_models(service: Served) -> dict[str, Any]:
-    return {"models": [_model(service.studio.card.name, service)]}
+async def audio_models(service: InjectedService) -> dict[str, Any]:
+    return {"models": _models(service)}
 
 
 @router.get("/v1/models/{name:path}")
-async def model(name: str, service: Served) -> dict[str, Any]:
+async def model(name: str, service: InjectedService) -> dict[str, Any]:
     """Any name speaks, so any name is found: clients check theirs before they use it."""
     return _model(name, service)

@@ -4,22 +4,24 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import AsyncIterator
+from contextlib import aclosing
 
 from fastapi import APIRouter, WebSocket
 
-from vaak.core import MAX_INPUT_CHARACTERS
+from vaak.audio.encode import encode_stream
+from vaak.core import MAX_INPUT_CHARACTERS, Chunk
 from vaak.errors import BadInput, VaakError
-from vaak.pipeline.stream import AsyncStream
 from vaak.server.errors import describe
+from vaak.server.requests import AudioRequest
 from vaak.server.routes.speech import summary
-from vaak.server.service import Served, Service, encode
+from vaak.server.service import InjectedService, Service
 from vaak.server.sockets import Event, Session
-from vaak.server.wire import AudioRequest
+from vaak.synthesis.stream import AsyncSpeechStream
 
 router = APIRouter()
 
 
-class Draft:
+class LiveUtterance:
     """One utterance's text, from its first `input.text` to its `input.done`."""
 
     def __init__(self, index: int) -> None:
@@ -44,6 +46,14 @@ class Draft:
             self.starved = False
 
 
+async def _segment(chunk: Chunk, stream: AsyncSpeechStream) -> AsyncIterator[Chunk]:
+    """This chunk, and the rest of its segment."""
+    yield chunk
+    while not chunk.last:
+        chunk = await anext(stream)
+        yield chunk
+
+
 def _error(error: VaakError) -> Event:
     return {"type": "error", "message": str(error), "error": describe(error)}
 
@@ -51,35 +61,35 @@ def _error(error: VaakError) -> Event:
 class TextStream(Session):
     def __init__(self, socket: WebSocket, service: Service) -> None:
         super().__init__(socket, service)
-        self._asked = AudioRequest(response_format="wav")
-        self._drafts: list[Draft] = []
-        self._writing: Draft | None = None
+        self._config = AudioRequest(response_format="wav")
+        self._utterances: list[LiveUtterance] = []
+        self._writing: LiveUtterance | None = None
         self._count = 0
         self._in_order = asyncio.Lock()
 
     def is_speaking(self) -> bool:
-        return bool(self._drafts) and not self._drafts[0].starved
+        return bool(self._utterances) and not self._utterances[0].starved
 
     async def handle(self, event: Event) -> None:
         match event.get("type"):
             case "session.config":
                 if event.get("word_timestamps"):
                     raise BadInput("word_timestamps are not supported.", param="word_timestamps")
-                asked = AudioRequest.parse(
+                config = AudioRequest.parse(
                     event | {"response_format": event.get("response_format") or "wav"}
                 )
-                asked.audio_format()
-                self.service.studio.script(await self.service.studio.voice_for(asked), asked)
-                self._asked = asked
+                config.audio_format()
+                await self.service.synthesizer.plan("", config)  # Refuses a wrong voice or style.
+                self._config = config
             case "input.text":
                 self._write(event.get("text"))
             case "input.done":
-                self._draft().write("", end=True)
+                self._open_utterance().write("", end=True)
                 self._writing = None
             case "input.cancel":
                 await self.cancel(*self.jobs)
-                cancelled = [draft.index for draft in self._drafts]
-                self._drafts, self._writing = [], None
+                cancelled = [utterance.index for utterance in self._utterances]
+                self._utterances, self._writing = [], None
                 await self.send({"type": "input.cancelled", "utterance_indexes": cancelled})
             case "session.close":
                 self.closing = True
@@ -99,55 +109,60 @@ class TextStream(Session):
     def _write(self, text: object) -> None:
         if not isinstance(text, str):
             raise BadInput("input.text needs `text`, a string.", param="text")
-        if sum(len(draft.pending) for draft in self._drafts) + len(text) > MAX_INPUT_CHARACTERS:
+        if (
+            sum(len(utterance.pending) for utterance in self._utterances) + len(text)
+            > MAX_INPUT_CHARACTERS
+        ):
             raise BadInput(
                 f"Over {MAX_INPUT_CHARACTERS:,} characters would be waiting. These were dropped.",
                 param="text",
                 code="input_too_long",
             )
-        self._draft().write(text)
+        self._open_utterance().write(text)
 
-    def _draft(self) -> Draft:
+    def _open_utterance(self) -> LiveUtterance:
         if self._writing is None:
             self.check_room()
-            self._writing, self._count = Draft(self._count), self._count + 1
-            self._drafts.append(self._writing)
-            self.start(self._speak(self._writing, self._asked))
+            self._writing, self._count = LiveUtterance(self._count), self._count + 1
+            self._utterances.append(self._writing)
+            self.start(self._speak(self._writing, self._config))
         return self._writing
 
-    async def _speak(self, draft: Draft, asked: AudioRequest) -> None:
+    async def _speak(self, utterance: LiveUtterance, config: AudioRequest) -> None:
         async with self._in_order:
             try:
-                with self.recorded() as record:
-                    async with self.service.speaking(draft.pieces(), asked, record) as stream:
-                        await self._sentences(stream, draft, asked)
+                with self.logged() as request_log:
+                    async with self.service.speaking(
+                        utterance.pieces(), config, request_log
+                    ) as stream:
+                        await self._sentences(stream, utterance, config)
             except VaakError as error:
-                draft.abandoned = True
-                await self.send(_error(error) | {"utterance_index": draft.index})
+                utterance.abandoned = True
+                await self.send(_error(error) | {"utterance_index": utterance.index})
             else:
-                counts = {"utterance_index": draft.index, "total_sentences": len(stream.segments)}
+                counts = {
+                    "utterance_index": utterance.index,
+                    "total_sentences": len(stream.segments),
+                }
                 await self.send({"type": "session.done", **counts, **summary(stream)})
-            self._drafts.remove(draft)
+            self._utterances.remove(utterance)
 
-    async def _sentences(self, stream: AsyncStream, draft: Draft, asked: AudioRequest) -> None:
+    async def _sentences(
+        self, stream: AsyncSpeechStream, utterance: LiveUtterance, config: AudioRequest
+    ) -> None:
         """Each sentence is a file of its own, as the protocol's clients expect."""
         while (chunk := await anext(stream, None)) is not None and chunk.text:
-            place = {"utterance_index": draft.index, "sentence_index": chunk.segment}
-            encoder, total = asked.encoder(), 0
+            place = {"utterance_index": utterance.index, "sentence_index": chunk.segment}
+            encoder, total = config.encoder(), 0
             about = {"format": encoder.format.name, "sample_rate": encoder.rate}
             await self.send({"type": "audio.start", **place, "sentence_text": chunk.text, **about})
-            while True:
-                audio = await encode(encoder, chunk.samples)
-                audio += await encode(encoder, None) if chunk.last else b""
-                if audio:
+            async with aclosing(encode_stream(_segment(chunk, stream), encoder)) as pieces:
+                async for audio in pieces:
                     total += len(audio)
                     await self.send(audio)
-                if chunk.last:
-                    break
-                chunk = await anext(stream)
             await self.send({"type": "audio.done", **place, "total_bytes": total, "error": False})
 
 
 @router.websocket("/v1/audio/speech/stream")
-async def text_stream(socket: WebSocket, service: Served) -> None:
+async def text_stream(socket: WebSocket, service: InjectedService) -> None:
     await TextStream(socket, service).run()

@@ -10,13 +10,13 @@ import langcodes
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 from pydantic import BaseModel, Field
 
+from vaak.asr.transcriber import whisper_language
+from vaak.asr.transcript import Transcript, TranscriptSegment
+from vaak.audio.subtitles import SUBTITLE_FORMATS, subtitles
 from vaak.errors import BadInput
-from vaak.hearing.subtitles import SUBTITLE_FORMATS, subtitles
-from vaak.hearing.transcript import Passage, Transcript
-from vaak.hearing.whisper import whisper_language
-from vaak.server.errors import Refused
-from vaak.server.service import Served
-from vaak.server.watched import Reply, Watched
+from vaak.server.errors import HttpError
+from vaak.server.response import CancellableResponse, ResponseWriter
+from vaak.server.service import InjectedService
 
 router = APIRouter()
 
@@ -38,20 +38,20 @@ class Upload(BaseModel):
 @router.post("/v1/audio/translations", response_class=Response)
 async def transcribe(
     request: Request,
-    service: Served,
+    service: InjectedService,
     upload: Annotated[Upload, Form(media_type="multipart/form-data")],
 ) -> Response:
-    service.studio.ear.require()
+    service.synthesizer.transcriber.require()
     if (upload.file.size or 0) > MAX_UPLOAD_BYTES:
-        raise Refused(413, "file: the limit is 25 MiB.", "request_too_large")
+        raise HttpError(413, "file: the limit is 25 MiB.", "request_too_large")
     if upload.stream:
         raise BadInput("stream: transcripts are not streamed. Leave it out.", param="stream")
     translate, form = request.url.path.endswith("/translations"), upload.response_format
     language = whisper_language(upload.language)
 
-    async def work(reply: Reply) -> None:
-        async with service.hearings.slot():
-            heard = await service.studio.ear.transcribe(
+    async def work(reply: ResponseWriter) -> None:
+        async with service.transcriptions.slot():
+            heard = await service.synthesizer.transcriber.transcribe(
                 upload.file.file,
                 "file",
                 language=language,
@@ -69,7 +69,7 @@ async def transcribe(
             kind = f"text/{'vtt' if form == 'vtt' else 'plain'}; charset=utf-8"
         await reply.whole(body.encode(), {"content-type": kind})
 
-    return Watched(work)
+    return CancellableResponse(work)
 
 
 def _verbose(heard: Transcript, upload: Upload, translate: bool) -> dict[str, Any]:
@@ -87,7 +87,7 @@ def _verbose(heard: Transcript, upload: Upload, translate: bool) -> dict[str, An
     }
 
 
-def _segment(passage: Passage) -> dict[str, Any]:
+def _segment(passage: TranscriptSegment) -> dict[str, Any]:
     text = passage.text.encode()
     return {
         "seek": round(passage.offset * 100),

@@ -1,0 +1,134 @@
+"""The caller's side of Whisper: starts it on first use, and asks it a window at a time."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import pickle
+import subprocess
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
+from pathlib import Path
+from typing import IO, Any
+
+import langcodes
+
+from vaak.asr.transcript import RATE, Transcript, WindowRequest, WindowResult
+from vaak.asr.windows import hear_all
+from vaak.audio.filters import resample
+from vaak.audio.read import decode
+from vaak.core import SAMPLE_RATE, Samples, silence
+from vaak.errors import BadInput, GenerationFailed, ModelUnavailable, VaakError
+from vaak.hub import Hub
+from vaak.settings import Settings, patient_environment, usable_cores
+
+log = logging.getLogger(__name__)
+
+LONGEST_SECONDS = 4 * 3600
+_OLDER_CODES = {"fil": "tl", "jv": "jw", "nb": "no"}
+_FILES = ("*.json", "*.txt", "model.safetensors", "model-?????-of-?????.safetensors")
+
+
+def is_installed() -> bool:
+    return all(find_spec(name) for name in ("transformers", "torch"))
+
+
+def whisper_language(name: str | None) -> str | None:
+    """Whisper knows more languages than Vaak speaks, each by its bare code."""
+    if not (name and name.strip()):
+        return None
+    try:
+        tag = langcodes.get(name) if langcodes.tag_is_valid(name) else langcodes.find(name)
+    except LookupError:
+        raise BadInput(f"language: {name!r} is not known.", param="language") from None
+    return _OLDER_CODES.get(tag.language or "", tag.language)
+
+
+def fetch(settings: Settings) -> Path:
+    name = settings.vaak_asr_model
+    if "/" not in name and not Path(name).is_dir():
+        name = f"openai/whisper-{name.removeprefix('whisper-')}"
+    return Hub(settings).folder(name, _FILES)
+
+
+class Transcriber:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._thread = ThreadPoolExecutor(1, "vaak-hear")
+        self._worker: subprocess.Popen[bytes] | None = None
+
+    def require(self) -> None:
+        if not is_installed():
+            raise ModelUnavailable(
+                "Hearing needs Whisper. In Vaak's folder, run pip install '.[hear]'.",
+                code="extra_missing",
+            )
+
+    async def transcribe(self, file: IO[bytes], name: str, **asked: Any) -> Transcript:
+        """A recording in any form. It is read twice, so that it is never held complete."""
+        self.require()
+
+        def blocks() -> Iterator[Samples]:
+            file.seek(0)
+            length = 0
+            for block, _ in decode(file, RATE, name, "file"):
+                if (length := length + len(block)) > LONGEST_SECONDS * RATE:
+                    raise BadInput(f"{name} is too long: the limit is 4 hours.", param="file")
+                yield block
+
+        await asyncio.to_thread(lambda: sum(map(len, blocks())))
+        return await hear_all(self._ask, blocks(), WindowRequest(silence(0), **asked))
+
+    async def hear(self, samples: Samples, language: str | None) -> Transcript:
+        """Samples of our own."""
+        self.require()
+        blocks = [await asyncio.to_thread(resample, samples, SAMPLE_RATE, RATE)]
+        return await hear_all(self._ask, blocks, WindowRequest(silence(0), language=language))
+
+    async def transcript_of(self, samples: Samples, language: str | None) -> str | None:
+        """For a voice to be stored, which works without one too."""
+        if not is_installed():
+            return None
+        try:
+            return (await self.hear(samples, language)).text or None
+        except VaakError as error:
+            log.warning("The voice is stored without a transcript. %s", error)
+            return None
+
+    def close(self) -> None:
+        self._thread.shutdown(wait=False, cancel_futures=True)
+        self._stop_worker()
+
+    async def _ask(self, request: WindowRequest) -> WindowResult:
+        return await asyncio.wrap_future(self._thread.submit(self._ask_worker, request))
+
+    def _ask_worker(self, request: WindowRequest) -> WindowResult:
+        if self._worker is None:
+            arguments = [str(fetch(self._settings)), str(usable_cores())]
+            self._worker = subprocess.Popen(
+                [sys.executable, "-P", "-m", "vaak.asr.worker", *arguments],
+                env=patient_environment(),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                process_group=0,  # Ctrl-C is for the parent, which then closes us.
+            )
+        worker = self._worker
+        assert worker.stdin and worker.stdout
+        try:
+            pickle.dump(request, worker.stdin)
+            worker.stdin.flush()
+            answer: WindowResult | VaakError = pickle.load(worker.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError) as error:
+            self._stop_worker()
+            raise GenerationFailed("Whisper's process ended without an answer.") from error
+        if isinstance(answer, VaakError):
+            raise answer
+        return answer
+
+    def _stop_worker(self) -> None:
+        worker, self._worker = self._worker, None
+        if worker:
+            worker.kill()
+            worker.wait()

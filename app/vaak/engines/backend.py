@@ -1,0 +1,58 @@
+"""All that can be known of a model, or done with it, without loading it."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+
+from vaak.cards import Card
+from vaak.core import Engine, Reference, Sampling, Voice
+from vaak.findings import Finding
+from vaak.settings import Settings
+
+
+class Backend(ABC):
+    """Making one is cheap, and imports nothing heavy. It refuses a card that it cannot run."""
+
+    clones = False
+    needs_gpu = False
+    # Added to the message for a voice that is not found.
+    other_voices = ""
+
+    def __init__(self, card: Card, settings: Settings) -> None:
+        self.card = card
+        self.settings = settings
+
+    @abstractmethod
+    async def start(self, warm_voice: Voice) -> Engine:
+        """Loads the model, and has it speak once, so that the first request finds it warm."""
+
+    @abstractmethod
+    def segment_limit(self, sampling: Sampling) -> int:
+        """As `Engine.segment_limit`, as nearly as it can be known beforehand."""
+
+    @abstractmethod
+    def downloads(self, voices: Sequence[Voice]) -> Sequence[str]:
+        """The names of what `download` must fetch for these voices to speak offline."""
+
+    @abstractmethod
+    def download(self, name: str) -> None: ...
+
+    @abstractmethod
+    def check_access(self, voice: Voice) -> str:
+        """Proves that the model's files can be had, fetching no large one. Says what it found."""
+
+    def examine(self) -> Iterator[Finding]:
+        """Whether this machine can run the model."""
+        return iter(())
+
+    def presets(self) -> list[Voice]:
+        return self.card.presets()
+
+    def find_voice(self, name: str) -> Voice | None:
+        """A voice that the model knows by its own name, beyond those on its card. It may block."""
+        return None
+
+    async def encode_reference(self, reference: Reference) -> Reference:
+        """For a model that `clones`. Loads no more than the codec."""
+        raise NotImplementedError

@@ -1,0 +1,63 @@
+"""Piper and Kokoro, before they are loaded. onnxruntime is imported only once it is needed."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from vaak.core import Engine, Sampling, Voice
+from vaak.engines.backend import Backend
+from vaak.hub import Hub
+
+if TYPE_CHECKING:
+    from vaak.engines.onnx.session import OnnxModel
+
+LONGEST_SEGMENT = 1000
+
+
+class OnnxBackend(Backend):
+    @abstractmethod
+    def _make_model(self) -> OnnxModel: ...
+
+    @cached_property
+    def model(self) -> OnnxModel:
+        return self._make_model()
+
+    async def start(self, warm_voice: Voice) -> Engine:
+        from vaak.engines.onnx.engine import OnnxEngine
+
+        return await OnnxEngine.start(self.card, self.model, self.settings, warm_voice)
+
+    def segment_limit(self, sampling: Sampling) -> int:
+        return LONGEST_SEGMENT
+
+    def downloads(self, voices: Sequence[Voice]) -> Sequence[str]:
+        return list(dict.fromkeys(voice.speaker for voice in voices if voice.speaker))
+
+    def download(self, name: str) -> None:
+        self.model.fetch(name)
+
+    def check_access(self, voice: Voice) -> str:
+        self.download(str(voice.speaker))
+        return f"{voice.speaker} is here"
+
+    def find_voice(self, name: str) -> Voice | None:
+        return self.model.find_voice(name)
+
+
+class PiperBackend(OnnxBackend):
+    other_voices = "Piper's whole catalogue works by name too."
+
+    def _make_model(self) -> OnnxModel:
+        from vaak.engines.onnx.piper import Piper
+
+        return Piper(self.card, Hub(self.settings))
+
+
+class KokoroBackend(OnnxBackend):
+    def _make_model(self) -> OnnxModel:
+        from vaak.engines.onnx.kokoro import Kokoro
+
+        return Kokoro(self.card, Hub(self.settings), self.settings.vaak_voice_dir)

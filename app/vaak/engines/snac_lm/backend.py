@@ -1,0 +1,87 @@
+"""Svara, Orpheus and their fine-tunes, before they are loaded."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+
+from vaak.cards import Card
+from vaak.core import Engine, Reference, Sampling, Voice
+from vaak.engines.backend import Backend
+from vaak.engines.snac_lm import budget, checkpoint, preflight
+from vaak.engines.snac_lm.layouts import LAYOUTS
+from vaak.errors import BadInput, ModelUnavailable
+from vaak.findings import Finding
+from vaak.settings import Settings
+
+
+class SnacLmBackend(Backend):
+    needs_gpu = True
+
+    def __init__(self, card: Card, settings: Settings) -> None:
+        if card.layout is None:
+            message = f"The card {card.name}: layout: it needs one of {', '.join(LAYOUTS)}."
+            raise BadInput(message, param="layout")
+        sources = {
+            "repository": settings.vllm_model,
+            "tokenizer": settings.tokenizer_model,
+            "codec": settings.snac_model,
+        }
+        overrides = {key: source for key, source in sources.items() if source}
+        super().__init__(card.model_copy(update=overrides), settings)
+        self.clones = card.layout != "orpheus"
+
+    async def start(self, warm_voice: Voice) -> Engine:
+        self.settings.export_library_defaults()
+        with self._needing_gpu_extra():
+            launch = await asyncio.to_thread(preflight.prepare_launch, self.card, self.settings)
+            self.settings.export_library_defaults(**launch.environment())
+            from vaak.engines.snac_lm.start import start_snac_lm
+
+            return await start_snac_lm(self.card, launch, warm_voice, self.clones)
+
+    def presets(self) -> list[Voice]:
+        layout = self.settings.vaak_layout or self.card.layout
+        return [replace(voice, layout=layout) for voice in self.card.presets()]
+
+    def segment_limit(self, sampling: Sampling) -> int:
+        context = self.settings.vllm_max_model_len
+        return budget.segment_limit(sampling.over(self.card.sampling), budget.USUAL_PROMPT, context)
+
+    def downloads(self, voices: Sequence[Voice]) -> Sequence[str]:
+        return [self.card.name]
+
+    def download(self, name: str) -> None:
+        checkpoint.fetch_small_files(self.card, self.settings)
+        disk = preflight.check_disk(self.card, self.settings)
+        if disk.status == "problem":
+            raise ModelUnavailable(str(disk))
+        checkpoint.fetch_weights(self.card, self.settings)
+
+    def check_access(self, voice: Voice) -> str:
+        checkpoint.fetch_small_files(self.card, self.settings)
+        return f"{self.card.repository} and {self.card.codec} can be read"
+
+    def examine(self) -> Iterator[Finding]:
+        return preflight.examine(self.card, self.settings)
+
+    async def encode_reference(self, reference: Reference) -> Reference:
+        with self._needing_gpu_extra():
+            from vaak.engines.snac.encoder import ReferenceEncoder
+            from vaak.engines.snac.model import load_snac
+
+        files = await asyncio.to_thread(checkpoint.fetch_codec, self.card, self.settings)
+        with closing(ReferenceEncoder(await asyncio.to_thread(load_snac, *files))) as encoder:
+            return await encoder.encode(reference)
+
+    @contextmanager
+    def _needing_gpu_extra(self) -> Iterator[None]:
+        try:
+            yield
+        except ModuleNotFoundError as error:
+            raise ModelUnavailable(
+                f"{self.card.name} needs {error.name}, which is not installed. In Vaak's folder, "
+                "run pip install '.[gpu]'; or choose VAAK_MODEL=piper, which needs no GPU."
+            ) from error

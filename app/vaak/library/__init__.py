@@ -1,0 +1,1 @@
+"""The public face: `Speaker` and `AsyncSpeaker`."""

@@ -1,0 +1,134 @@
+"""The library's asynchronous face."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+from collections.abc import AsyncIterable
+from pathlib import Path
+from typing import Any, Self, Unpack
+
+from vaak.core import EngineInfo, Voice
+from vaak.files import read_bytes
+from vaak.library.keywords import Recording, SpeechOptions
+from vaak.options import Options
+from vaak.settings import Settings
+from vaak.synthesis.speech import Speech
+from vaak.synthesis.stream import AsyncSpeechStream
+from vaak.synthesis.synthesizer import Synthesizer
+from vaak.voices.enrollment import Enrollment
+
+
+class AsyncSpeaker:
+    """Text to speech for asyncio programs. It loads its model when it is entered.
+
+    Args:
+        model: svara, svara-clone, piper, kokoro, orpheus or the path of a card. By default it is
+            chosen for this machine.
+        **settings: Any setting of DEPLOYMENT.md, in lower case. They override the environment.
+
+    Raises:
+        BadInput: A setting is wrong.
+        ModelUnavailable: The model cannot be fetched, or cannot run here.
+
+    Example:
+        async with AsyncSpeaker() as speaker:
+            speech = await speaker.speak("नमस्ते!", "hi_female")
+    """
+
+    def __init__(self, model: str | os.PathLike[str] | None = None, **settings: Any) -> None:
+        if model is not None:
+            settings["vaak_model"] = os.fspath(model)
+        self._synthesizer = Synthesizer(Settings.load(**settings))
+
+    async def __aenter__(self) -> Self:
+        await self._synthesizer.__aenter__()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+    async def aclose(self) -> None:
+        """Stops every stream, and frees the model."""
+        await self._synthesizer.__aexit__()
+
+    @property
+    def info(self) -> EngineInfo:
+        """The first model: its name, device, precision and capacity."""
+        return self._synthesizer.registry.default.engine.info
+
+    async def speak(
+        self,
+        text: str | AsyncIterable[str],
+        voice: str | None = None,
+        **options: Unpack[SpeechOptions],
+    ) -> Speech:
+        """Speaks the whole text, and retries any segment that the model spoils.
+
+        Args:
+            text: Up to 50,000 characters, or pieces of text as they are written.
+            voice: An id or name from `voices()`, or one of OpenAI's names.
+            **options: Such as `speed`, `seed` and `language`: see `SpeechOptions`.
+
+        Raises:
+            BadInput: The text, the voice or an option is wrong. `param` names which.
+            ModelUnavailable: The voice cannot be downloaded.
+            GenerationFailed: The model did not speak it.
+        """
+        return await self._synthesizer.speak(text, _options(voice, options))
+
+    def stream(
+        self,
+        text: str | AsyncIterable[str],
+        voice: str | None = None,
+        **options: Unpack[SpeechOptions],
+    ) -> AsyncSpeechStream:
+        """Gives `Chunk`s as they are made. It takes and raises what `speak` does.
+
+        Example:
+            async for chunk in speaker.stream("Your order is on its way."):
+                play(chunk.samples, chunk.sample_rate)
+        """
+        return self._synthesizer.stream(text, _options(voice, options))
+
+    async def voices(self) -> list[Voice]:
+        """The presets, and the stored voices if a model can use them."""
+        return await asyncio.to_thread(self._synthesizer.router.voices)
+
+    async def add_voice(
+        self,
+        name: str,
+        recording: Recording,
+        *,
+        transcript: str | None = None,
+        language: str | None = None,
+        consent: str | None = None,
+    ) -> Voice:
+        """Stores a voice, for a model that can clone.
+
+        Args:
+            name: What to call it. It may not be the name of another voice.
+            recording: A path, or the bytes of an audio file: 1 to 30 seconds of one person.
+            transcript: What the recording says. By default Whisper hears it, if it is installed.
+            language: By default, the one that the transcript's script suggests.
+            consent: Your own record that the person agreed.
+
+        Raises:
+            BadInput: The name is taken, the recording cannot be used, or no model can clone.
+        """
+        enrollment = Enrollment(name, _bytes(recording), transcript, language, consent)
+        return await self._synthesizer.add_voice(enrollment)
+
+    async def remove_voice(self, name: str) -> None:
+        """Deletes a stored voice, by its name or id. Raises `BadInput` if there is none."""
+        await asyncio.to_thread(self._synthesizer.router.store.remove, name)
+
+
+def _bytes(recording: Recording) -> bytes:
+    return recording if isinstance(recording, bytes) else read_bytes(Path(recording))
+
+
+def _options(voice: str | None, options: SpeechOptions) -> Options:
+    if (recording := options.get("reference_audio")) is not None:
+        options["reference_audio"] = _bytes(recording)
+    return Options.parse({"voice": voice, **options})

@@ -1,0 +1,32 @@
+"""The library's keyword arguments, typed so that an editor can complete them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import TypedDict
+
+Recording = bytes | str | os.PathLike[str]
+
+
+class SpeechOptions(TypedDict, total=False):
+    """What `speak` and `stream` take. docs/api.md gives each one's range and default."""
+
+    language: str | None
+    speed: float
+    style: str | None
+    instructions: str | None
+    seed: int | None
+    strict: bool
+    normalize: bool
+    pronunciations: Mapping[str, str]
+    chunk_size: int
+    first_chunk_size: int | None
+    reference_audio: Recording | None
+    reference_transcript: str | None
+    temperature: float | None
+    top_p: float | None
+    top_k: int | None
+    min_p: float | None
+    repetition_penalty: float | None
+    max_tokens: int | None

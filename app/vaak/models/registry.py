@@ -1,0 +1,137 @@
+"""The models of one process. The first loads at start-up, and the others on first use."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from vaak.cards import load_card
+from vaak.core import Engine, Reference, Sampling, Voice
+from vaak.engines.backend import Backend
+from vaak.errors import BadInput, VaakError
+from vaak.models.choice import choose_models
+from vaak.settings import Settings
+from vaak.voices.catalog import Catalog
+
+log = logging.getLogger(__name__)
+
+_NOT_OPEN = "The speaker is not open. Use it in a `with` or `async with` block."
+
+
+class Model:
+    """A card with its preset voices, and its engine once that has been loaded."""
+
+    def __init__(self, backend: Backend) -> None:
+        self.backend = backend
+        self.card = backend.card
+        self.name = backend.card.name
+        self.catalog = Catalog(backend.presets(), backend.settings)
+        self.is_open = False
+        self._engine: Engine | None = None
+        self._loading: asyncio.Task[Engine] | None = None
+
+    @property
+    def is_loaded(self) -> bool:
+        return self._engine is not None
+
+    @property
+    def engine(self) -> Engine:
+        if self._engine is None:
+            raise VaakError(_NOT_OPEN)
+        return self._engine
+
+    async def load(self) -> Engine:
+        """Callers share one attempt, which goes on if they leave. A failed one can be repeated."""
+        if self._engine:
+            return self._engine
+        if not self.is_open:
+            raise VaakError(_NOT_OPEN)
+        if self._loading is None or self._loading.done():
+            self._loading = asyncio.create_task(self._start())
+        return await asyncio.shield(self._loading)
+
+    async def _start(self) -> Engine:
+        self._engine = await self.backend.start(self.catalog.default_preset)
+        return self._engine
+
+    async def aclose(self) -> None:
+        self.is_open = False
+        if self._loading:
+            self._loading.cancel()
+            await asyncio.gather(self._loading, return_exceptions=True)
+        engine, self._engine = self._engine, None
+        if engine:
+            await engine.aclose()
+
+    def failure(self) -> str | None:
+        return self._engine.failure() if self._engine else None
+
+    def segment_limit(self, voice: Voice, sampling: Sampling) -> int:
+        if self._engine:
+            return self._engine.segment_limit(voice, sampling)
+        return self.backend.segment_limit(sampling)
+
+    async def find_voice(self, name: str) -> Voice | None:
+        if preset := self.catalog.preset(name):
+            return preset
+        found = await asyncio.to_thread(self.backend.find_voice, name)
+        return replace(found, model=self.name) if found else None
+
+    async def encode_reference(self, reference: Reference) -> Reference:
+        """Refuses one that would leave a loaded model no room to speak."""
+        if self._engine is None:
+            return await self.backend.encode_reference(reference)
+        voice = Voice("reference", "Reference", "en", reference=reference)
+        self._engine.segment_limit(voice, Sampling())
+        encoded = (await self._engine.prepare(voice)).reference
+        assert encoded
+        return encoded
+
+
+class Registry:
+    def __init__(self, models: Sequence[Model], reason: str) -> None:
+        self._models = {model.name: model for model in models}
+        self.default = models[0]
+        self.reason = reason
+
+    @classmethod
+    def from_settings(cls, settings: Settings, backends: Mapping[str, type[Backend]]) -> Registry:
+        names, reason = choose_models(settings)
+        models = []
+        for card in map(load_card, names):
+            if card.engine not in backends:
+                message = f"The card {card.name}: engine: choose {', '.join(backends)}."
+                raise BadInput(message, param="engine")
+            models.append(Model(backends[card.engine](card, settings)))
+        return cls(models, reason)
+
+    def __iter__(self) -> Iterator[Model]:
+        return iter(self._models.values())
+
+    def model_of(self, voice: Voice) -> Model:
+        assert voice.model
+        return self._models[voice.model]
+
+    def failure(self) -> str | None:
+        return next(filter(None, (model.failure() for model in self)), None)
+
+    def batch_sizes(self) -> Mapping[int, int]:
+        loaded = (model.engine for model in self if model.is_loaded)
+        return sum((Counter(dict(engine.batch_sizes())) for engine in loaded), Counter())
+
+    async def open(self) -> None:
+        log.info("Speaking with %s, because %s", ", ".join(self._models), self.reason)
+        for model in self:
+            model.is_open = True
+        try:
+            await self.default.load()
+        except BaseException:
+            await self.aclose()
+            raise
+
+    async def aclose(self) -> None:
+        for model in self:
+            await model.aclose()

@@ -1,0 +1,164 @@
+"""One segment, spoken under guard: trimmed, watched for faults, and retried while it can be."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from vaak.audio.join import Trimmer
+from vaak.core import SAMPLE_RATE, Engine, Fault, Progress, Samples, Utterance
+from vaak.errors import GenerationFailed
+from vaak.synthesis.playhead import Playhead
+from vaak.synthesis.speech import SpeechReport, SpeechWarning
+from vaak.text.segment import Segment
+
+log = logging.getLogger(__name__)
+
+ATTEMPTS = 3
+LONGEST_SILENCE = int(2.5 * SAMPLE_RATE)
+# A segment that is not yet playing yields to those that are, by this much.
+_LOOK_AHEAD_GRACE = 0.5
+_CAUSES: dict[Fault, str] = {
+    "loop": "the model repeated itself",
+    "silence": "the model fell silent",
+    "empty": "the model gave no speech",
+    "budget": "the model spent its token budget without stopping",
+}
+
+
+def derive_seed(seed: int | None, segment: int, attempt: int) -> int | None:
+    """Every attempt has its own. Without a seed there is none: one slows vLLM's whole batch."""
+    if seed is None:
+        return None
+    return int(np.random.SeedSequence([seed % 2**64, segment, attempt]).generate_state(1)[0])
+
+
+@dataclass
+class _Deadline:
+    playhead: Playhead
+    is_playing: bool = False
+
+    def due(self) -> float:
+        return self.playhead.due() + (0 if self.is_playing else _LOOK_AHEAD_GRACE)
+
+
+class SegmentJob:
+    """Starts at once, and stops at its first samples until `samples` is read.
+
+    That is all the look-ahead there is: a token model goes on generating meanwhile, and tokens
+    cost almost nothing to hold. If `buffered`, the whole segment is made first.
+    """
+
+    def __init__(
+        self,
+        engine: Engine,
+        segment: Segment,
+        utterance: Utterance,
+        index: int,
+        playhead: Playhead,
+        report: SpeechReport,
+        *,
+        strict: bool,
+        buffered: bool,
+    ) -> None:
+        self.segment = segment
+        self.index = index
+        self._engine = engine
+        self._report = report
+        self._strict = strict
+        self._buffered = buffered
+        self._deadline = _Deadline(playhead)
+        self._utterance = replace(utterance, due=self._deadline.due)
+        self._attempt = 0
+        self._start_attempt()
+
+    async def samples(self) -> AsyncGenerator[Samples, None]:
+        """Afterwards `trimmer.flush()` has the end of the segment."""
+        self._deadline.is_playing = True
+        prefetched = await self._prefetch
+        while (fault := self._fault()) and self._can_retry():
+            self._warn(fault, "retried", _CAUSES[fault])
+            await self.aclose()
+            self._attempt += 1
+            self._start_attempt()
+            prefetched = await self._prefetch
+        self._raise_if_failed()
+
+        while prefetched:
+            yield prefetched.pop(0)  # Popped, so that audio is not held once it has been sent.
+        async for samples in self._audio:
+            yield samples
+        self._raise_if_failed()
+
+        if fault := self._fault():
+            self._warn(fault, "kept", _CAUSES[fault])
+        if damaged := self._progress.damaged_frames:
+            self._warn("damaged", "kept", f"{damaged} malformed frames were mended")
+
+    async def aclose(self) -> None:
+        self._prefetch.cancel()
+        await asyncio.gather(self._prefetch, return_exceptions=True)
+        await self._audio.aclose()
+
+    def _start_attempt(self) -> None:
+        self.trimmer = Trimmer()
+        self._progress = Progress()
+        self._audio = self._trimmed_audio()
+        self._prefetch = asyncio.create_task(self._read_ahead())
+
+    async def _read_ahead(self) -> list[Samples]:
+        prefetched = []
+        async for samples in self._audio:
+            prefetched.append(samples)
+            will_retry = self._progress.fault and self._can_retry()
+            if will_retry or not self._buffered:
+                break
+        return prefetched
+
+    async def _trimmed_audio(self) -> AsyncGenerator[Samples, None]:
+        trimmer, progress, stats = self.trimmer, self._progress, self._report.stats
+        utterance = replace(
+            self._utterance,
+            seed=derive_seed(self._utterance.seed, self.index, self._attempt),
+            urgent=self._utterance.urgent or self._attempt > 0,
+            progress=progress,
+        )
+        try:
+            async with aclosing(self._engine.speak(utterance)) as spoken:
+                async for samples in spoken:
+                    trimmed = trimmer.push(samples)
+                    if len(trimmed):
+                        yield trimmed
+                    if trimmer.quiet > LONGEST_SILENCE:
+                        progress.fault = "silence"
+                        return
+        finally:
+            stats.prompt_tokens += progress.prompt_tokens
+            stats.tokens += progress.tokens
+            stats.stages["decode"] += progress.decode_seconds
+
+    def _can_retry(self) -> bool:
+        return self._attempt + 1 < ATTEMPTS
+
+    def _fault(self) -> Fault | None:
+        if self._progress.fault:
+            return self._progress.fault
+        return None if self.trimmer.heard else "empty"
+
+    def _raise_if_failed(self) -> None:
+        fault = self._fault()
+        if fault and (self._strict or not self.trimmer.heard):
+            self._warn(fault, "failed", _CAUSES[fault])
+            raise GenerationFailed(
+                f"Segment {self.index + 1} failed: {_CAUSES[fault]}.", code=f"generation_{fault}"
+            )
+
+    def _warn(self, code: str, action: str, cause: str) -> None:
+        message = f"Segment {self.index + 1}: {cause} ({action})."
+        log.warning("%s", message)
+        self._report.warnings.append(SpeechWarning(code, self.index, action, message))

@@ -1,0 +1,97 @@
+"""A stream of chunks that any thread can cancel."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing, suppress
+from typing import Self
+from weakref import WeakSet
+
+from vaak.core import Chunk
+from vaak.errors import GenerationFailed
+from vaak.synthesis.speech import SpeechReport
+
+# Task.cancelling() would not do: a timeout inside the task sets it too, for a moment.
+_stopped: WeakSet[asyncio.Task[None]] = WeakSet()
+
+
+class AsyncSpeechStream:
+    """Work begins at the first read, and keeps one chunk ahead of the reader.
+
+    Leaving an `async for` or an `async with` stops it. `segments`, `warnings` and `stats` fill
+    in as it goes.
+    """
+
+    def __init__(
+        self,
+        source: Callable[[SpeechReport], AsyncGenerator[Chunk, None]],
+        running: set[asyncio.Task[None]],
+    ) -> None:
+        report = SpeechReport()
+        self.segments, self.warnings, self.stats = report.segments, report.warnings, report.stats
+        self._chunks, self._running = source(report), running
+        self._queue: asyncio.Queue[Chunk | None] = asyncio.Queue(1)
+        self._task: asyncio.Task[None] | None = None
+        self._cancelled = False
+
+    async def __anext__(self) -> Chunk:
+        if self._task is None:
+            self._task = asyncio.create_task(self._produce())
+            self._running.add(self._task)
+            self._task.add_done_callback(self._finished)
+        over = self._cancelled or (self._task.done() and self._queue.empty())
+        chunk = None if over else await self._queue.get()
+        if self._cancelled:
+            await self.aclose()
+            raise StopAsyncIteration
+        if chunk is not None:
+            return chunk
+        if self._task.cancelled():
+            raise GenerationFailed("The speaker was closed before the speech ended.")
+        self._task.result()
+        raise StopAsyncIteration
+
+    async def __aiter__(self) -> AsyncGenerator[Chunk, None]:
+        async with self:
+            while (chunk := await anext(self, None)) is not None:
+                yield chunk
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+    def cancel(self) -> None:
+        """Ends the stream, without an error. Safe from any thread."""
+        self._cancelled = True
+        if self._task:
+            with suppress(RuntimeError):  # The loop has closed, and the work with it.
+                self._task.get_loop().call_soon_threadsafe(stop, self._task)
+
+    async def aclose(self) -> None:
+        """Cancels, and waits until the engine has let go."""
+        self._cancelled = True
+        if self._task:
+            stop(self._task)
+            await asyncio.wait([self._task])
+
+    async def _produce(self) -> None:
+        async with aclosing(self._chunks):
+            async for chunk in self._chunks:
+                await self._queue.put(chunk)
+
+    def _finished(self, task: asyncio.Task[None]) -> None:
+        self._running.discard(task)
+        if not task.cancelled():
+            task.exception()  # The reader gets it, if there still is one.
+        if self._queue.empty():
+            self._queue.put_nowait(None)
+
+
+def stop(task: asyncio.Task[None]) -> None:
+    """Once only: a second cancellation would interrupt the clean-up that aborts the engine."""
+    if task not in _stopped:
+        _stopped.add(task)
+        task.cancel()

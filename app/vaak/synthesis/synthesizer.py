@@ -1,0 +1,138 @@
+"""What every entry point drives. `Synthesizer._synthesize` is the story of one request."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncGenerator, AsyncIterable, Mapping, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from vaak.asr.transcriber import Transcriber
+from vaak.core import SAMPLE_RATE, Chunk, Voice
+from vaak.engines.backend import Backend
+from vaak.models.backends import BACKENDS
+from vaak.models.registry import Registry
+from vaak.models.router import Router
+from vaak.options import Options
+from vaak.settings import Settings
+from vaak.synthesis.planner import Planner
+from vaak.synthesis.playhead import Playhead
+from vaak.synthesis.renderer import Renderer, RenderMode, Slots
+from vaak.synthesis.source import TextSource, WholeText, open_text
+from vaak.synthesis.speech import Speech, SpeechReport, Stats
+from vaak.synthesis.stream import AsyncSpeechStream, stop
+from vaak.text.languages import languages
+from vaak.text.lexicon import read_dictionary
+from vaak.text.normalize import warm_up
+from vaak.text.packing import SPEECH, Pacing
+from vaak.text.segment import Delivery, Segment
+from vaak.voices.enrollment import Enrollment, enroll_voice
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A whole text's segments, and the delivery that it starts with."""
+
+    delivery: Delivery
+    segments: list[Segment]
+
+
+class Synthesizer:
+    """It plans as soon as it is made, and speaks once it has been entered."""
+
+    def __init__(self, settings: Settings, backends: Mapping[str, type[Backend]] = BACKENDS):
+        self.settings = settings
+        self.registry = Registry.from_settings(settings, backends)
+        self.router = Router(self.registry, settings)
+        self.transcriber = Transcriber(settings)
+        self._dictionary = read_dictionary(settings.vaak_pronunciations)
+        self._running: set[asyncio.Task[None]] = set()
+
+    async def __aenter__(self) -> Self:
+        await self.router.check_settings()
+        await self.registry.open()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        for task in self._running:
+            stop(task)
+        await asyncio.gather(*self._running, return_exceptions=True)
+        self.transcriber.close()
+        await self.registry.aclose()
+
+    def stream(
+        self,
+        text: str | AsyncIterable[str],
+        options: Options,
+        *,
+        buffered: bool = False,
+        slots: Slots | None = None,
+    ) -> AsyncSpeechStream:
+        """If `buffered`, a segment is finished before it is given, and so can be retried."""
+        source = open_text(text)
+        mode = RenderMode(buffered, live_text=source.whole_text is None, slots=slots)
+        return AsyncSpeechStream(partial(self._synthesize, source, options, mode), self._running)
+
+    async def _synthesize(
+        self, source: TextSource, options: Options, mode: RenderMode, report: SpeechReport
+    ) -> AsyncGenerator[Chunk, None]:
+        # The listener's clock starts when there is text. Live text may be long in coming.
+        await source.sample()
+        playhead = Playhead()
+
+        # The planner finds the voice, and so the model, and turns the text into segments.
+        planner = Planner(source, options, SPEECH, self.router, self._dictionary, report.stats)
+        await planner.start()
+
+        # The renderer takes a slot, has the engine speak each segment, and joins the audio.
+        renderer = Renderer(planner.segments(), options, mode, self.registry, playhead, report)
+        async with aclosing(renderer.chunks()) as chunks:
+            async for chunk in chunks:
+                yield chunk
+
+    async def speak(self, text: str | AsyncIterable[str], options: Options) -> Speech:
+        return await _collect(self.stream(text, options, buffered=True))
+
+    async def plan(self, text: str, options: Options, pacing: Pacing = SPEECH) -> Plan:
+        """The segments that would be spoken. The text may be of any length."""
+        planner = Planner(WholeText(text), options, pacing, self.router, self._dictionary, Stats())
+        delivery = await planner.start()
+        return Plan(delivery, [segment async for segment in planner.segments()])
+
+    async def render(
+        self, segments: Sequence[Segment], options: Options, *, buffered: bool = True
+    ) -> Speech:
+        """Speaks segments that `plan` gave."""
+
+        async def each_segment() -> AsyncGenerator[Segment, None]:
+            for segment in segments:
+                yield segment
+
+        def chunks(report: SpeechReport) -> AsyncGenerator[Chunk, None]:
+            mode = RenderMode(buffered)
+            renderer = Renderer(each_segment(), options, mode, self.registry, Playhead(), report)
+            return renderer.chunks()
+
+        return await _collect(AsyncSpeechStream(chunks, self._running))
+
+    async def add_voice(self, enrollment: Enrollment) -> Voice:
+        model = self.router.cloning_model("audio_sample")
+        self.router.check_new_name(enrollment.name)
+        hear = self.transcriber.transcript_of
+        voice = await enroll_voice(enrollment, self.router.store, model.encode_reference, hear)
+        return replace(voice, model=model.name)
+
+    def warm_languages(self) -> None:
+        """Compiles each language's rules, which would otherwise stall every stream once."""
+        for code in {voice.language for voice in self.router.presets} & languages().keys():
+            warm_up(languages()[code])
+
+
+async def _collect(stream: AsyncSpeechStream) -> Speech:
+    async with stream:
+        samples = np.concatenate([chunk.samples async for chunk in stream])
+    return Speech(samples, SAMPLE_RATE, stream.segments, stream.warnings, stream.stats)

@@ -1,0 +1,54 @@
+"""What an engine is asked to say at one time, with all that decides how it sounds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from vaak.core import Voice
+from vaak.text.mapped import MappedText, Word
+
+
+@dataclass(frozen=True, slots=True)
+class Delivery:
+    """Who says a stretch of text, and how. `language` is the one that its numbers are read in.
+
+    `longest_segment` is the most characters that the voice's model takes at once.
+    """
+
+    voice: Voice
+    language: str
+    style: str | None
+    longest_segment: int
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A sentence as it was written, less its markup; or the part of one that has one delivery."""
+
+    text: MappedText
+    delivery: Delivery
+    opens_paragraph: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    """`pause` is the silence before it, in seconds.
+
+    A sentence that is too long for one segment has all of its `written` form in the first. Each
+    segment after that `continues` it.
+    """
+
+    spoken: MappedText
+    sentences: tuple[str, ...]
+    written: str
+    delivery: Delivery
+    pause: float
+    continues: bool = False
+
+    @property
+    def text(self) -> str:
+        return self.spoken.text
+
+    @property
+    def words(self) -> list[Word]:
+        return self.spoken.words()

@@ -1,0 +1,105 @@
+"""Whether a sentence ends at a mark of punctuation."""
+
+from __future__ import annotations
+
+from functools import cache
+
+import regex
+
+from vaak.text.languages import languages
+from vaak.text.spelling import canonical
+
+SHORTEST_CLAUSE = 10
+
+_STOP = r"""(?P<stop>[.!?…।॥|]{1,12})(?P<closers>["'”’»)\]]{0,4})"""
+CANDIDATE = regex.compile(rf"(?P<clause>[,;:])|{_STOP}")
+_FINAL_STOP = regex.compile(rf"{_STOP}\s*+\Z")
+_LAST_WORD = regex.compile(r"[\w.]{0,24}\Z", regex.REVERSE)
+_DANDAS = frozenset("।॥|")
+_ABBREVIATED_OR_A_WORD = frozenset({"no.", "nos.", "sat.", "sun.", "mar.", "may."})
+
+
+@cache
+def _abbreviations(code: str) -> tuple[frozenset[str], frozenset[str]]:
+    """Those that never end a sentence, and those that may. English ones turn up in any text."""
+    # Without a language of its own script, such as under an English voice, text still has titles.
+    others = [each for each in languages().values() if each.script != "Latin"]
+    own = languages().get(code)
+    sharing = [each for each in others if not own or each.script != own.script]
+    never: set[str] = set()
+    maybe: set[str] = set()
+    for language in [languages()["en"], *sharing, *([own] if own else [])]:
+        never.update(language.abbreviations, language.rupee_marks)
+        never.update(f"{initial}." for initial in language.initials)
+        maybe.update(language.closing_abbreviations)
+    maybe.update(f"{month[:length]}." for month in languages()["en"].months for length in (3, 4))
+    maybe -= {"June.", "July."}
+    # Case counts, or "a fig." would end no sentence for the sake of "Fig. 2".
+    return frozenset({*never, *map(str.upper, never)}), frozenset({*maybe, *map(str.upper, maybe)})
+
+
+class SentenceEnds:
+    def __init__(self, language: str) -> None:
+        self._never, self._maybe = _abbreviations(language if language in languages() else "")
+
+    def ends_at(self, candidate: regex.Match[str], at_clauses: bool) -> bool | None:
+        """For a match of `CANDIDATE`. None means that it depends on text still to come."""
+        text, start, stop = candidate.string, candidate.start(), candidate["stop"]
+        if not stop and not (at_clauses and start >= SHORTEST_CLAUSE):
+            return False
+        after = text[candidate.end() : candidate.end() + 2]
+        if not after:
+            return None
+        if not stop:
+            return after[0].isspace() and not text[start - 1].isdigit()  # "March 3, 2026"
+        if not _DANDAS.isdisjoint(stop):
+            return True
+        if self._is_title(candidate):
+            return False
+        if not after[0].isspace():
+            return self._ends_unspaced(text[max(0, start - 2) : start], stop, after)
+        return self._ends_before(candidate, following=after[1:])
+
+    def may_end(self, text: str) -> bool:
+        """Whether the text closes with a stop that could be a sentence's."""
+        final = _FINAL_STOP.search(text)
+        return final is not None and not self._is_title(final)
+
+    def _is_title(self, candidate: regex.Match[str]) -> bool:
+        if candidate["stop"] != "." or candidate["closers"]:
+            return False
+        word = _word_before(candidate)
+        return f"{word}." in self._never or f"{word.rpartition('.')[2]}." in self._never
+
+    def _ends_before(self, candidate: regex.Match[str], following: str) -> bool | None:
+        """`following` is the first character of the next word, if that has come."""
+        text, start, stop = candidate.string, candidate.start(), candidate["stop"]
+        if candidate["closers"] or stop.endswith(("..", "…")):
+            return not (following.islower() or following.isdigit()) if following else None
+        if stop != ".":
+            return True
+        word = _word_before(candidate)
+        if f"{word.lower()}." in _ABBREVIATED_OR_A_WORD:
+            return not following.isdigit() if following else None
+        if f"{word.lstrip('0123456789')}." in self._maybe:
+            return following.isupper() if following else None
+        is_initial = len(word.rpartition(".")[2]) == 1 and text[start - 1].isupper()
+        if is_initial:
+            return word == "I" and text[start - 3 : start - 2].islower()  # "So did I."
+        return True
+
+    @staticmethod
+    def _ends_unspaced(before: str, stop: str, after: str) -> bool | None:
+        """A forgotten space, as in "done.Next" or "हुई?अब", but not "3.5" or "example.com"."""
+        if not after[0].isalpha() or len(before) < 2:
+            return False
+        if not after[0].isascii():
+            return stop[-1] in "!?" or (stop == "." and "." not in before and " " not in before)
+        if not (after[0].isupper() and before.islower() and before.isalpha()):
+            return False
+        return None if len(after) < 2 else after[1].islower()
+
+
+def _word_before(candidate: regex.Match[str]) -> str:
+    last = _LAST_WORD.search(candidate.string, 0, candidate.start())
+    return canonical(last[0] if last else "")

@@ -1,0 +1,1 @@
+"""What the commands do beyond speaking: narration, the doctor, benchmarks and review."""

@@ -1,0 +1,73 @@
+"""The machine, the packages, the models and the settings, each problem with its remedy."""
+
+from __future__ import annotations
+
+import os
+import platform
+from collections.abc import Iterator
+
+from vaak.asr import transcriber
+from vaak.engines.snac_lm import preflight
+from vaak.engines.snac_lm.host import installed_version
+from vaak.errors import VaakError
+from vaak.findings import Finding
+from vaak.models.choice import nvidia_gpus
+from vaak.models.registry import Model, Registry
+from vaak.settings import Settings, usable_cores
+
+_PACKAGES = ("vaak", "av", "onnxruntime", "piper-tts", "fastapi", "torch", "snac", "transformers")
+TROUBLESHOOTING = "DEPLOYMENT.md has a remedy for each sign, under Troubleshooting."
+
+
+def _version(name: str) -> str | None:
+    version = installed_version(name)
+    return version and f"{name} {version}"
+
+
+def examine(registry: Registry, settings: Settings) -> Iterator[Finding]:
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
+    yield Finding("Machine", f"{platform.platform()}, {usable_cores()} cores, {memory:.0f} GiB")
+    yield Finding(
+        "Versions",
+        ", ".join([f"Python {platform.python_version()}", *filter(None, map(_version, _PACKAGES))]),
+    )
+    for model in registry:
+        yield from _examine_model(model, registry.reason)
+    if not any(model.backend.needs_gpu for model in registry):
+        yield from _what_svara_would_need()
+    if transcriber.is_installed():
+        yield Finding("Hearing", f"{settings.vaak_asr_model}, fetched on first use")
+    else:
+        yield Finding("Hearing", "Whisper is not installed", "note", "pip install '.[hear]'")
+
+
+def _what_svara_would_need() -> Iterator[Finding]:
+    if gpus := nvidia_gpus():
+        yield Finding("GPU", "; ".join(gpus))
+    else:
+        remedy = "Svara needs an NVIDIA card and its driver. Piper and Kokoro need none."
+        yield Finding("GPU", "none", "note", remedy)
+    packages = preflight.check_packages()
+    if packages.status == "ok":
+        yield packages
+    else:
+        yield Finding("vLLM", packages.detail, "note", "Svara needs it: pip install '.[gpu]'")
+
+
+def _examine_model(model: Model, reason: str) -> Iterator[Finding]:
+    yield Finding("Model", f"{model.name} ({model.card.repository}), because {reason}")
+    yield Finding("Licence", model.card.licence)
+    yield from model.backend.examine()
+    try:
+        yield Finding("Model access", model.backend.check_access(model.catalog.default_preset))
+    except VaakError as error:
+        remedy = "Check the name, the network and HF_TOKEN, or name a local folder."
+        yield Finding("Model access", str(error), "problem", remedy)
+
+
+def resolved_settings(settings: Settings) -> dict[str, str]:
+    """Secrets show as asterisks."""
+    values = settings.model_dump(mode="json")
+    return {
+        name.upper(): "(default)" if v in (None, [], {}) else str(v) for name, v in values.items()
+    }

@@ -1,0 +1,142 @@
+"""Speaks a few texts in a voice, times them, and hears them back."""
+
+from __future__ import annotations
+
+import statistics
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from tqdm import tqdm
+
+from vaak.asr.compare import Verdict, is_wrong, verify
+from vaak.core import Voice
+from vaak.errors import GenerationFailed, ModelUnavailable, VaakError
+from vaak.findings import Finding
+from vaak.options import Options
+from vaak.synthesis.speech import Speech, faults_in
+from vaak.synthesis.synthesizer import Synthesizer
+from vaak.text.languages import languages
+from vaak.tools.doctor.checks import TROUBLESHOOTING
+from vaak.tools.doctor.slips import repeats_a_word, says_speaker
+
+_NO_SPEECH = ("generation_empty", "generation_silence", "generation_loop", "generation_budget")
+
+
+@dataclass(frozen=True)
+class Clip:
+    """One take. It has no `speech` if the model gave none."""
+
+    text: str
+    speech: Speech | None
+    seconds: float
+    verdict: Verdict
+    says_speaker: bool = False
+    repeats: bool = False
+
+    @property
+    def wrong(self) -> bool:
+        if self.speech is None or self.says_speaker or self.repeats:
+            return True
+        return is_wrong(self.verdict, faults_in(self.speech))
+
+    @property
+    def right(self) -> bool:
+        """A take that Whisper cannot judge may be neither right nor wrong."""
+        return self.verdict.status == "passed" and not self.wrong
+
+    @property
+    def result(self) -> str:
+        if self.speech is None:
+            return "no speech"
+        if self.says_speaker:
+            return "says the speaker's name"
+        return "repeats a word" if self.repeats else self.verdict.status
+
+
+@dataclass
+class Audition:
+    label: str
+    clips: list[Clip] = field(default_factory=list)
+    failure: str | None = None
+
+    @property
+    def error_rate(self) -> float | None:
+        rates = [c.verdict.error_rate for c in self.clips if c.verdict.error_rate is not None]
+        return statistics.mean(rates) if rates else None
+
+    def finding(self) -> Finding:
+        """Whisper errs too, so a voice is a problem only if most of what it said was wrong."""
+        wrong = sum(clip.wrong for clip in self.clips)
+        if self.failure or not any(clip.speech for clip in self.clips):
+            return Finding(self.label, self.summary(), "problem", TROUBLESHOOTING)
+        if wrong > len(self.clips) / 2:
+            remedy = "Play it on the page. If it sounds right, try a larger --asr-model."
+            return Finding(self.label, self.summary(), "problem", remedy)
+        if wrong or self.error_rate is None:
+            return Finding(self.label, self.summary(), "note", "Play it on the page.")
+        return Finding(self.label, self.summary())
+
+    def summary(self) -> str:
+        spoken = [(clip.speech, clip.seconds) for clip in self.clips if clip.speech]
+        if self.failure or not spoken:
+            return f"failed: {self.failure or 'the model gave no speech'}"
+        if self.error_rate is None:
+            reason = next(clip.verdict.reason for clip in self.clips if clip.speech)
+            parts = [f"not verified ({reason})"]
+        else:
+            parts = [f"{self.error_rate:.1%} error"]
+        if named := sum(clip.says_speaker for clip in self.clips):
+            parts.append(f"{named} of {len(self.clips)} takes say the speaker's name")
+        events = sum(len(speech.warnings) for speech, _ in spoken) + len(self.clips) - len(spoken)
+        first = statistics.median(speech.stats.time_to_first_audio or 0 for speech, _ in spoken)
+        speed = sum(speech.duration for speech, _ in spoken) / sum(took for _, took in spoken)
+        parts += [
+            f"{events} guard events",
+            f"first audio in {1000 * first:.0f} ms",
+            f"{speed:.1f}× real time",
+        ]
+        return ", ".join(parts)
+
+
+def texts_for(voice: Voice) -> Sequence[str]:
+    """A token model also gets single words, on which a wrong layout shows soonest."""
+    language = languages().get(voice.language, languages()["en"])
+    words = language.listening_words if voice.layout else []
+    return [*language.listening, language.sample, *words]
+
+
+async def audition(synthesizer: Synthesizer, voice: Voice, label: str) -> Audition:
+    result = Audition(label)
+    try:
+        engine = await synthesizer.registry.model_of(voice).load()
+        await engine.prepare(voice)  # A download is no part of the timing.
+        for text in tqdm(texts_for(voice), label, unit="take", leave=False):
+            result.clips.append(await _take(synthesizer, voice, text))
+    except VaakError as error:
+        result.failure = str(error)
+    return result
+
+
+async def _take(synthesizer: Synthesizer, voice: Voice, text: str) -> Clip:
+    plan = await synthesizer.plan(text, Options(voice=voice.id))
+    # The voice may be a preset in another layout, which no name would find.
+    segments = [replace(s, delivery=replace(s.delivery, voice=voice)) for s in plan.segments]
+    started = time.perf_counter()
+    try:
+        # Not buffered, so that first audio is what a caller gets.
+        speech = await synthesizer.render(segments, Options(), buffered=False)
+    except GenerationFailed as error:
+        if error.code not in _NO_SPEECH:
+            raise
+        return Clip(text, None, 0, Verdict("failed", reason=str(error)))
+    seconds = time.perf_counter() - started
+    spoken = " ".join(segment.text for segment in speech.segments)
+    try:
+        verdict = await verify(synthesizer.transcriber, speech.samples, spoken, voice.language)
+    except ModelUnavailable as error:  # Whisper's trouble is not the voice's.
+        verdict = Verdict("not verified", reason=str(error))
+    if not (voice.layout and voice.speaker):  # Only a token model has the name in its prompt.
+        return Clip(text, speech, seconds, verdict)
+    named = says_speaker(voice.speaker, spoken, verdict.heard)
+    return Clip(text, speech, seconds, verdict, named, repeats_a_word(spoken, verdict.heard))

@@ -1,0 +1,26 @@
+"""`vaak text`."""
+
+from pathlib import Path
+
+from tests.support.fakes import ToneEngine
+
+
+def test_text_shows_a_sentence_a_line_however_the_file_was_saved(run):
+    text = "डॉ. सेन आज आ गए हैं। कमरा 21\nखाली है। चाय भी तैयार है।\n"
+    shown = "डॉक्टर सेन आज आ गए हैं।\n\nकमरा इक्कीस खाली है।\nचाय भी तैयार है।\n"
+    Path("windows.txt").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
+    assert (
+        run("text", "windows.txt", "--language", "hi").out
+        == run("text", stdin=text.encode()).out
+        == shown
+    )
+    for encoded in (text.encode("utf-16"), "Hello".encode("utf-16-le"), "café".encode("cp1252")):
+        refused = run("text", stdin=encoded)
+        assert (refused.code, "not UTF-8" in refused.err) == (2, True)
+
+
+def test_text_and_speak_read_a_file_alike(run):
+    Path("s.md").write_text("कमरा 21 खाली है।\n\n[voice: en_male]\nRoom 22 is taken.")
+    run("speak", "s.md", "-o", "a.wav", engine=(engine := ToneEngine()))
+    shown = run("text", "s.md").out.strip().split("\n\n")
+    assert shown == engine.texts == ["कमरा इक्कीस खाली है।", "Room twenty two is taken."]

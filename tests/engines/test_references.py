@@ -1,0 +1,54 @@
+"""Encoding a recording to clone."""
+
+import asyncio
+
+import numpy as np
+import pytest
+
+from tests.support.fakes import ScriptedTokens, frames_for, small_snac, spoken
+from tests.support.servers import synthesizer_over
+from tests.support.signals import recording, tone
+from vaak.core import Reference
+from vaak.engines.snac import encoder
+from vaak.errors import BadInput
+from vaak.options import Options
+
+FRAMES = frames_for(0, 10)
+
+
+async def speak(script, text="Hello there, world.", buffered=True, **options):
+    source = ScriptedTokens(script)
+    async with (
+        synthesizer_over(source) as synthesizer,
+        synthesizer.stream(text, Options(**options), buffered=buffered) as stream,
+    ):
+        samples = np.concatenate([chunk.samples async for chunk in stream])
+    assert source.active == 0
+    return samples, [(each.code, each.action) for each in stream.warnings], source
+
+
+async def test_a_reference_is_encoded_once_for_every_segment_and_request():
+    source, audio = ScriptedTokens(lambda *_: spoken(FRAMES[:1])), recording(tone(2))
+    options, passes = Options(reference_audio=audio), []
+    with small_snac().encoder.register_forward_hook(lambda *_: passes.append(1)):
+        async with synthesizer_over(source) as synthesizer:
+            text = "The first sentence. The second sentence."
+            await asyncio.gather(*(synthesizer.speak(text, options) for _ in range(3)))
+    examples = {tuple(r["prompt"][: r["prompt"].index(128258)]) for r in source.asked}
+    assert (len(passes), len(source.asked), len(examples)) == (1, 6, 1)
+
+
+async def test_the_reference_cache_is_bounded():
+    references = encoder.ReferenceEncoder(small_snac())
+    for number in range(encoder.CACHED_REFERENCES + 3):
+        await references.encode(Reference(tone(0.05, 100 + number)))
+    assert len(references._cache) == encoder.CACHED_REFERENCES
+
+
+async def test_a_reference_that_fills_the_context_is_refused_with_the_numbers():
+    source = ScriptedTokens(None)
+    source.context_length = 512
+    async with synthesizer_over(source) as synthesizer:
+        with pytest.raises(BadInput, match=r"takes 4\d\d of the model's 512"):
+            await synthesizer.speak("Hello.", Options(reference_audio=recording(tone(5))))
+    assert not source.asked

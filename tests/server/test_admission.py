@@ -1,0 +1,51 @@
+"""Slots, and the queue for them."""
+
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.support import eventually
+from tests.support.fakes import ToneEngine, hanging
+from tests.support.servers import SPEECH
+from tests.support.signals import decoded, pitch, tone
+
+HELLO = json.dumps({"input": "Hello there.", "response_format": "pcm"})
+
+
+def test_requests_at_once_each_get_only_their_own_audio(serve):
+    server = serve(ToneEngine(lambda u: [tone(0.2, 100 * len(u.text)), 0.05] * 3))
+    with ThreadPoolExecutor(8) as threads:
+        replies = list(threads.map(lambda length: server.speak("a" * length), range(10, 18)))
+    for length, reply in enumerate(replies, 10):
+        thirds = decoded(reply.content, "f32").reshape(3, -1)
+        assert list(map(pitch, thirds)) == [100 * length] * 3
+
+
+def test_beyond_the_slots_is_a_queue_and_beyond_that_a_429(serve):
+    go_on = threading.Event()
+    engine = ToneEngine(lambda _: [tone(0.5), go_on])
+    server = serve(engine, vaak_max_streams=1, vaak_max_queue=1, vaak_queue_seconds=60)
+    with ThreadPoolExecutor(2) as threads:
+        admitted = [threads.submit(server.speak) for _ in range(2)]
+        eventually(lambda: server.streams() == {"live": 1, "queued": 1, "max": 1})
+        assert server.metric("vaak_live_streams") == server.metric("vaak_queued_streams") == 1
+        refused = server.speak()
+        go_on.set()
+    assert (refused.status_code, refused.headers["retry-after"]) == (429, "5")
+    assert [each.result().status_code for each in admitted] == [200, 200]
+    assert engine.most_active == 1
+
+
+def test_the_wait_is_short_and_a_client_may_leave_while_queued(serve):
+    engine = ToneEngine(hanging)
+    server = serve(engine, vaak_max_streams=1, vaak_queue_seconds=1)
+    with server.raw(HELLO):
+        eventually(lambda: engine.active)
+        with server.raw(HELLO):
+            eventually(lambda: server.streams()["queued"])
+        eventually(
+            lambda: server.metric(f'vaak_requests_total{{outcome="cancelled",route="{SPEECH}"}}')
+        )
+        assert server.speak().status_code == 429
+    eventually(lambda: server.streams() == {"live": 0, "queued": 0, "max": 1})
+    assert len(engine.asked) == 1

@@ -1,0 +1,48 @@
+"""The segments that the real planner makes, with no model loaded."""
+
+import asyncio
+from functools import cache
+
+from vaak.options import Options
+from vaak.settings import Settings
+from vaak.synthesis.planner import Planner
+from vaak.synthesis.source import LiveText, WholeText
+from vaak.synthesis.speech import Stats
+from vaak.synthesis.synthesizer import Synthesizer
+from vaak.text.lexicon import Lexicon
+from vaak.text.packing import SPEECH
+
+
+@cache
+def router(model):
+    return Synthesizer(Settings.load(vaak_model=model)).router
+
+
+async def _arriving(pieces):
+    for piece in pieces:
+        yield piece
+
+
+def segments(text, language="en", model="svara", dictionary=None, **options):
+    """`text` is a string, or a list of the pieces in which it is written."""
+
+    async def plan():
+        source = WholeText(text) if isinstance(text, str) else LiveText(_arriving(text))
+        asked = Options(**{"voice": f"{language}_female"} | options)
+        planner = Planner(source, asked, SPEECH, router(model), dictionary or Lexicon(), Stats())
+        await planner.start()
+        return [segment async for segment in planner.segments()]
+
+    return asyncio.run(plan())
+
+
+def texts(text, language="en", **options):
+    return [segment.text for segment in segments(text, language, **options)]
+
+
+def sentences(text, language="en", **options):
+    return [each for segment in segments(text, language, **options) for each in segment.sentences]
+
+
+def said(text, language="en", **options):
+    return " ".join(sentences(text, language, **options))
