@@ -50,7 +50,7 @@ def test_a_script_becomes_one_level_file_with_pauses_voices_and_cues(speak):
     engine = ToneEngine(uneven)
     assert speak(engine, "--subtitles", "s.vtt").code == 0
     assert {utterance.text: utterance.voice.id for utterance in engine.asked} == {
-        "Plan": "en_female",
+        "Plan.": "en_female",
         "We leave at nine in the morning.": "en_female",
         "It costs forty rupees and no more.": "en_female",
         "Then the guide will speak to us.": "en_male",

@@ -41,6 +41,19 @@ FRAGMENTS = [
     ],
     *["<b>", "<a href='x y'>", "<!--", "-->", "<script>", "</script>", "<sad>", "https://a.b/c"],
     *['](u "t t")', "OTP", "pm", "km", "1,25,000", "15/08/2026", "10:30", "th", "२"],
+    *[
+        "<think>",
+        "</think>",
+        "[pause: 1s]",
+        "<break/>",
+        "$",
+        "x + 1",
+        "\\(",
+        "\\)",
+        "[1, 2]",
+        "-\n",
+    ],
+    *['<sub alias="a b">', "</sub>", '<say-as interpret-as="digits">', "</say-as>", "---\nk: v"],
 ]
 typed = st.lists(st.sampled_from(FRAGMENTS), max_size=40).map("".join)
 anything = typed | st.text(max_size=60)
@@ -62,12 +75,15 @@ def test_text_in_pieces_gives_what_it_gives_whole(text, data, normalize):
 def test_segments_fit_have_a_letter_and_no_digit(text, code):
     for spoken in texts(text, code, chunk_size=50):
         assert len(spoken) <= 50
-        assert regex.search(r"\p{L}", spoken)
+        assert regex.search(r"\p{L}|^$", spoken)
         assert not regex.search(r"\d", spoken)
 
 
 @settings(max_examples=200)
-@given(anything.filter(lambda text: "<sad>" not in text), st.integers(1, 40))
+@given(
+    anything.filter(lambda text: not regex.search("<sad|pause|<break|<sub|say-as", text)),
+    st.integers(1, 40),
+)
 def test_no_letter_is_lost_between_sentences(text, times):
     def letters(of):
         return regex.findall(r"\p{L}", of.lower())

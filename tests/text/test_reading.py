@@ -1,6 +1,7 @@
 """What is said, for what is written. The expected wording is model-labelled."""
 
 import unicodedata
+from pathlib import Path
 
 import pytest
 
@@ -69,9 +70,9 @@ def test_sentences(language, text, count):
         ("1250 people", "one thousand two hundred and fifty people"),
         ("7:05 pm", "seven oh five PM"),
         ("9am-5:30pm", "nine AM to five thirty PM"),
-        ("98765 43210", "nine eight seven six five four three two one zero"),
-        ("+44 20 7946 0000", "plus four four two zero seven nine four six zero zero zero zero"),
-        ("Your OTP is 4821", "Your OTP is four eight two one"),
+        ("98765 43210", "nine eight seven six five, four three two one zero"),
+        ("+44 20 7946 0000", "plus four four, two zero, seven nine four six, zero zero zero zero"),
+        ("Your OTP is 4821", "Your O T P is four eight two one"),
         ("4821 is your code", "four eight two one is your code"),
         ("Use the code to get 500 points", "Use the code to get five hundred points"),
         ("room 007", "room zero zero seven"),
@@ -96,7 +97,7 @@ def test_english_numbers(text, spoken):
         ("hne", "₹12", "बारह रुपिया"),
         ("bn", "২য়, ১০%", "দ্বিতীয়, দশ শতাংশ"),
         ("ta", "5ஆம்", "ஐந்தாம்"),
-        ("kn", "110", "ಒಂದು ನೂರು ಹತ್ತು"),
+        ("kn", "110", "ನೂರ ಹತ್ತು"),
         ("kn", "5%", "ಶೇಕಡಾ ಐದು"),
         ("mr", "2000", "दोन हजार"),
     ],
@@ -137,7 +138,10 @@ def test_languages_without_a_library_borrow_words_unchanged():
     [
         ("**Bold**, _soft_, `code` and ~~old~~ snake_case", "Bold, soft, code and old snake_case"),
         ('A [link](https://x.io/a_(b) "Hi. There") and ![a cat](c.png).', "A link and a cat."),
-        ("Go to https://x.io/a?b=1. Or <https://x.io>, or www.x.io now", "Go to. Or, or now"),
+        (
+            "Go to https://x.io/a?b=1. Or <https://x.io>, or www.x.io now",
+            "Go to X dot I O. Or X dot I O, or W W W dot X dot I O now",
+        ),
         ("<p class='a. b'>Tea &amp; to<b>as</b>t&nbsp;here</p>", "Tea and toast here"),
         ("One<!-- no. --> two<script>x = 1;</script><br>three", "One two three"),
         ("If a <b then c> d, or a < b", "If a <b then c> d, or a less than b"),
@@ -147,7 +151,7 @@ def test_languages_without_a_library_borrow_words_unchanged():
         ("```python\nprint it\n```\n> quoted\n> words\n\n***", "print it quoted words"),
         ("| Item | Cost |\n|---|---|\n| Tea | ₹5 |", "Item, Cost, Tea, five rupees,"),
         ("𝐁𝐨𝐥𝐝 ﬁsh １２", "Bold fish twelve"),
-        ("#\u00a0Title\n-\u00a0\x1b[32mgreen\x1b[0m", "Title green"),
+        ("#\u00a0Title\n-\u00a0\x1b[32mgreen\x1b[0m", "Title. green"),
         ("He paid\n40. Then he left.", "He paid forty. Then he left."),
     ],
 )
@@ -241,3 +245,13 @@ def test_a_script_suggests_a_language():
     )
     with pytest.raises(BadInput, match="'klingon' is not known"):
         find_language("klingon")
+
+
+def readings():
+    lines = Path(__file__).with_name("readings.tsv").read_text().splitlines()
+    return [line.replace("⏎", "\n").split("\t") for line in lines if not line.startswith("#")]
+
+
+@pytest.mark.parametrize(("language", "text", "spoken"), readings())
+def test_each_kind_of_token_keeps_its_meaning(language, text, spoken):
+    assert "\n".join(sentences(text, language)) == unicodedata.normalize("NFC", spoken)

@@ -104,6 +104,14 @@ class Joiner(Stage[SegmentStart | Samples | SegmentEnd, Samples]):
     def flush(self) -> Samples:
         return self._tail
 
+    def rest(self, seconds: float) -> Samples:
+        """Silence that was asked for. Quiet on either side of it counts towards its length."""
+        given = CROSSFADE + (self._quiet_given or 0)
+        rest = silence(max(len(self._tail), round(seconds * SAMPLE_RATE) - given))
+        rest[: len(self._tail)] = self._tail * ramp(len(self._tail))[::-1]
+        self._tail, self._quiet_given = silence(0), 0
+        return rest
+
     def _bridge_to(self, start: SegmentStart) -> Samples:
         if self._quiet_given is None:
             return start.samples

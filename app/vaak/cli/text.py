@@ -23,7 +23,7 @@ def run(arguments: Namespace) -> None:
     synthesizer = Synthesizer(settings_from(arguments))
     options, text = options_from(arguments), read_input(arguments.file)
     plan = asyncio.run(synthesizer.plan(text, options))
-    for number, segment in enumerate(plan.segments):
+    for number, segment in enumerate(each for each in plan.segments if each.text):
         if number:
             print()
         style = segment.delivery.style

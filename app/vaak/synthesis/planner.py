@@ -10,21 +10,27 @@ from vaak.core import MAX_INPUT_CHARACTERS
 from vaak.errors import BadInput
 from vaak.models.router import Router
 from vaak.options import Options
+from vaak.synthesis.deliveries import Deliveries
 from vaak.synthesis.source import Lull, TextSource
 from vaak.synthesis.speech import Stats
-from vaak.text.events import Event, StyleChange, VoiceChange
+from vaak.text.events import Boundary, Break, Control, Event, SayAs, StyleChange
 from vaak.text.languages import languages
 from vaak.text.lexicon import Lexicon
 from vaak.text.mapped import MappedText
-from vaak.text.markup import VOICE_TAG, MarkupScanner
+from vaak.text.markup import MarkupScanner
+from vaak.text.markup_tokens import MAY_CONTROL
 from vaak.text.normalize import spoken_form
 from vaak.text.packing import Pacing, Packer, Reading
+from vaak.text.reading.say_as import say_as
+from vaak.text.reading.wording import wording
 from vaak.text.segment import Delivery, Passage, Segment
 from vaak.text.sentences import DeliveryChange, SentenceSplitter
 from vaak.text.spelling import canonical_mapped
-from vaak.text.styles import NEUTRAL, Styles
+from vaak.text.styles import Styles
 
 MOST_SPOKEN_CHARACTERS = 4 * MAX_INPUT_CHARACTERS
+# For each MAX_INPUT_CHARACTERS of text, which only a narration or a live text can pass.
+MOST_SILENCE_SECONDS = 600
 
 
 class Planner:
@@ -53,46 +59,56 @@ class Planner:
     async def start(self) -> Delivery:
         """Refuses all that can be known to be wrong before anything is spoken."""
         whole_text = self._source.whole_text
-        delivery = await self._delivery_for(self._options, await self._source.sample())
-        self._delivery = self._styled(delivery, None)
+        self._deliveries = self._follow_deliveries()
+        with self._stats.timing("voice"):
+            delivery = await self._deliveries.start()
         self._sounds = self._router.model_of(delivery.voice).card.sounds
-        self._splitter = SentenceSplitter(self._delivery, first_clause=whole_text is None)
+        self._splitter = SentenceSplitter(delivery, first_clause=whole_text is None)
         if whole_text is not None:
             self._check_pronunciations(whole_text)
-            await self._check_voices(whole_text)
-        return self._delivery
+            if MAY_CONTROL.search(whole_text):
+                await self._check_controls()
+        return delivery
 
     async def segments(self) -> AsyncGenerator[Segment, None]:
-        scanner = self._scanner()
+        async with aclosing(self._events()) as events:
+            async for event in events:
+                for segment in await self._read(event):
+                    yield segment
+        last = self._pack(self._splitter.flush()) + self._packer.flush()
+        for segment in last + self._packer.closing_break(self._deliveries.current):
+            yield segment
+
+    async def _events(self) -> AsyncGenerator[Event | Lull, None]:
+        scanner = MarkupScanner(self._styles.words, self._sounds, clean=self._options.normalize)
+        silence = _SilenceLimit()
         async with aclosing(self._source.pieces(self._styles)) as pieces:
             async for piece in pieces:
                 if isinstance(piece, Lull):
-                    segments = self._settle()
-                else:
-                    with self._stats.timing("text"):
-                        events = scanner.push(piece)
-                    segments = await self._read(events)
-                for segment in segments:
-                    yield segment
-        segments = await self._read(scanner.flush())
-        for segment in segments + self._pack(self._splitter.flush()) + self._packer.flush():
-            yield segment
-
-    async def _read(self, events: list[Event]) -> list[Segment]:
-        segments: list[Segment] = []
-        for event in events:
-            if isinstance(event, VoiceChange):
-                self._delivery = self._styled(await self._delivery_after(event), None)
-                passages = self._splitter.push(DeliveryChange(self._delivery))
-            elif isinstance(event, StyleChange):
-                self._delivery = self._styled(self._delivery, event.style)
-                opens = event.style is not None
-                passages = self._splitter.push(DeliveryChange(self._delivery, reaches_back=opens))
-            else:
+                    yield piece
+                    continue
                 with self._stats.timing("text"):
-                    passages = self._splitter.push(event)
-            segments += self._pack(passages)
-        return segments
+                    events = silence.count(scanner.push(piece), len(piece))
+                for event in events:
+                    yield event
+        for event in silence.count(scanner.flush(), 0):
+            yield event
+
+    async def _read(self, event: Event | Lull) -> list[Segment]:
+        if isinstance(event, Lull):
+            return self._settle()
+        if isinstance(event, Control):
+            opens_style = isinstance(event, StyleChange) and event.style is not None
+            change = DeliveryChange(await self._deliveries.apply(event), reaches_back=opens_style)
+            return self._pack(self._splitter.push(change))
+        if isinstance(event, Break):
+            if not event.seconds:
+                return []
+            before = self._pack(self._splitter.push(Boundary.LINE))
+            return before + self._packer.push_break(event.seconds)
+        with self._stats.timing("text"):
+            passages = self._splitter.push(self._said(event) if isinstance(event, SayAs) else event)
+        return self._pack(passages)
 
     def _settle(self) -> list[Segment]:
         """A tiny segment waits for a neighbour, but not through a lull."""
@@ -111,23 +127,15 @@ class Planner:
         pronounced = self._lexicon.apply(canonical_mapped(passage.text))
         return spoken_form(pronounced, languages().get(passage.delivery.language))
 
-    def _scanner(self) -> MarkupScanner:
-        return MarkupScanner(self._styles.words, self._sounds, clean=self._options.normalize)
+    def _said(self, marked: SayAs) -> MappedText:
+        code, written = self._deliveries.current.language, marked.text
+        if code not in languages():
+            return written
+        words = say_as(marked.kind, marked.order, written.text, wording(code))
+        return MappedText.standing_for(words, written.span(0, len(written)))
 
-    def _styled(self, delivery: Delivery, style: str | None) -> Delivery:
-        style = style or self._default_style
-        return replace(delivery, style=None if style == NEUTRAL else style)
-
-    async def _delivery_for(self, options: Options, sample: str) -> Delivery:
-        with self._stats.timing("voice"):
-            voice, language = await self._router.route(options, sample)
-        longest = self._router.model_of(voice).segment_limit(voice, options.sampling)
-        return Delivery(voice, language, None, longest)
-
-    async def _delivery_after(self, change: VoiceChange) -> Delivery:
-        named = {"voice": change.name, "reference_audio": None, "reference_transcript": None}
-        sample = await self._source.sample(change.position)
-        return await self._delivery_for(self._options.model_copy(update=named), sample)
+    def _follow_deliveries(self) -> Deliveries:
+        return Deliveries(self._source, self._options, self._router, self._default_style)
 
     def _check_pronunciations(self, text: str) -> None:
         if not self._options.pronunciations:
@@ -138,13 +146,27 @@ class Planner:
                 param="pronunciations",
             )
 
-    async def _check_voices(self, text: str) -> None:
-        if not VOICE_TAG.search(text):
-            return
-        scanner, events = self._scanner(), []
-        async for piece in self._source.pieces(self._styles):
-            assert isinstance(piece, MappedText)
-            events += [each for each in scanner.push(piece) if isinstance(each, VoiceChange)]
-        events += [each for each in scanner.flush() if isinstance(each, VoiceChange)]
-        for change in {each.name: each for each in events}.values():
-            await self._delivery_after(change)
+    async def _check_controls(self) -> None:
+        """A rehearsal, which meets any unknown voice or over-long pause."""
+        deliveries = self._follow_deliveries()
+        await deliveries.start()
+        async for event in self._events():
+            if isinstance(event, Control):
+                await deliveries.apply(event)
+
+
+class _SilenceLimit:
+    def __init__(self) -> None:
+        self._seconds = 0.0
+        self._characters = 0
+
+    def count(self, events: list[Event], characters: int) -> list[Event]:
+        self._characters += characters
+        self._seconds += sum(event.seconds for event in events if isinstance(event, Break))
+        if self._seconds > MOST_SILENCE_SECONDS * max(1, self._characters / MAX_INPUT_CHARACTERS):
+            raise BadInput(
+                f"input: its pauses add up to more than {MOST_SILENCE_SECONDS} seconds.",
+                param="input",
+                code="pause_too_long",
+            )
+        return events

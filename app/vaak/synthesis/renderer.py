@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Protocol
 
-from vaak.audio.join import SegmentEnd, SegmentStart
-from vaak.core import Chunk, Engine, Utterance, Voice
+from vaak.audio.join import CROSSFADE, SegmentEnd, SegmentStart
+from vaak.core import Chunk, Engine, Samples, Utterance, Voice, silence
 from vaak.models.registry import Model, Registry
 from vaak.options import Options
 from vaak.synthesis.playhead import Playhead
@@ -62,6 +62,7 @@ class Renderer:
         self._running_jobs: list[SegmentJob] = []
         self._next_job: asyncio.Task[SegmentJob | None] | None = None
         self._job_count = 0
+        self._closing_break = 0.0
 
     async def chunks(self) -> AsyncGenerator[Chunk, None]:
         try:
@@ -70,7 +71,10 @@ class Renderer:
                 async with aclosing(self._play(job)) as chunks:
                     async for chunk in chunks:
                         yield chunk
-            if not self._job_count:
+            if self._closing_break:
+                for chunk in self._rest(self._closing_break):
+                    yield chunk
+            elif not self._job_count:
                 for chunk in self._timeline.short_silence():
                     yield chunk
         finally:
@@ -83,8 +87,7 @@ class Renderer:
         async with aclosing(job.samples()) as spoken:
             async for samples in spoken:
                 stages["engine"] += time.perf_counter() - waiting_since
-                start = SegmentStart(samples, job.trimmer.lead, job.segment.pause)
-                for chunk in timeline.add(start if is_first else samples):
+                for chunk in self._opening(job, samples) if is_first else timeline.add(samples):
                     yield chunk
                     self._look_ahead()  # Only now, so that it never delays the first audio.
                 is_first, waiting_since = False, time.perf_counter()
@@ -93,12 +96,25 @@ class Renderer:
         for chunk in timeline.end_segment(end, is_final=await self._text_has_ended()):
             yield chunk
 
+    def _opening(self, job: SegmentJob, samples: Samples) -> Iterator[Chunk]:
+        pause = job.segment.pause
+        if job.segment.follows_break:
+            yield from self._timeline.rest(pause)
+            pause = 0
+        yield from self._timeline.add(SegmentStart(samples, job.trimmer.lead, pause))
+
+    def _rest(self, seconds: float) -> list[Chunk]:
+        """The segment with no words that a break at the end of the text makes."""
+        self._timeline.begin_segment(self._job_count, "")
+        chunks = list(self._timeline.rest(seconds))
+        return chunks + self._timeline.end_segment(SegmentEnd(silence(CROSSFADE), 0), is_final=True)
+
     async def _text_has_ended(self) -> bool:
         """Live text is not waited for. All that the timeline keeps back is 50 ms of quiet."""
         next_job = self._look_ahead()
         if self._mode.live_text and not next_job.done():
             return False
-        return await next_job is None
+        return await next_job is None and not self._closing_break
 
     def _look_ahead(self) -> asyncio.Task[SegmentJob | None]:
         if self._next_job is None:
@@ -107,7 +123,8 @@ class Renderer:
 
     async def _start_job(self) -> SegmentJob | None:
         segment = await anext(self._segments, None)
-        if segment is None:
+        if segment is None or not segment.text:
+            self._closing_break = segment.pause if segment else 0
             return None
         engine, voice = await self._engine_for(segment.delivery.voice)
         listener_is_waiting = not self._job_count

@@ -11,7 +11,7 @@ import regex
 from vaak.core import MAX_INPUT_CHARACTERS
 from vaak.errors import BadInput
 from vaak.text.mapped import MappedText, Span
-from vaak.text.markup import VOICE_TAG
+from vaak.text.markup_tokens import NOT_WORDS
 from vaak.text.styles import Styles
 
 # A writer who stops this long after punctuation has ended the clause, though no space says so.
@@ -23,10 +23,12 @@ _SAMPLE = 2000
 
 # "1." and "1," may yet become "1.5" and "1,250".
 _STOP = r"(?:[।॥|!?…]|(?<!\d)[.,]|\.(?=\D))"
-_CLOSERS = r"""(?:["'”’»)\]*_`~\u200d\ufe0f\p{Emoji_Modifier}\p{Extended_Pictographic}]|</?\w+>)*"""
-_ENDS_AT_STOP = regex.compile(rf"{_STOP}{_CLOSERS}\Z")
-_NO_WORD_AFTER_STOP = regex.compile(rf"{_STOP}(?:[^\p{{L}}\p{{N}}<]|</?\w+>)*\Z")
-_TAIL = 40
+_TAG = r"</?\w[^<>]*>|\[[^\]]*\]"
+_EMOJI = r"\u200d\ufe0f\p{Emoji_Modifier}\p{Extended_Pictographic}"
+_ENDS_AT_STOP = regex.compile(rf"""{_STOP}(?:["'”’»)\]*_`~{_EMOJI}]|{_TAG})*\Z""")
+_NO_WORD_AFTER_STOP = regex.compile(rf"{_STOP}(?:{_TAG}|[^\p{{L}}\p{{N}}<\[])*+\Z")
+_ANOTHER_VOICE = regex.compile(r"(?i)(?:\[|<(?:!--)?)\h{0,9}+voice\b")
+_TAIL = 60
 _TELLS_THE_SCRIPT = regex.compile(r"[\u0900-\u0d7f]|[.,!?…|]|.{40}", regex.DOTALL)
 
 
@@ -68,7 +70,9 @@ class WholeText:
         self.whole_text = text
 
     async def sample(self, position: int = 0) -> str:
-        return VOICE_TAG.split(self.whole_text[position : position + _SAMPLE], maxsplit=1)[0]
+        text = self.whole_text[position : position + 4 * _SAMPLE]
+        one_voice = _ANOTHER_VOICE.split(text, maxsplit=1)[0]
+        return NOT_WORDS.sub("", one_voice)[:_SAMPLE]
 
     async def pieces(self, styles: Styles) -> AsyncGenerator[MappedText | Lull, None]:
         text, count = self.whole_text, 0
@@ -96,12 +100,14 @@ class LiveText:
             self._first_words = ""
             async for piece in self._incoming:
                 self._first_words += piece
-                if _TELLS_THE_SCRIPT.search(self._first_words):
+                words = NOT_WORDS.sub("", self._first_words[: 4 * _SAMPLE])
+                if _TELLS_THE_SCRIPT.search(words) or len(self._first_words) > 4 * _SAMPLE:
                     break
-        return self._first_words
+        return NOT_WORDS.sub("", self._first_words[: 4 * _SAMPLE])
 
     async def pieces(self, styles: Styles) -> AsyncGenerator[MappedText | Lull, None]:
-        piece: str | None = await self.sample()
+        await self.sample()
+        piece = self._first_words
         position, tail = 0, ""
         arrival: asyncio.Future[str | None] | None = None
         try:

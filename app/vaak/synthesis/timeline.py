@@ -24,6 +24,7 @@ class Timeline:
         self, speed: float, playhead: Playhead, report: SpeechReport, has_live_listener: bool
     ) -> None:
         self._joiner = Joiner()
+        self._speed = speed
         self._tempo = tempo(speed)
         self._playhead = playhead
         self._report = report
@@ -33,6 +34,10 @@ class Timeline:
 
     def begin_segment(self, index: int, text: str) -> None:
         self._index, self._text, self._segment_start = index, text, self._length
+
+    def rest(self, seconds: float) -> Iterator[Chunk]:
+        """A break lasts as long as was asked, at any speed."""
+        return self._chunks(self._joiner.rest(seconds * self._speed))
 
     def add(self, audio: SegmentStart | Samples) -> Iterator[Chunk]:
         return self._chunks(self._joiner.push(audio))

@@ -23,11 +23,50 @@ class StyleChange:
 
 
 @dataclass(frozen=True)
+class Heading:
+    """The text up to the next boundary is a heading. Level 1 is the highest."""
+
+    level: int
+
+
+@dataclass(frozen=True)
+class Break:
+    seconds: float
+
+
+@dataclass(frozen=True)
+class SayAs:
+    """Text whose kind the caller has named. `order` is a date's format."""
+
+    text: MappedText
+    kind: str
+    order: str
+
+
+@dataclass(frozen=True)
 class VoiceChange:
-    """`position` is where, in the caller's text, the words for this voice begin."""
+    """`position` is where, in the caller's text, the words for this voice begin.
+
+    One that `is_scoped` lasts until its `Restore`.
+    """
 
     name: str
     position: int
+    is_scoped: bool = False
 
 
-Event = MappedText | Boundary | StyleChange | VoiceChange
+@dataclass(frozen=True)
+class LanguageChange:
+    """Lasts until its `Restore`. With no `tag`, it changes nothing."""
+
+    tag: str | None
+    position: int
+
+
+@dataclass(frozen=True)
+class Restore:
+    """Returns to the voice and language from before the last scoped change."""
+
+
+Control = StyleChange | VoiceChange | LanguageChange | Restore
+Event = MappedText | Boundary | Heading | Break | SayAs | Control

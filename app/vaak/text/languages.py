@@ -6,7 +6,7 @@ import tomllib
 import unicodedata
 from collections import Counter
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 import langcodes
 import regex
@@ -14,6 +14,23 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from vaak.errors import BadInput
 from vaak.files import asset, read_text
+
+Cue = Literal[
+    "code",
+    "identifier",
+    "number",
+    "amount",
+    "counted",
+    "expiry",
+    "date",
+    "score",
+    "series",
+    "liquid",
+    "address",
+    "ratio",
+    "monarch",
+    "lettered",
+]
 
 
 class _Table(BaseModel):
@@ -37,19 +54,41 @@ class Patterns(_Table):
     pm: str
     date: str
     year: str | None = None
+    per: str
+    out_of: str
+    ratio: str
+    mixed: str
+    less: str
+    greater: str
+    at_most: str
+    at_least: str
+
+
+class Joining(_Table):
+    """How case endings attach, and the forms that a number takes before another word."""
+
+    endings: list[str] = []
+    links: list[str] = []
+    drop: str = ""
+    glide: str = ""
+    oblique: dict[str, str] = {}
+    joins: dict[str, str] = {}
+    before_noun: dict[str, str] = {}
+    not_nouns: list[str] = []
+    within_number: dict[str, str] = {}
 
 
 class Ordinals(_Table):
     first: list[str] = []
     marks: list[str] = []
     suffixes: dict[str, str]
-    drop: str = ""
+    joins: dict[str, str] = {}
     last_words: dict[str, str] = {}
     irregular: dict[str, str] = {}
 
 
 class Language(_Table):
-    """docs/text.md explains each key. A word written "one|many" has a singular and a plural."""
+    """docs/languages.md explains each key. "one|many" is a singular and a plural."""
 
     code: str
     like: str | None = None
@@ -63,17 +102,24 @@ class Language(_Table):
     full_stop: str
     numbers: str
     respell: dict[str, str] = {}
-    months: list[str]
-    scales: list[str]
+    locale: str
+    counts_in_singular: bool = False
+    scales: dict[str, int]
+    letters: list[str]
     rupee_marks: list[str]
-    code_cues: list[str]
     hour_words: list[str]
     initials: list[str]
     abbreviations: dict[str, str]
     closing_abbreviations: dict[str, str] = {}
     patterns: Patterns
     money: dict[str, str]
-    units: dict[str, str]
+    short_forms: dict[str, str] = {}
+    symbols: dict[str, str]
+    fractions: dict[str, str]
+    units: dict[str, str] = {}
+    unit_names: dict[str, str]
+    cues: dict[Cue, list[str]]
+    joining: Joining = Joining()
     ordinals: Ordinals
 
 
@@ -90,7 +136,7 @@ def _build(code: str, tables: dict[str, dict[str, Any]]) -> Language:
     own = tables[code]
     table = {**tables.get(own.get("like", ""), {}), "code": code}
     for key, value in own.items():
-        merges = isinstance(value, dict) and key != "ordinals"
+        merges = isinstance(value, dict) and key not in ("ordinals", "joining", "scales")
         table[key] = {**table.get(key, {}), **value} if merges else value
     try:
         return Language.model_validate(table)

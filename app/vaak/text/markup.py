@@ -14,78 +14,23 @@ from collections.abc import Collection, Mapping
 import regex
 
 from vaak.core import Stage
-from vaak.text.events import Boundary, Event, StyleChange, VoiceChange
+from vaak.text import html_tags, ssml
+from vaak.text import markup_tokens as tokens
+from vaak.text.events import Boundary, Event, Heading, SayAs, StyleChange, VoiceChange
+from vaak.text.latex import plain_formula
 from vaak.text.mapped import MappedText, Span
+from vaak.text.urls import worth_saying
 
-_BLOCK_TAGS = regex.compile(
-    "address|article|aside|blockquote|body|caption|d[dlt]|details|div|figcaption|figure|footer"
-    "|h[1-6r]|head|header|html|li|main|nav|[ou]l|p|pre|section|summary|table|tbody|tfoot|thead"
-    "|title|tr"
-)
-_SPACING_TAGS = regex.compile("br|break|button|img|input|label|link|meta|option|t[dh]")
-_INLINE_TAGS = regex.compile(
-    "[abiqsu]|abbr|big|center|cite|code|del|em|emphasis|font|ins|kbd|mark|samp|small|span|speak"
-    "|strike|strong|su[bp]|time|tt|var|wbr"
-    "|laugh|chuckle|sigh|cough|sniffle|groan|yawn|gasp"  # Sounds, on a model that makes none.
-)
-
-_TAG = r"""(?P<tag><(?P<closing>/)?(?P<name>[A-Za-z][\w:-]{0,30}+)
-           (?P<attributes>\s(?=[^<>=]{0,60}+=)[^<>]{0,2000}+)?\s?/?>)"""
-_VOICE = r"""(?P<voice>(?:\[|<!--)\h{0,9}+(?i:voice)\h{0,9}+[:=]
-    (?P<voice_name>[^\]\n]{0,200}?)(?:\](?!\()|-->))"""
-# A lone space between words is left in the text, which spares the scanner a token a word.
-_SPACE = r"(?:[^\S\ ]|(?<=\s)\ )"
-_LAYOUT = rf"(?P<blank>\n(?=[^\S\n]{{0,200}}+\n)) | (?P<space>{_SPACE}|[\x1c-\x1f])"
-_MARKUP = rf"""
-    (?P<rule>\n[ \t>]{{0,40}}+(?:[-=*_|:][ \t]{{0,3}}+){{3,200}}+(?=\n)
-      | \n[ \t]{{0,40}}+(?:```|~~~)[\w+#\ -]{{0,30}}+(?=\n)
-      | \n\ {{0,3}}+\[[^\]\n^]{{1,100}}+\]:\ (?:https?:|[./#])[^\n]{{0,300}}+(?=\n)
-      | \n(?=[ \t>]{{0,200}}+\n))
-  | (?P<line>\n(?P<indent>[ \t]{{0,40}}+)(?:>[ \t]?){{0,10}}+
-      (?: (?P<heading>\#{{1,6}}[ \t]) | (?P<row>\|)
-        | (?P<bullet>[-*+•◦▪‣●][ \t](?:\[[ xX]\][ \t])?)
-        | (?P<number>\d{{1,3}})(?P<dot>[.)][ \t]) )?)
-  | {_VOICE}
-  | (?P<space>{_SPACE} | <!--(?:(?!<!--|-->).){{0,5000}}+-->
-      | <(?i:script|style)\b(?:(?!</?(?i:script|style)).){{0,5000}}+</(?i:script|style)>
-      | <!(?i:doctype)[^<>]{{0,200}}+> | <\?xml[^<>]{{0,200}}+> | <https?://[^\s<>]++>
-      | (?<![\w/])(?:https?://|www\.)(?:[^\s<>()\[\]।"]|\([^\s()]{{0,100}}+\))+(?<![.,;:!?*_'])
-      | [\p{{Extended_Pictographic}}\p{{Emoji_Modifier}}\p{{Regional_Indicator}}•→←⇒\u2500-\u25ff])
-  | {_TAG}
-  | (?P<entity>&(?:\#\d{{1,7}}|\#[xX][0-9a-fA-F]{{1,6}}|[A-Za-z]\w{{1,30}});)
-  | (?P<times>(?<=\d)\*(?=\d))
-  | (?P<pipe>\|)
-  | (?P<styled>[\uff01-\uff5e\ufb00-\ufb06\U0001d400-\U0001d7ff])
-  | (?P<dropped>\]\((?:[^()\s]|\([^()\s]{{0,100}}+\)){{0,2000}}+(?:\ "[^"\n]{{0,200}}+")?\)
-      | \x1b\[[\d;]{{0,30}}+[A-Za-z]
-      | \]\[\w{{0,30}}+\] | \[\^\w{{1,20}}+\]:? | !?\[ | [\]`] | (?!(?<=\d\ )\*\ )\* | ~~
-      | (?<![\p{{L}}\p{{M}}\d])_++ | _++(?![\p{{L}}\p{{M}}\d]) | (?<![\w&])\#++ | \\(?=[[:punct:]])
-      | (?![\u200c\u200d])
-        [\p{{Cc}}\p{{Cf}}\p{{Cs}}\p{{Co}}\p{{Variation_Selector}}\u20e3\ufffc\ufffd])
-"""
-# Every construct that can hold a space, cut short by the end of what has arrived.
-_OPEN = r"""(?:
-    \n[^\p{L}\n]{0,1000}+ | \n[ \t>]{0,40}+(?:```|~~~|\[|[-*+•◦▪‣●][ \t]\[)[^\n]{0,410}+
-  | <!--(?:(?!<!--|-->).){0,5000}+
-  | <(?i:script|style)\b(?:(?!</?(?i:script|style)).){0,5000}+(?:</?[A-Za-z]{0,6})?
-  | \[\h{0,9}+(?:[A-Za-z]{0,5}|(?i:voice)[^\]\n]{0,220}+\]?)
-  | <[/!?]?[A-Za-z][^<>]{0,2040}+
-  | \]\(\S{0,2000}+\ (?:"[^"\n]{0,200}+"?)?
-)\Z"""
-_FLAGS = regex.VERBOSE | regex.DOTALL
-_AS_TYPED = regex.compile(rf"{_LAYOUT} | {_VOICE} | {_TAG} | (?P<dropped>\p{{Cs}})", _FLAGS)
-_CLEANED = regex.compile(_MARKUP, _FLAGS)
-_STILL_OPEN = regex.compile(_OPEN, _FLAGS)
-VOICE_TAG = regex.compile(_VOICE, _FLAGS)
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _PLAIN_SPACES = str.maketrans("\r\u00a0\u2009\u202f\u3000", "\n    ")
-_UNSEEN = regex.compile(r"\r(?=\n)|\ufeff")
+_UNSEEN = regex.compile(r"(?<=\r)\n|\ufeff")
 _LAST_SPACE = regex.compile(r"\s", regex.REVERSE)
 
 
 class MarkupScanner(Stage[MappedText, list[Event]]):
     """`styles` maps a tag's name to its style. Tags named in `sounds` stay in the text.
 
-    With `clean` off, white space is tidied and style and voice tags are read, and nothing more.
+    With `clean` off, it only tidies white space, and reads the tags that control speech.
     """
 
     def __init__(
@@ -99,7 +44,10 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
         self._ended_in_return = False
         self._block: str | None = "start"
         self._at_line_start = True
-        self._after_space = True
+        self._last_character = " "
+        self._after_markup = False
+        self._is_ssml = False
+        self._is_thinking = False
         self._words: list[MappedText] = []
         self._events: list[Event] = []
 
@@ -110,7 +58,7 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
         if last_space is None:
             return []
         limit = len(self._pending) - len(piece) + last_space.end()
-        if unfinished := _STILL_OPEN.search(self._pending.text, self._position):
+        if unfinished := tokens.STILL_OPEN.search(self._pending.text, self._position):
             limit = min(limit, unfinished.start())
         return self._scan(limit)
 
@@ -128,18 +76,16 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
 
     def _scan(self, limit: int) -> list[Event]:
         """Reads all that begins before `limit`."""
-        pending, pattern = self._pending, _CLEANED if self._clean else _AS_TYPED
-        for token in pattern.finditer(pending.text, self._position):
-            if token.start() >= limit:
+        pending, pattern = self._pending, tokens.CLEANED if self._clean else tokens.AS_TYPED
+        while self._position < limit:
+            if self._is_thinking:
+                self._skip_thought(limit)
+                continue
+            token = pattern.search(pending.text, self._position)
+            if token is None or token.start() >= limit:
                 break
             self._add_words(pending[self._position : token.start()])
-            span = pending.span(*token.span())
-            for item in self._read(token, span):
-                if isinstance(item, str):
-                    self._add_words(MappedText.standing_for(item, span))
-                else:
-                    self._add_event(item)
-            self._at_line_start |= token[0].startswith("\n")
+            self._add_token(token)
             self._position = token.end()
         self._add_words(pending[self._position : limit])
         position = max(self._position, limit)
@@ -153,18 +99,40 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
         events, self._events = self._events, []
         return events
 
+    def _skip_thought(self, limit: int) -> None:
+        end = tokens.END_OF_THOUGHT.search(self._pending.text, self._position)
+        self._is_thinking = end is None
+        self._position = end.end() if end else limit
+
+    def _add_token(self, token: regex.Match[str]) -> None:
+        span = self._pending.span(*token.span())
+        first_character = self._pending.span(token.start(), token.start() + 1)
+        for item in self._read(token, span):
+            if isinstance(item, str):
+                item = MappedText.standing_for(item, first_character if item == " " else span)
+            if isinstance(item, MappedText):
+                self._add_words(item)
+            else:
+                self._add_event(item)
+        self._after_markup |= token.lastgroup in ("dropped", "citation", "tag")
+        self._at_line_start |= token[0].startswith("\n")
+
     def _add_words(self, words: MappedText) -> None:
-        if self._after_space and words.text.startswith(" "):
+        if self._last_character == " " and words.text.startswith(" "):
             words = words[1:]
-        if words:
-            self._words.append(words)
-            self._after_space = words.text[-1].isspace()
-            self._at_line_start &= words.text.isspace()
+        if not words:
+            return
+        if self._after_markup and self._last_character.isdigit() and words.text[0].isdigit():
+            self._words.append(MappedText.standing_for(" ", words.span(0, 0)))  # Two numbers.
+        self._words.append(words)
+        self._last_character, self._after_markup = words.text[-1], False
+        self._at_line_start &= words.text.isspace()
 
     def _add_event(self, event: Event) -> None:
         self._end_words()
         self._events.append(event)
-        self._after_space |= isinstance(event, Boundary)
+        if isinstance(event, Boundary | SayAs):
+            self._last_character = " " if isinstance(event, Boundary) else "x"
 
     def _end_words(self) -> None:
         if self._words:
@@ -177,12 +145,36 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
             case "blank" | "rule":
                 self._block = "start"
                 return [" ", Boundary.PARAGRAPH]
+            case "front_matter":
+                return [Boundary.PARAGRAPH]
+            case "underline":
+                self._block = "start"
+                return [" ", Heading(1 if "=" in token[0] else 2), Boundary.PARAGRAPH]
+            case "pause":
+                return [" ", ssml.break_of(token["pause_time"])]
+            case "reading":
+                return self._reading(token)
+            case "url":
+                return [worth_saying(token[0])]
+            case "math":
+                return [plain_formula(token["formula"])]
+            case "mask":
+                return ["XXXX"]
+            case "raised":
+                return [token["raised_digits"].translate(_RAISED)]
+            case "kept":
+                closes_heading = (
+                    self._block == "heading"
+                    and token[0] == "#"
+                    and token.string[token.end()] == "\n"
+                )
+                return [] if closes_heading else [self._pending[token.start() : token.end()]]
             case "line":
                 return [" ", *self._line_start(token)]
             case "voice":
                 return self._voice_tag(token, span)
             case "tag":
-                return self._tag(token)
+                return self._tag(token, span)
             case "entity":
                 character = html.unescape(token[0])
                 if character.isspace():
@@ -208,7 +200,9 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
         if before == "bullet" and token["indent"] and not self._block:
             self._block = before
             return []
-        if "heading" in (before, self._block):
+        if token["heading"]:
+            return [Boundary.PARAGRAPH, Heading(token["heading"].count("#"))]
+        if before == "heading":
             return [Boundary.PARAGRAPH]
         if self._block or before not in (None, "start"):
             return [Boundary.LINE]
@@ -222,19 +216,30 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
         self._block = "start"
         return [Boundary.PARAGRAPH, change]
 
-    def _tag(self, token: regex.Match[str]) -> list[str | Event]:
-        name = token["name"].lower()
+    def _reading(self, token: regex.Match[str]) -> list[str | Event]:
+        """<say-as> or <sub>, with its content."""
+        attributes = ssml.attributes_of(token["element_attributes"])
+        span = self._pending.span(*token.span("content"))
+        content = attributes.get("alias") or html.unescape(token["content"])
+        words = MappedText.standing_for(" ".join(content.split()), span)
+        if kind := attributes.get("interpret-as"):
+            return [SayAs(words, kind.lower(), attributes.get("format", ""))]
+        return [words]
+
+    def _tag(self, token: regex.Match[str], span: Span) -> list[str | Event]:
+        name, is_closing = token["name"].lower(), bool(token["closing"])
         if name in self._styles:
-            return [StyleChange(None if token["closing"] else self._styles[name])]
+            return [StyleChange(None if is_closing else self._styles[name])]
         if name in self._sounds:
             return [f"<{token['closing'] or ''}{name}>"]
+        if (events := ssml.events_for(name, is_closing, token["attributes"], span.end)) is not None:
+            self._is_ssml |= name == "speak"
+            return events
         if not self._clean:
             return [" ".join(token[0].split())]
-        if _BLOCK_TAGS.fullmatch(name):
-            is_paragraph = name == "p" or name[1:].isdigit()
-            return [" ", Boundary.PARAGRAPH if is_paragraph else Boundary.LINE]
-        if _INLINE_TAGS.fullmatch(name):
-            return []
-        if _SPACING_TAGS.fullmatch(name) or token["closing"] or token["attributes"]:
+        if regex.fullmatch(tokens.THOUGHTS, name):
+            self._is_thinking = not is_closing
             return [" "]
-        return [f" {token['name']} "]  # A word in angle brackets is still a word.
+        if name == "s" and self._is_ssml:  # A sentence, and not HTML's struck text.
+            return [" ", Boundary.LINE]
+        return html_tags.in_place_of(token["name"], is_closing, bool(token["attributes"]))

@@ -8,13 +8,17 @@ import regex
 
 from vaak.text.languages import Language, languages
 from vaak.text.mapped import MappedText
-from vaak.text.numbers import number_reader
+from vaak.text.reading.reader import read
+from vaak.text.reading.wording import wording
 from vaak.text.spelling import has_indic
 
 _PLAIN_PUNCTUATION = str.maketrans("‘’ʼ“”„‐‑‒", "'''\"\"\"---")
-_NUMBER_SIGN = regex.compile(r"\b[Nn]o\. ?(?=\d)")
 # Most sentences are only words and a stop, and none of the rules has anything to do.
-_PLAIN = regex.compile(r"[\p{L}\p{M}]++(?:,? [\p{L}\p{M}]++)*+[.!?।]?")
+_PLAIN = regex.compile(
+    r"(?!.*(?:[A-Z]{2}|[IVX]\b|St\b|\p{Greek}))[\p{L}\p{M}]++(?:,? [\p{L}\p{M}]++)*+[.!?।]?"
+)
+# Within a sentence, engines run the words on either side of an ellipsis together.
+_INNER_ELLIPSIS = regex.compile(r" ?(?:…|\.(?: ?\.){2,}+)(?= ?[\p{L}\d\p{Sc}])")
 _PIPES = regex.compile(r" ?\|++")
 _EMPTY_BRACKETS = r"\(\s*+\)"
 _FOURTH_REPEAT = r"(?<=([^\w\s])\1\1)\1++"
@@ -45,7 +49,9 @@ def _expansions(code: str) -> tuple[regex.Pattern[str], dict[str, str]]:
         for short, full in (language.abbreviations | language.closing_abbreviations).items()
         if full
     }
-    return regex.compile(r"(?<![\w.])\L<short>", short=list(table)), table
+    table |= languages()["en"].short_forms | languages()[code].short_forms
+    whole_word = r"(?<![\w.@/-])\L<short>(?:(?<=[.॰०])|(?![\w@/]|\.\w))"
+    return regex.compile(whole_word, short=list(table)), table
 
 
 def spoken_form(sentence: MappedText, language: Language | None) -> MappedText:
@@ -54,40 +60,25 @@ def spoken_form(sentence: MappedText, language: Language | None) -> MappedText:
     text = _expand(text, language) if language else text
     if _PLAIN.fullmatch(text.text):
         return text
+    text = text.sub(_INNER_ELLIPSIS, ", ")
     text = text.sub(_PIPES, "।" if has_indic(text.text) else ".")
     if language:
-        text = _read_symbols(number_reader(language.code).read(text), language)
+        text = read(text, wording(language.code))
     for pattern in _REMOVALS:
         text = text.sub(pattern, "")
     return text.sub(_AFTER_UNSPACED_COMMA, " ")
 
 
 def warm_up(language: Language) -> None:
-    spoken_form(MappedText.as_written("It is 5."), language)
+    spoken_form(MappedText.as_written("Mr. X: ₹5-6, 7 or 1234."), language)
 
 
 def _expand(text: MappedText, language: Language) -> MappedText:
     pattern, table = _expansions(language.code)
 
     def expand(found: regex.Match[str]) -> str:
+        if found[0][-1] not in ".॰०":
+            return table[found[0]]
         return table[found[0]] + ("." if found.end() == len(found.string) else " ")
 
-    return text.sub(pattern, expand).sub(_NUMBER_SIGN, "number ")
-
-
-_SYMBOL = regex.compile(r"[&=×₹%]| [+*] |(?<=\w)\+(?=\w)| [<>] ")
-
-
-def _read_symbols(text: MappedText, language: Language) -> MappedText:
-    patterns = language.patterns
-    words = {
-        "&": patterns.ampersand,
-        "=": patterns.equals,
-        "+": patterns.plus,
-        "×": patterns.times,
-        "*": patterns.times,
-        "₹": language.money["rupee"].rpartition("|")[2],
-        "%": language.units["%"].replace("{}", ""),
-        **({"<": "less than", ">": "greater than"} if language.code == "en" else {}),
-    }
-    return text.sub(_SYMBOL, lambda found: f" {words.get(found[0].strip(), found[0].strip())} ")
+    return text.sub(pattern, expand)

@@ -7,6 +7,7 @@ from functools import lru_cache
 import indic_numtowords
 import num_to_words
 
+from vaak.text.joining import attach, with_end_changed
 from vaak.text.languages import Language
 from vaak.text.spelling import canonical
 
@@ -17,10 +18,17 @@ MOST_DIGITS = 14
 def cardinal(number: int, language: Language) -> str:
     if number >= 100 * CRORE:  # The libraries stop at 99 crore.
         crores, rest = divmod(number, CRORE)
-        words = f"{cardinal(crores, language)} {language.scales[2]}"
+        words = f"{cardinal(crores, language)} {scale_word(7, language)}"
         return f"{words} {cardinal(rest, language)}" if rest else words
-    given = _library_words(number, language.numbers)
-    return " ".join(language.respell.get(word, word) for word in given)
+    words = f" {' '.join(_library_words(number, language.numbers))} "
+    for wrong, right in language.respell.items():
+        words = words.replace(f" {wrong} ", f" {right} ")
+    *leading, last = words.split()
+    return " ".join([*(with_end_changed(w, language.joining.within_number) for w in leading), last])
+
+
+def scale_word(power: int, language: Language) -> str:
+    return next(word for word, its_power in language.scales.items() if its_power == power)
 
 
 @lru_cache(maxsize=4096)
@@ -51,13 +59,20 @@ def number(written: str, language: Language) -> str:
 
 def ordinal(value: int, suffix: str, language: Language) -> str:
     rules = language.ordinals
-    if irregular := rules.irregular.get(f"{value}{suffix}"):
+    spoken_suffix = rules.suffixes.get(suffix, suffix)
+    if irregular := rules.irregular.get(f"{value}{spoken_suffix}") or rules.irregular.get(
+        f"{value}{suffix}"
+    ):
         return irregular
     if suffix not in rules.suffixes and 1 <= value <= len(rules.first):
         return rules.first[value - 1]
     head, space, last = cardinal(value, language).rpartition(" ")
     ending = rules.suffixes.get(suffix) or next(iter(rules.suffixes.values()))
-    return head + space + (rules.last_words.get(last) or last.rstrip(rules.drop) + ending)
+    return (
+        head
+        + space
+        + (rules.last_words.get(last) or attach(last, ending, language.joining, rules.joins))
+    )
 
 
 def year(value: int, language: Language) -> str:

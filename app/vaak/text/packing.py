@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from vaak.core import Stage
 from vaak.text.cuts import best_cut
 from vaak.text.languages import languages
-from vaak.text.mapped import MappedText
+from vaak.text.mapped import EMPTY, MappedText
 from vaak.text.segment import Delivery, Passage, Segment
 from vaak.text.spelling import canonical, has_letter
 
@@ -53,6 +53,7 @@ class Packer(Stage[Reading, list[Segment]]):
         self._live = live
         self._is_first = True
         self._next_pause = pacing.sentence_pause
+        self._break = 0.0
         self._filling: Segment | None = None
         self._full: Segment | None = None  # Kept back in case a tiny last one must join it.
         self._ready: list[Segment] = []
@@ -61,13 +62,15 @@ class Packer(Stage[Reading, list[Segment]]):
         if reading.passage.opens_paragraph:
             self._next_pause = self._pacing.paragraph_pause
         delivery, rest = reading.passage.delivery, reading.spoken
+        if reading.passage.heading and not rest.text.endswith(_PUNCTUATION):
+            rest += _full_stop(delivery)  # Models of Svara's family repeat a bare title.
         written = canonical(reading.passage.text.text).strip()
         while has_letter(rest.text):
             if self._filling and not self._has_place_for(rest, delivery):
                 self._close()
             part, rest = self._cut(rest, delivery)
             if has_letter(part.text):
-                self._add(part, written, delivery, is_cut=bool(rest))
+                self._add(part, written, reading.passage, is_cut=bool(rest))
                 written = ""
         return self._take_ready()
 
@@ -75,6 +78,17 @@ class Packer(Stage[Reading, list[Segment]]):
         self._close()
         self._release()
         return self._take_ready()
+
+    def push_break(self, seconds: float) -> list[Segment]:
+        """Nothing is joined across a break, and breaks that meet add up."""
+        self._break += seconds
+        return self.flush()
+
+    def closing_break(self, delivery: Delivery) -> list[Segment]:
+        """A break that no words followed."""
+        if not self._break:
+            return []
+        return [Segment(EMPTY, (), "", delivery, self._break, follows_break=True)]
 
     def _room(self, delivery: Delivery) -> int:
         """Characters left in the segment that is being filled."""
@@ -107,9 +121,19 @@ class Packer(Stage[Reading, list[Segment]]):
                 cut = best_cut(sentence, room)
         return sentence[:cut].strip(), sentence[cut:].strip()
 
-    def _add(self, part: MappedText, written: str, delivery: Delivery, is_cut: bool) -> None:
+    def _add(self, part: MappedText, written: str, passage: Passage, is_cut: bool) -> None:
         pacing = self._pacing
-        segment = Segment(part, (part.text,), written, delivery, self._next_pause, not written)
+        segment = Segment(
+            part,
+            (part.text,),
+            written,
+            passage.delivery,
+            self._break or self._next_pause,
+            continues=not written,
+            follows_break=bool(self._break),
+            heading=passage.heading,
+        )
+        self._break = 0.0
         self._filling = _joined(self._filling, segment) if self._filling else segment
         ends_in_clause = is_cut or part.text.endswith((",", ";"))
         self._next_pause = pacing.clause_pause if ends_in_clause else pacing.sentence_pause
@@ -147,11 +171,14 @@ class Packer(Stage[Reading, list[Segment]]):
         return ready
 
 
+def _full_stop(delivery: Delivery) -> str:
+    language = languages().get(delivery.language)
+    return language.full_stop if language else "."
+
+
 def _joined(first: Segment, second: Segment) -> Segment:
     """A list item has no stop of its own, and would run into what follows."""
-    language = languages().get(first.delivery.language)
-    full_stop = language.full_stop if language else "."
-    stop = "" if first.text.endswith(_PUNCTUATION) else full_stop
+    stop = "" if first.text.endswith(_PUNCTUATION) else _full_stop(first.delivery)
     written_stop = "," if first.written[-1:].isalnum() else ""
     return replace(
         first,

@@ -23,16 +23,22 @@ class Delivery:
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """A sentence as it was written, less its markup; or the part of one that has one delivery."""
+    """A sentence as it was written, less its markup; or the part of one that has one delivery.
+
+    `heading` is its level if it is one.
+    """
 
     text: MappedText
     delivery: Delivery
     opens_paragraph: bool = False
+    heading: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Segment:
-    """`pause` is the silence before it, in seconds.
+    """`pause` is the silence before it, in seconds. If it `follows_break`, that was asked for.
+
+    A break at the very end of a text has a segment with no words.
 
     A sentence that is too long for one segment has all of its `written` form in the first. Each
     segment after that `continues` it.
@@ -44,6 +50,8 @@ class Segment:
     delivery: Delivery
     pause: float
     continues: bool = False
+    follows_break: bool = False
+    heading: int | None = None
 
     @property
     def text(self) -> str:

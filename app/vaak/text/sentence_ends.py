@@ -7,6 +7,8 @@ from functools import cache
 import regex
 
 from vaak.text.languages import languages
+from vaak.text.reading import cldr
+from vaak.text.reading.wording import wording
 from vaak.text.spelling import canonical
 
 SHORTEST_CLAUSE = 10
@@ -15,6 +17,29 @@ _STOP = r"""(?P<stop>[.!?…।॥|]{1,12})(?P<closers>["'”’»)\]]{0,4})"""
 CANDIDATE = regex.compile(rf"(?P<clause>[,;:])|{_STOP}")
 _FINAL_STOP = regex.compile(rf"{_STOP}\s*+\Z")
 _LAST_WORD = regex.compile(r"[\w.]{0,24}\Z", regex.REVERSE)
+_NEXT_WORD = regex.compile(r"(?P<word>\w{1,12}+)(?=.)|\W")
+_TIME_ZONES = frozenset({"IST", "GMT", "UTC", "EST", "EDT", "PST", "PDT", "CET", "CST", "BST"})
+_OPENERS = frozenset(
+    [
+        "It",
+        "The",
+        "This",
+        "That",
+        "These",
+        "They",
+        "He",
+        "She",
+        "We",
+        "You",
+        "Please",
+        "If",
+        "But",
+        "Then",
+        "There",
+        "Your",
+        "Our",
+    ]
+)
 _DANDAS = frozenset("।॥|")
 _ABBREVIATED_OR_A_WORD = frozenset({"no.", "nos.", "sat.", "sun.", "mar.", "may."})
 
@@ -30,9 +55,11 @@ def _abbreviations(code: str) -> tuple[frozenset[str], frozenset[str]]:
     maybe: set[str] = set()
     for language in [languages()["en"], *sharing, *([own] if own else [])]:
         never.update(language.abbreviations, language.rupee_marks)
-        never.update(f"{initial}." for initial in language.initials)
+        initials = [*language.initials, *(language.letters if language.script != "Latin" else ())]
+        never.update(f"{initial}." for initial in initials)
+        never.update(unit for unit in language.units if unit.endswith("."))
         maybe.update(language.closing_abbreviations)
-    maybe.update(f"{month[:length]}." for month in languages()["en"].months for length in (3, 4))
+    maybe.update(f"{month[:length]}." for month in cldr.months("en") for length in (3, 4))
     maybe -= {"June.", "July."}
     # Case counts, or "a fig." would end no sentence for the sake of "Fig. 2".
     return frozenset({*never, *map(str.upper, never)}), frozenset({*maybe, *map(str.upper, maybe)})
@@ -58,7 +85,7 @@ class SentenceEnds:
             return False
         if not after[0].isspace():
             return self._ends_unspaced(text[max(0, start - 2) : start], stop, after)
-        return self._ends_before(candidate, following=after[1:])
+        return self._ends_before(candidate, _NEXT_WORD.match(text, candidate.end() + 1))
 
     def may_end(self, text: str) -> bool:
         """Whether the text closes with a stop that could be a sentence's."""
@@ -71,22 +98,28 @@ class SentenceEnds:
         word = _word_before(candidate)
         return f"{word}." in self._never or f"{word.rpartition('.')[2]}." in self._never
 
-    def _ends_before(self, candidate: regex.Match[str], following: str) -> bool | None:
-        """`following` is the first character of the next word, if that has come."""
+    def _ends_before(
+        self, candidate: regex.Match[str], next_word: regex.Match[str] | None
+    ) -> bool | None:
+        """There is no `next_word` until the whole of it has come."""
         text, start, stop = candidate.string, candidate.start(), candidate["stop"]
+        following = text[candidate.end() + 1 : candidate.end() + 2]
         if candidate["closers"] or stop.endswith(("..", "…")):
             return not (following.islower() or following.isdigit()) if following else None
         if stop != ".":
             return True
         word = _word_before(candidate)
-        if f"{word.lower()}." in _ABBREVIATED_OR_A_WORD:
+        if f"{word.lower().rpartition('.')[2]}." in _ABBREVIATED_OR_A_WORD:
             return not following.isdigit() if following else None
         if f"{word.lstrip('0123456789')}." in self._maybe:
-            return following.isupper() if following else None
+            return following.isupper() and next_word[0] not in _TIME_ZONES if next_word else None
         is_initial = len(word.rpartition(".")[2]) == 1 and text[start - 1].isupper()
-        if is_initial:
-            return word == "I" and text[start - 3 : start - 2].islower()  # "So did I."
-        return True
+        if not is_initial or (word == "I" and text[start - 3 : start - 2].islower()):  # "So did I."
+            return True
+        previous = _LAST_WORD.search(text, 0, max(0, start - 2))
+        if len(word) == 1 and previous and wording("en").cue("lettered").fullmatch(previous[0]):
+            return True  # "Take vitamin C."
+        return next_word[0] in _OPENERS if next_word else None
 
     @staticmethod
     def _ends_unspaced(before: str, stop: str, after: str) -> bool | None:
@@ -95,7 +128,8 @@ class SentenceEnds:
             return False
         if not after[0].isascii():
             return stop[-1] in "!?" or (stop == "." and "." not in before and " " not in before)
-        if not (after[0].isupper() and before.islower() and before.isalpha()):
+        ends_word = (before.islower() and before.isalpha()) or before.isdigit()
+        if not (after[0].isupper() and ends_word):
             return False
         return None if len(after) < 2 else after[1].islower()
 

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+import regex
+
 from vaak.core import Stage
 from vaak.text.cuts import best_cut
-from vaak.text.events import Boundary
+from vaak.text.events import Boundary, Heading
 from vaak.text.mapped import EMPTY, MappedText
 from vaak.text.segment import Delivery, Passage
 from vaak.text.sentence_ends import CANDIDATE, SentenceEnds
 
 # Text that never ends a sentence is cut here, which keeps time and memory linear.
 LONGEST = 1000
+_CLOSING_MARKS = regex.compile(r"[,;:)]+ ")
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,7 @@ class DeliveryChange:
     reaches_back: bool = False
 
 
-class SentenceSplitter(Stage[MappedText | Boundary | DeliveryChange, list[Passage]]):
+class SentenceSplitter(Stage[MappedText | Boundary | Heading | DeliveryChange, list[Passage]]):
     """With `first_clause`, the first passage ends at a comma, for a listener who is waiting."""
 
     def __init__(self, delivery: Delivery, first_clause: bool = False) -> None:
@@ -34,14 +37,18 @@ class SentenceSplitter(Stage[MappedText | Boundary | DeliveryChange, list[Passag
         self._scanned = 0
         self._changes: list[tuple[int, DeliveryChange]] = []
         self._opens_paragraph = False
+        self._heading: int | None = None
 
-    def push(self, event: MappedText | Boundary | DeliveryChange) -> list[Passage]:
+    def push(self, event: MappedText | Boundary | Heading | DeliveryChange) -> list[Passage]:
         passages: list[Passage] = []
         if isinstance(event, DeliveryChange):
             self._changes.append((len(self._pending), event))
             self._ends = SentenceEnds(event.delivery.language)
+        elif isinstance(event, Heading):
+            self._heading = event.level
         elif isinstance(event, Boundary):
             passages = self.flush()
+            self._heading = None
             self._opens_paragraph |= event is Boundary.PARAGRAPH
         else:
             self._pending += event
@@ -75,7 +82,7 @@ class SentenceSplitter(Stage[MappedText | Boundary | DeliveryChange, list[Passag
         sentence, changes = self._pending[:length], self._changes[:change_count]
         self._pending, self._scanned = self._pending[length:], 0
         self._changes = [(place - length, each) for place, each in self._changes[change_count:]]
-        passages = self._passages(sentence, changes)
+        passages = [replace(p, heading=self._heading) for p in self._passages(sentence, changes)]
         if passages:
             passages[0] = replace(passages[0], opens_paragraph=self._opens_paragraph)
             self._opens_paragraph = self._first_clause = False
@@ -88,7 +95,14 @@ class SentenceSplitter(Stage[MappedText | Boundary | DeliveryChange, list[Passag
         passages: list[Passage] = []
 
         def add(part: MappedText, reaches_back: bool = False) -> None:
-            if any(map(str.isalnum, part.text)):
+            if (
+                passages
+                and (closing := _CLOSING_MARKS.match(part.text))
+                and any(map(str.isalnum, part.text))
+            ):
+                add(part[: closing.end()])
+                part = part[closing.end() :]
+            if any(each.isalnum() or each in "#*" for each in part.text):
                 passages.append(Passage(part.strip(), self._delivery))
             elif passages:
                 before = passages.pop()

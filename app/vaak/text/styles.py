@@ -8,7 +8,7 @@ import regex
 
 from vaak.errors import BadInput
 from vaak.text.mapped import MappedText, Span
-from vaak.text.markup import VOICE_TAG
+from vaak.text.markup_tokens import VOICE_TAG
 from vaak.text.spelling import has_letter
 
 NEUTRAL = "neutral"

@@ -68,7 +68,9 @@ async def spoken_text(request: Request, service: InjectedService) -> dict[str, A
     return {
         "voice": plan.delivery.voice.id,
         "language": plan.delivery.language,
-        "segments": [{"text": each.text, "style": each.delivery.style} for each in plan.segments],
+        "segments": [
+            {"text": each.text, "style": each.delivery.style} for each in plan.segments if each.text
+        ],
     }
 
 

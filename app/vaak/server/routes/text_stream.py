@@ -151,7 +151,7 @@ class TextStream(Session):
         self, stream: AsyncSpeechStream, utterance: LiveUtterance, config: AudioRequest
     ) -> None:
         """Each sentence is a file of its own, as the protocol's clients expect."""
-        while (chunk := await anext(stream, None)) is not None and chunk.text:
+        while (chunk := await anext(stream, None)) is not None and (chunk.text or stream.segments):
             place = {"utterance_index": utterance.index, "sentence_index": chunk.segment}
             encoder, total = config.encoder(), 0
             about = {"format": encoder.format.name, "sample_rate": encoder.rate}

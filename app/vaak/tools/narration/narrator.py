@@ -67,14 +67,15 @@ class Narrator:
         for phrase in phrases:
             if (take := self._takes.load(phrase.key)) is None:
                 raise StorageFailed("A finished phrase left the cache. Run the command again.")
-            pause = silence(round(phrase.pause * SAMPLE_RATE) if position else 0)
+            is_heard = position or phrase.segments[0].follows_break
+            pause = silence(round(phrase.pause * SAMPLE_RATE) if is_heard else 0)
             samples = level(take[1], lufs)
             encoder.push(pause)
             encoder.push(samples)
             start, position = position + len(pause), position + len(pause) + len(samples)
             times = start / SAMPLE_RATE, position / SAMPLE_RATE
             yield PlacedPhrase(phrase, *times, take[0], self._is_wrong(take[0]))
-        encoder.push(silence(round(_LAST_PAUSE * SAMPLE_RATE)))
+        encoder.push(silence(round((phrases[-1].closing_break or _LAST_PAUSE) * SAMPLE_RATE)))
         self._takes.forget_old()
 
     def _is_wrong(self, info: TakeInfo) -> bool:
@@ -116,7 +117,7 @@ class Narrator:
             pace = min(4, max(0.25, options.speed * (0.97 if attempt % 2 else 1.03)))
             changes = {"seed": derive_seed(options.seed, 0, attempt), "speed": pace}
             options = options.model_copy(update=changes)
-        speech = await self._synthesizer.render(phrase.segments, options)
+        speech = await self._synthesizer.render(phrase.to_speak, options)
         self.spoken += 1
         return TakeInfo(length=len(speech.samples), warnings=faults_in(speech)), speech.samples
 

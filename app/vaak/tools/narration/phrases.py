@@ -6,7 +6,7 @@ A phrase is a sentence, so an edit to one sentence changes no other phrase.
 from __future__ import annotations
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from vaak.cards import Card
 from vaak.errors import BadInput
@@ -29,7 +29,16 @@ class Phrase:
 
     @property
     def spoken(self) -> str:
-        return " ".join(segment.text for segment in self.segments)
+        return " ".join(segment.text for segment in self.to_speak)
+
+    @property
+    def to_speak(self) -> list[Segment]:
+        """Without the breaks around it, which are no part of a take."""
+        return [replace(each, follows_break=False) for each in self.segments if each.text]
+
+    @property
+    def closing_break(self) -> float:
+        return 0 if self.segments[-1].text else self.segments[-1].pause
 
     @property
     def delivery(self) -> Delivery:
@@ -44,11 +53,11 @@ async def phrases_of(script: str, synthesizer: Synthesizer, options: Options) ->
     """Every voice is found here, so a misspelt one stops the run before anything is spoken."""
     sentences: list[list[Segment]] = []
     for segment in (await synthesizer.plan(script, options, NARRATION)).segments:
-        if sentences and segment.continues:
+        if sentences and (segment.continues or not segment.text):
             sentences[-1].append(segment)
         else:
             sentences.append([segment])
-    if not sentences:
+    if not sentences or not sentences[0][0].text:
         raise BadInput("The script has no words to speak.")
 
     def phrase(segments: list[Segment]) -> Phrase:
@@ -71,5 +80,5 @@ def _key(segments: list[Segment], card: Card, options: Options) -> str:
         options.speed,
         options.seed,
     )
-    spoken = " ".join(segment.text for segment in segments)
+    spoken = " ".join(segment.text for segment in segments if segment.text)
     return hashlib.sha256(repr((sound, spoken, style)).encode()).hexdigest()

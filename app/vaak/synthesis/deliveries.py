@@ -1,0 +1,85 @@
+"""Who speaks, in what language and style, as a text's tags change it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from vaak.errors import BadInput
+from vaak.models.router import Router
+from vaak.options import Options
+from vaak.synthesis.source import TextSource
+from vaak.text.events import Control, LanguageChange, Restore, StyleChange, VoiceChange
+from vaak.text.languages import find_language
+from vaak.text.segment import Delivery
+from vaak.text.styles import NEUTRAL
+
+MOST_VOICES = 50
+DEEPEST_NESTING = 50
+
+
+class Deliveries:
+    """Follows one text. `current` is there once it has been started."""
+
+    def __init__(
+        self, source: TextSource, options: Options, router: Router, style: str | None
+    ) -> None:
+        self._source = source
+        self._options = options
+        self._router = router
+        self._default_style = style
+        self._outer: list[tuple[Options, Delivery]] = []
+        self._names: set[str] = set()
+
+    async def start(self) -> Delivery:
+        self.current = await self._route(await self._source.sample())
+        return self.current
+
+    async def apply(self, control: Control) -> Delivery:
+        match control:
+            case StyleChange():
+                self.current = replace(self.current, style=self._style(control.style))
+            case VoiceChange():
+                await self._change_voice(control)
+            case LanguageChange():
+                await self._change_language(control)
+            case Restore() if self._outer:
+                self._options, self.current = self._outer.pop()
+        return self.current
+
+    async def _change_voice(self, change: VoiceChange) -> None:
+        self._names.add(change.name.casefold())
+        if len(self._names) > MOST_VOICES:
+            raise BadInput(f"input: a text may name {MOST_VOICES} voices at most.", param="input")
+        if change.is_scoped:
+            self._enter()
+        named = {"voice": change.name, "reference_audio": None, "reference_transcript": None}
+        self._options = self._options.model_copy(update=named)
+        self.current = await self._route(await self._source.sample(change.position))
+
+    async def _change_language(self, change: LanguageChange) -> None:
+        self._enter()
+        try:
+            code = find_language(change.tag or "").code
+        except BadInput:
+            return  # A language that we have no words for. The text is still spoken.
+        self._options = self._options.model_copy(update={"language": code})
+        if self.current.voice.reference:
+            self.current = replace(self.current, language=code)
+        else:
+            routed = await self._route(await self._source.sample(change.position))
+            self.current = replace(routed, style=self.current.style)
+
+    def _enter(self) -> None:
+        if len(self._outer) >= DEEPEST_NESTING:
+            message = f"input: <voice> and <lang> may be nested {DEEPEST_NESTING} deep at most."
+            raise BadInput(message, param="input")
+        self._outer.append((self._options, self.current))
+
+    async def _route(self, sample: str) -> Delivery:
+        voice, language = await self._router.route(self._options, sample)
+        longest = self._router.model_of(voice).segment_limit(voice, self._options.sampling)
+        return Delivery(voice, language, self._style(None), longest)
+
+    def _style(self, tagged: str | None) -> str | None:
+        style = tagged or self._default_style
+        return None if style == NEUTRAL else style

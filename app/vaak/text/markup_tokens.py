@@ -1,0 +1,113 @@
+"""The constructs of markdown, HTML and SSML, each known by its own few characters."""
+
+import regex
+
+from vaak.text.urls import HOST
+
+_TAG = r"""(?P<tag><(?P<closing>/)?(?P<name>[A-Za-z][\w:-]{0,30}+)
+           (?P<attributes>\s(?=[^<>=]{0,60}+=)[^<>]{0,2000}+)?\s?/?>)"""
+_VOICE = r"""(?P<voice>(?:\[|<!--)\h{0,9}+(?i:voice)\h{0,9}+[:=]
+    (?P<voice_name>[^\]\n]{0,200}?)(?:\](?!\()|-->))"""
+_PAUSE = r"""(?P<pause>\[\h{0,9}+(?i:pause)
+    (?:\h{0,9}+(?:[:=]|(?=\d))(?P<pause_time>[^\]\n]{0,40}+)|\h{0,9}+)\](?!\())"""
+_OPENS_READING = r"<(?P<element>(?i:say-as|sub))(?P<element_attributes>\s[^<>]{0,2000}+)(?<!/)>"
+_READING = rf"(?P<reading>{_OPENS_READING}(?P<content>[^<]{{0,2000}}+)</(?i:say-as|sub)>)"
+_CONTROLS = rf"{_VOICE} | {_PAUSE} | {_READING}"
+
+# A lone space between words is left in the text, which spares the scanner a token a word.
+_SPACE = r"(?:[^\S\ ]|(?<=\s)\ )"
+_LAYOUT = rf"(?P<blank>\n(?=[^\S\n]{{0,200}}+\n)) | (?P<space>{_SPACE}|[\x1c-\x1f])"
+
+_FRONT_MATTER = r"\A\n(?:---|\+\+\+)\n[\w-]{1,40}+\ ?[:=](?:(?!\n(?:---|\+\+\+)\n).){0,5000}+"
+_UNDERLINE = r"(?<=\S)\n(?:={3,200}+|-{3,200}+)(?=\n)"
+_RULE = r"""\n[ \t>]{0,40}+(?:[-=*_|:][ \t]{0,3}+){3,200}+(?=\n)
+    | \n[ \t]{0,40}+(?:```|~~~)[\w+#\ -]{0,30}+(?=\n)
+    | \n\ {0,3}+\[[^\]\n^]{1,100}+\]:\ (?:https?:|[./#])[^\n]{0,300}+(?=\n)
+    | \n(?=[ \t>]{0,200}+\n)"""
+_LINE = r"""\n(?P<indent>[ \t]{0,40}+)(?:>[ \t]?){0,10}+
+    (?: (?P<heading>\#{1,6}[ \t]) | (?P<row>\|)
+      | (?P<bullet>[-*+•◦▪‣●][ \t](?:\[[ xX]\][ \t])?)
+      | (?P<number>\d{1,3})(?P<dot>[.)][ \t]) )?"""
+_URL = rf"""<https?://[^\s<>]++>
+    | (?<![\w/@.-])(?:https?://|www\.|(?={HOST}[/?]))
+      (?:[^\s<>()\[\]।"]|\([^\s()]{{0,100}}+\))+(?<![.,;:!?*_'])"""
+_UNSPOKEN = r"""<!--(?:(?!<!--|-->).){0,5000}+-->
+    | <(?i:script|style)\b(?:(?!</?(?i:script|style)).){0,5000}+</(?i:script|style)>
+    | <!(?i:doctype)[^<>]{0,200}+> | <\?xml[^<>]{0,200}+>
+    | [\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}•→←⇒\u2500-\u25ff]"""
+
+# A formula has commands, single letters and signs, and no ordinary word or end of a sentence.
+_FORMULA = r"""(?:\\(?:text|mathrm)\{[^{}\n]{0,60}+\} | \\[A-Za-z]{1,20}+ | \\[ ,;!%{}]
+    | [A-Za-z]{1,2}+(?![A-Za-z]) | [\d+*/=<>^_{}()|!'-] | \.(?=\d) | ,(?!\ \d) | \ ){1,200}+"""
+_MATH = rf"""\$(?!\ )(?=[^$]{{0,400}}?[A-Za-z\\^=])(?P<formula>{_FORMULA})(?<![\ (/-])\$(?!\d)
+    | \$\$\s?(?P<formula>{_FORMULA})\s?\$\$ | \\[(\[]\s?(?P<formula>{_FORMULA})\s?\\[)\]]"""
+
+_NOTE_NUMBERS = r"[1-9]\d{0,2}(?:[,–-]\ ?\d{1,3}){0,9}"
+# "Press [1] for sales" has no citation, so one after a space must come before punctuation.
+_CITATION = rf"""(?<=[^\s(\[])\[{_NOTE_NUMBERS}\](?!\() | \[{_NOTE_NUMBERS}\](?=[.,;।\[])
+    | \[(?:citation\ needed|note\ \d\d?|edit)\] | 【\d[^\s】]{{0,60}}+】
+    | <sup>\[\d{{1,3}}\]</sup> | \[\^\w{{1,20}}+\]:?"""
+_MASK = r"(?<![\p{L}\p{M}*])\*{4,}+(?!\p{L}) | •{2,}+"
+# The keys of a telephone, and the sign of a number.
+_KEPT_SIGN = r"""(?<![\w*])\*\d{1,6}(?:\*\d{1,12}){0,6}\#
+    | (?<=[\ ("'“‘])[*\#](?=[\s.,;:!?।)"'”’]) | (?<![&\#])\#(?=\d) | (?<=\bC)\#"""
+_DROPPED = r"""\]\((?:[^()\s]|\([^()\s]{0,100}+\)){0,2000}+(?:\ "[^"\n]{0,200}+")?\)
+    | \]\[\w{0,30}+\] | !?\[ | [\]`*] | ~~
+    | (?<![\p{L}\p{M}\d])_++ | _++(?![\p{L}\p{M}\d]) | (?<![\w&])\#++ | \\(?=[[:punct:]])"""
+_LINE_END_HYPHEN = r"(?<=[\p{Ll}\p{Lo}\p{M}])[-\u00ad‐]\n[ \t]{0,20}+(?=[\p{Ll}\p{Lo}])"
+_INVISIBLE = r"""\x1b\[[\d;]{0,30}+[A-Za-z] | (?![\u200c\u200d])
+    [\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Variation_Selector}\u20e3\ufffc\ufffd]"""
+
+_MARKUP = rf"""
+    (?P<front_matter>{_FRONT_MATTER}\n(?:---|\+\+\+)(?=\n))
+  | (?P<underline>{_UNDERLINE})
+  | (?P<rule>{_RULE})
+  | (?P<line>{_LINE})
+  | {_CONTROLS}
+  | (?P<hyphen>{_LINE_END_HYPHEN})
+  | (?P<mask>{_MASK})
+  | (?P<space>{_SPACE} | {_UNSPOKEN})
+  | (?P<url>{_URL})
+  | (?P<math>{_MATH})
+  | (?P<citation>{_CITATION})
+  | (?P<raised><sup>(?P<raised_digits>\d{{1,3}})</sup>)
+  | {_TAG}
+  | (?P<entity>&(?:\#\d{{1,7}}|\#[xX][0-9a-fA-F]{{1,6}}|[A-Za-z]\w{{1,30}});)
+  | (?P<kept>{_KEPT_SIGN})
+  | (?P<times>(?<=\d)\*(?=\d))
+  | (?P<pipe>\|)
+  | (?P<styled>[\uff01-\uff5e\ufb00-\ufb06\U0001d400-\U0001d7ff])
+  | (?P<dropped>{_DROPPED})
+  | (?P<invisible>{_INVISIBLE})
+"""
+# Every construct that can hold a space, cut short by the end of what has arrived.
+_OPEN = rf"""(?:
+    [-\u00ad‐]?\n[^\p{{L}}\n]{{0,1000}}+
+  | \n[ \t>]{{0,40}}+(?:```|~~~|\[|[-*+•◦▪‣●][ \t]\[)[^\n]{{0,410}}+
+  | \A\n(?:---|\+\+\+)\n[\w-]{{0,40}}+\ ? | {_FRONT_MATTER}
+  | <!--(?:(?!<!--|-->).){{0,5000}}+
+  | <(?i:script|style)\b(?:(?!</?(?i:script|style)).){{0,5000}}+(?:</?[A-Za-z]{{0,6}})?
+  | \[\h{{0,9}}+(?:[A-Za-z]{{0,5}}|(?i:voice|pause|citation|note)[^\]\n]{{0,220}}+\]?)
+  | \[\d[\d,–\ -]{{0,50}}+\]?
+  | {_OPENS_READING}[^<]{{0,2000}}+(?:</?[A-Za-z-]{{0,6}})?
+  | <[/!?]?[A-Za-z][^<>]{{0,2040}}+
+  | \]\(\S{{0,2000}}+\ (?:"[^"\n]{{0,200}}+"?)?
+  | (?:\$\$\s?|\$(?!\ )|\\[(\[]\s?)(?:{_FORMULA})?\s?
+    (?:\\(?:(?:text|mathrm)\{{[^{{}}\n]{{0,60}}+)?|\$|\.)?
+)\Z"""
+
+_FLAGS = regex.VERBOSE | regex.DOTALL
+AS_TYPED = regex.compile(rf"{_LAYOUT} | {_CONTROLS} | {_TAG} | (?P<invisible>\p{{Cs}})", _FLAGS)
+CLEANED = regex.compile(_MARKUP, _FLAGS)
+STILL_OPEN = regex.compile(_OPEN, _FLAGS)
+VOICE_TAG = regex.compile(_VOICE, _FLAGS)
+# A text without one of these has no control that could be wrong.
+MAY_CONTROL = regex.compile(r"(?i)(?:\[|<(?:!--)?)\h{0,9}+(?:voice|pause|break)")
+THOUGHTS = "think|thinking|reasoning"
+END_OF_THOUGHT = regex.compile(rf"(?i)</(?:{THOUGHTS})>")
+# What says nothing of the script that a text is written in.
+NOT_WORDS = regex.compile(
+    rf"(?is)<(?:{THOUGHTS})>.*?(?:</(?:{THOUGHTS})>|\Z) | <[/!?]?[a-z-][^<>]*+(?:>|\Z)"
+    r"| \[(?:voice|pause)[^\]]{0,220}+(?:\]|\Z)",
+    regex.VERBOSE,
+)

@@ -1,0 +1,63 @@
+"""The names of months, units and currencies, from the Unicode CLDR."""
+
+from __future__ import annotations
+
+import tomllib
+from functools import cache
+
+import regex
+from babel import Locale
+
+from vaak.files import asset, read_text
+from vaak.text.languages import Language, languages
+from vaak.text.spelling import canonical
+
+_INVISIBLE = regex.compile(r"[\u200b-\u200d\[\]]")
+
+
+@cache
+def symbols(kind: str) -> dict[str, str]:
+    """CLDR's name for each written symbol of the "units" or the "currencies"."""
+    table = tomllib.loads(read_text(asset("symbols.toml")))[kind]
+    return {symbol: name for name, written in table.items() for symbol in written}
+
+
+@cache
+def months(code: str) -> tuple[str, ...]:
+    names = Locale.parse(languages()[code].locale).months["format"]["wide"]
+    return tuple(_tidy(names[number]) for number in range(1, 13))
+
+
+@cache
+def unit_name(unit: str, code: str) -> str:
+    """As "one|many", with {} for the number."""
+    language = languages()[code]
+    if unit in language.unit_names:
+        return language.unit_names[unit]
+    # Babel's own functions format a number with the name, and ours is already in words.
+    forms = Locale.parse(language.locale)._data["unit_patterns"].get(unit, {}).get("long", {})
+    one, many = (_tidy(forms.get(count, forms.get("other", ""))) for count in ("one", "other"))
+    return _usable(one, many, language) or unit_name(unit, language.like or "en")
+
+
+@cache
+def currency_name(currency: str, code: str) -> str:
+    """In full, as "Japanese yen"."""
+    language = languages()[code]
+    locale = Locale.parse(language.locale)
+    forms = locale._data["currency_names_plural"].get(currency, {})
+    usual = locale.currencies.get(currency, "")
+    one, many = (_tidy(forms.get(count, usual)).replace(".", " ") for count in ("one", "other"))
+    return _usable(one, many, language) or currency_name(currency, language.like or "en")
+
+
+def _tidy(name: str) -> str:
+    return " ".join(_INVISIBLE.sub("", canonical(name)).replace("{0}", " {} ").split())
+
+
+def _usable(one: str, many: str, language: Language) -> str | None:
+    """Where a language has no name, CLDR gives a symbol, or Hindi's name with English letters."""
+    words = rf"[\p{{{language.script}}}\p{{M}} {{}}’'-]+"
+    if language.code != "en" and not all(regex.fullmatch(words, form) for form in (one, many)):
+        return None
+    return one if language.counts_in_singular else f"{one}|{many}"

@@ -1,0 +1,147 @@
+"""An amount with its scale words, as in "2½", "1.5 Cr" or "3 लाख 40 हज़ार", and what it is "per"."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import regex
+
+from vaak.text import numerals
+from vaak.text.reading.wording import WORD_END, Wording
+
+AMOUNT = r"(?:(?:[1-9]\d{0,2}(?:,\d{2,3}){0,6},\d{3}(?!\d)|\d++)(?:\.\d++)?|(?<![\w.])\.\d++)"
+_NUMBER = regex.compile(
+    rf"(?:(?P<whole>\d{{1,4}})[ -])?(?P<top>\d\d?)[/⁄](?P<bottom>\d\d?)(?![\d/]|\.\d)|{AMOUNT}"
+)
+_PLAIN_NUMBER = regex.compile(AMOUNT)
+_SCALE = rf"""[ ]?(?:(?P<word>(?i:«scales»))(?:(?<=(?i:cr|crs))\.(?=[ ]\p{{Ll}}))?{WORD_END}
+    | (?P<stem>«scale_stems»)(?P<ending>[\p{{L}}\p{{M}}]*+))"""
+_LETTER_SCALE = regex.compile(rf" ?(?P<letter>[kKLMmBbT]){WORD_END}(?!\d)")
+_LETTER_POWERS = {"k": 3, "l": 5, "m": 6, "b": 9, "t": 12}
+_PER = rf"""[ ]?/[ ]?(?:(?P<unit>«units»){WORD_END}|(?P<word>[\p{{L}}\p{{M}}]++))
+    | [ ]?(?P<period>p\.[ ]?[am]\b(?:\.(?!$))?|p[am]\b|PA\b)"""
+_PERIODS = {
+    "month": "duration-month",
+    "year": "duration-year",
+    "annum": "duration-year",
+    "day": "duration-day",
+    "week": "duration-week",
+    "hour": "duration-hour",
+}
+_USUAL_DENOMINATORS = (*range(2, 11), 16)
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """`power` is its last scale's power of ten, and `ending` a case ending written on that."""
+
+    written: str
+    words: str
+    value: float
+    end: int
+    power: int = 0
+    ending: str = ""
+
+    @property
+    def is_one(self) -> bool:
+        is_fraction = self.value < 1 and ("/" in self.written or "⁄" in self.written)
+        return not self.power and (self.written == "1" or is_fraction)
+
+
+def fraction(top: int, bottom: int, wording: Wording) -> str:
+    if named := wording.language.fractions.get(f"{top}/{bottom}"):
+        return named
+    if wording.is_english and 0 < top < bottom and bottom in _USUAL_DENOMINATORS:
+        part = "quarter" if bottom == 4 else wording.ordinal(bottom)
+        return f"{wording.number(top)} {part}{'s' if top > 1 else ''}"
+    return wording.patterns.fraction.format(wording.number(top), wording.number(bottom))
+
+
+def _mixed_fraction(whole: int, top: int, bottom: int, wording: Wording) -> str:
+    named = wording.language.fractions
+    pattern = named.get(f"{whole} {top}/{bottom}") or named.get(f"n {top}/{bottom}")
+    if pattern:
+        return wording.fill(pattern, wording.number(whole), next=wording.number(whole + 1))
+    return wording.fill(
+        wording.patterns.mixed, wording.number(whole), fraction(top, bottom, wording)
+    )
+
+
+def number_at(text: str, position: int, wording: Wording) -> Quantity | None:
+    found = _NUMBER.match(text, position)
+    if found and found["top"]:
+        whole, top, bottom = (int(found[part] or 0) for part in ("whole", "top", "bottom"))
+        if 0 < top < bottom:
+            words = (
+                _mixed_fraction(whole, top, bottom, wording)
+                if whole
+                else fraction(top, bottom, wording)
+            )
+            return Quantity(found[0], words, whole + top / bottom, found.end())
+        found = _PLAIN_NUMBER.match(text, position)
+    if found is None:
+        return None
+    return Quantity(
+        found[0], wording.number(found[0]), float(found[0].replace(",", "")), found.end()
+    )
+
+
+def quantity_at(text: str, position: int, wording: Wording, letters: str = "") -> Quantity | None:
+    """`letters` are those that may stand for a scale here, as K does in 5K."""
+    quantity = _scaled(text, position, wording, letters)
+    while (
+        quantity and quantity.power and not quantity.ending and text.startswith(" ", quantity.end)
+    ):
+        rest = _scaled(text, quantity.end + 1, wording, "")
+        if rest is None or rest.value >= 10**quantity.power:
+            break
+        if not rest.power and (quantity.power != 3 or len(rest.written) != 3):
+            break  # "₹5 lakh 3 times", but not "2 हज़ार 500".
+        words, value = f"{quantity.words} {rest.words}", quantity.value + rest.value
+        quantity = replace(rest, words=words, value=value, power=rest.power or 1)
+    return quantity
+
+
+def _scaled(text: str, position: int, wording: Wording, letters: str) -> Quantity | None:
+    quantity = number_at(text, position, wording)
+    if quantity is None:
+        return None
+    letter = _LETTER_SCALE.match(text, quantity.end)
+    if letter and letter["letter"] in letters:
+        power = _LETTER_POWERS[letter["letter"].lower()]
+        word = numerals.scale_word(power, wording.language)
+        return _times(quantity, word, power, letter.end(), wording)
+    for _ in range(2):  # As in "lakh crore".
+        if quantity.ending or not (scale := wording.pattern(_SCALE).match(text, quantity.end)):
+            break
+        word = scale["word"] or wording.scale_stems[scale["stem"]]
+        power = wording.language.scales.get(word) or wording.english.scales[word.lower()]
+        if word.isascii():
+            word = numerals.scale_word(power, wording.language)
+        scaled = _times(quantity, word, power, scale.end(), wording)
+        quantity = replace(scaled, ending=_without_link(scale["ending"] or "", wording))
+    return quantity
+
+
+def _times(quantity: Quantity, word: str, power: int, end: int, wording: Wording) -> Quantity:
+    words = f"{wording.before_noun(quantity.words)} {word}"
+    return Quantity(quantity.written, words, quantity.value * 10**power, end, power)
+
+
+def _without_link(ending: str, wording: Wording) -> str:
+    """An ending as it would be on any noun: लाखांचे has चे, after the ां that links it."""
+    links = wording.language.joining.links
+    return ending.removeprefix(next((link for link in links if ending.startswith(link)), ""))
+
+
+def with_rate(words: str, text: str, position: int, wording: Wording) -> tuple[str, int]:
+    """The words and their end, after any "/month", "/kg" or "p.a." that follows."""
+    found = wording.pattern(_PER).match(text, position)
+    if found is None:
+        return words, position
+    if found["period"]:
+        unit: str | None = "duration-month" if "m" in found["period"] else "duration-year"
+    else:
+        unit = wording.units.get(found["unit"]) or _PERIODS.get(found["word"].lower())
+    divisor = wording.unit_alone(unit) if unit else found["word"]
+    return wording.fill(wording.patterns.per, words, divisor), found.end()

@@ -1,0 +1,88 @@
+"""Signs that stand for words."""
+
+from __future__ import annotations
+
+import unicodedata
+
+import regex
+
+from vaak.text.reading.money import currency_name
+from vaak.text.reading.rule import Match, Phrase, rule
+from vaak.text.reading.wording import Wording
+
+COMPARISON = "comparison"
+
+
+@rule(r"(?:(?<![\w)%/.-]|\d[ ])[-–](?!\d{6}\b)(?=\p{Sc}?\.?\d)|−)")
+def minus(found: Match, wording: Wording) -> str:
+    return wording.patterns.minus
+
+
+@rule(r"(?:[≤≥]|[<>]=|(?<=[ ])[<>](?=[ ]\w\b)|[<>](?=[ ]?[-\p{Sc}]?\d))[ ]?")
+def comparison(found: Match, wording: Wording) -> Phrase:
+    """Its words have {} for what follows, which comes first in an Indian language."""
+    patterns = wording.patterns
+    sign = found[0].strip().replace("<=", "≤").replace(">=", "≥")
+    words = {
+        "<": patterns.less,
+        ">": patterns.greater,
+        "≤": patterns.at_most,
+        "≥": patterns.at_least,
+    }
+    return Phrase(words[sign], found.end(), COMPARISON)
+
+
+@rule(r"(?:\#|№[ ]?|(?<!\w)(?i:no)\.[ ]?)(?=\d)")
+def number_sign(found: Match, wording: Wording) -> str:
+    return wording.symbol("№")
+
+
+@rule(r"(?P<raised>[⁰¹²³⁴-⁹]+)|\^(?P<plain>[23])(?!\.?\d)")
+def superscript(found: Match, wording: Wording) -> str:
+    """A power after a number or a variable, and otherwise a footnote's mark."""
+    digits = unicodedata.normalize("NFKC", found["raised"] or found["plain"])
+    base = found.string[max(0, found.start() - 5) : found.start()]
+    if found["raised"] and not regex.search(r"(?:\b\d{1,3}|(?<!\p{L})[A-Za-z]{1,2}|\))\Z", base):
+        return ""
+    if wording.is_english and digits in ("2", "3"):
+        return wording.symbol("²" if digits == "2" else "³")
+    return f"{wording.symbol('^')} {wording.number(digits)}"
+
+
+@rule(r"(?<!\p{Greek})\p{Greek}(?!\p{Greek})")
+def greek_letter(found: Match, wording: Wording) -> str | None:
+    name = unicodedata.name(found[0], "")
+    return name.split()[-1].lower().replace("lamda", "lambda") if "LETTER" in name else None
+
+
+@rule(r"(?<=[\p{L}\p{M}\d][ ]?)/(?=[ ]?[\p{L}\d])|(?<=[ ])[<>](?=[ ])")
+def separator(found: Match, wording: Wording) -> str:
+    if found[0] != "/":
+        return ","  # Settings > Privacy.
+    touches_digit = regex.search(r"\d", found.string[found.start() - 1 : found.end() + 1])
+    return wording.symbol("/") if touches_digit else " "
+
+
+@rule(r"""[&=×÷±≠≈√∞^%@\#*№\p{Sc}] | ~(?=[ ]?\p{Sc}?\d)
+    | (?<=[\w ])\+(?=[\w ]) | (?<=\d)\+ | \+(?=\p{Sc}?\d)""")
+def sign(found: Match, wording: Wording) -> str | None:
+    patterns, written = wording.patterns, found[0]
+    if written in wording.currencies:
+        return currency_name(written, wording).rpartition("|")[2]
+    if written == "%":
+        return wording.measured("", "concentr-percent", is_one=False)
+    if written == "*" and regex.fullmatch(
+        r"\d \* \d", found.string[found.start() - 2 : found.end() + 2]
+    ):
+        return patterns.times
+    words = {
+        "&": patterns.ampersand,
+        "=": patterns.equals,
+        "+": patterns.plus,
+        "×": patterns.times,
+        "±": f"{patterns.plus} {patterns.minus}",
+        "≈": wording.symbol("~"),
+    }
+    return words.get(written) or (
+        wording.symbol(written) if written in wording.english.symbols else None
+    )

@@ -1,0 +1,15 @@
+"""What is worth saying of a URL: its host, and its path if a listener could remember it."""
+
+import regex
+
+_DOMAINS = "com|org|net|edu|gov|in|io|ai|co|app|dev|info|biz|me|ly|uk|us|np|bd|lk|sbi|bank|tv|xyz"
+_LABEL = r"[A-Za-z\d][A-Za-z\d-]{0,62}+"
+HOST = rf"(?:www(?:\.{_LABEL}){{2,5}}|(?:{_LABEL}\.){{1,5}}(?:{_DOMAINS})(?![\w-]|\.[a-z]))"
+_PARTS = regex.compile(r"<?(?:https?://)?(?:[^/@]*@)?(?P<host>[^/:?#>]*)(?P<rest>.*?)/?>?")
+_SHORT_PATH = regex.compile(r"(?=.{0,25}\Z)(?:/[a-z]+(?:-[a-z]+)?){1,2}")
+
+
+def worth_saying(url: str) -> str:
+    parts = _PARTS.fullmatch(url)
+    assert parts
+    return parts["host"] + (parts["rest"] if _SHORT_PATH.fullmatch(parts["rest"]) else "")
