@@ -23,6 +23,8 @@ class CardVoice(BaseModel):
     language: str = Field(pattern=r"^[a-z]{2,3}$")
     name: str | None = None
     gender: Gender | None = None
+    licence: str | None = None
+    borrowed_from: str | None = Field(None, pattern=r"^[a-z]{2,3}$")
 
 
 class Card(BaseModel):
@@ -58,7 +60,16 @@ class Card(BaseModel):
 
     def presets(self) -> list[Voice]:
         return [
-            Voice(key, each.name or key, each.language, each.gender, each.speaker, model=self.name)
+            Voice(
+                key,
+                each.name or key,
+                each.language,
+                each.gender,
+                each.speaker,
+                model=self.name,
+                licence=each.licence or self.licence,
+                borrowed_from=each.borrowed_from,
+            )
             for key, each in self.voices.items()
         ]
 

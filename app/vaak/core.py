@@ -54,6 +54,7 @@ class Voice:
 
     It is a preset `speaker` of the model named `model`, or else a `reference` recording, stored at
     the Unix time `created_at`. `layout` is a token model's prompt for a preset.
+    A voice that is `borrowed_from` another language has that language's accent.
     """
 
     id: str
@@ -65,6 +66,8 @@ class Voice:
     created_at: int | None = None
     layout: Layout | None = field(default=None, repr=False)
     model: str | None = None
+    licence: str | None = None
+    borrowed_from: str | None = None
 
 
 @dataclass(frozen=True)

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import errno
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+import httpx
 import huggingface_hub
 import huggingface_hub.constants
-from huggingface_hub.errors import EntryNotFoundError, HFValidationError
+from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError, HFValidationError
 
 from vaak.errors import ModelUnavailable
 from vaak.settings import Settings
@@ -71,10 +73,20 @@ class Hub:
             yield
         except HFValidationError as error:
             raise ModelUnavailable(f"{source} is neither a folder nor a repository.") from error
-        except (OSError, EntryNotFoundError) as error:
-            if self._offline:
-                cause = "it is not in the cache, and HF_HUB_OFFLINE is set. Run `vaak pull` online"
-            else:
-                reason = " ".join(str(error.__cause__ or error).split())[:300].rstrip(".")
-                cause = f"{reason}. Check the name and the network; a gated model needs HF_TOKEN"
-            raise ModelUnavailable(f"Cannot fetch {wanted}: {cause}.") from error
+        except (OSError, EntryNotFoundError, httpx.HTTPError) as error:
+            log.debug("The hub's own account of it", exc_info=error)
+            raise ModelUnavailable(
+                f"Cannot fetch {wanted}, because {self._cause(error)}."
+            ) from error
+
+    def _cause(self, error: BaseException) -> str:
+        """With its remedy. The hub's own messages run to several lines of URLs."""
+        if self._offline:
+            return "it is not in the cache and HF_HUB_OFFLINE is set: run `vaak pull` online"
+        for each in (error, error.__cause__):
+            if isinstance(each, HfHubHTTPError):
+                status = each.response.status_code
+                return f"the hub answered {status}: check the name, and HF_TOKEN if it is gated"
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EACCES, errno.EROFS):
+            return f"the cache cannot be written ({error.strerror}): make room, or set HF_HOME"
+        return "the hub did not answer in full: check the network and try again"

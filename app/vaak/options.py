@@ -16,6 +16,9 @@ ShortText = Annotated[str, Field(max_length=200)]
 class Options(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
+    model: str | None = Field(
+        None, description="A model of this server. Any other name is ignored."
+    )
     voice: ShortText | None = None
     language: ShortText | None = None
     speed: float = Field(1.0, ge=0.25, le=4)

@@ -1,13 +1,14 @@
 """The segments that the real planner makes, with no model loaded."""
 
 import asyncio
+from contextlib import aclosing
 from functools import cache
 
 from vaak.options import Options
 from vaak.settings import Settings
 from vaak.synthesis.planner import Planner
 from vaak.synthesis.source import LiveText, WholeText
-from vaak.synthesis.speech import Stats
+from vaak.synthesis.speech import SpeechReport
 from vaak.synthesis.synthesizer import Synthesizer
 from vaak.text.lexicon import Lexicon
 from vaak.text.packing import SPEECH
@@ -29,9 +30,12 @@ def segments(text, language="en", model="svara", dictionary=None, **options):
     async def plan():
         source = WholeText(text) if isinstance(text, str) else LiveText(_arriving(text))
         asked = Options(**{"voice": f"{language}_female"} | options)
-        planner = Planner(source, asked, SPEECH, router(model), dictionary or Lexicon(), Stats())
-        await planner.start()
-        return [segment async for segment in planner.segments()]
+        planner = Planner(
+            source, asked, SPEECH, router(model), dictionary or Lexicon(), SpeechReport()
+        )
+        async with aclosing(source):
+            await planner.start()
+            return [segment async for segment in planner.segments()]
 
     return asyncio.run(plan())
 

@@ -16,6 +16,7 @@ from vaak.errors import BadInput
 from vaak.text.languages import languages
 from vaak.text.mapped import MappedText
 from vaak.text.normalize import spoken_form
+from vaak.text.scripts import to_devanagari
 from vaak.text.spelling import canonical
 
 # Error rates above these are flagged. docs/narration.md has the measurements behind them.
@@ -28,12 +29,9 @@ _SHORTEST = 15
 # Whisper spells by ear, and misses aspiration, retroflexion, vowel length, nasals and conjuncts.
 _ALIKE = dict(zip("खघछझठढथधफभटडणषशीूईऊैौऐऔआ", "कगचजतदतदपबतदनससिुइउेोएओअ", strict=True))
 _UNHEARD = dict.fromkeys("़्ँं")
-# From Devanagari to Malayalam, each script's block has the same letters in the same places.
-_FOLDED = {
-    ord(letter) + shift: alike and ord(alike) + shift
-    for letter, alike in (_ALIKE | _UNHEARD).items()
-    for shift in range(0, 0x480, 0x80)
-}
+# Letters of the southern scripts, which Whisper writes as their nearest northern ones.
+_NEAREST = dict(zip("ॆॊऎऒळऴऩऱ", "ेोएओललनर", strict=True))
+_FOLDED = str.maketrans(_ALIKE | _UNHEARD | _NEAREST)
 _DOTTED_TIME = regex.compile(r"(?<=\b\d\d?)\.(?=[0-5]\d\b)")
 
 
@@ -53,12 +51,15 @@ def is_wrong(verdict: Verdict | None, faults: Sequence[str]) -> bool:
 
 
 def comparable(text: str, language: str) -> str:
-    """Spoken form without spaces, case or punctuation, so "40" is "forty" and "every one" one."""
+    """Spoken form without spaces, case or punctuation, so "40" is "forty" and "every one" one.
+
+    Every Indian script becomes Devanagari, in which Whisper often answers for the others.
+    """
     spoken = spoken_form(
         MappedText.as_written(canonical(text)), languages().get(language)
     ).text.casefold()
     spoken = regex.sub(r"<\w+>|(?<=hundred|thousand|lakh)\sand\b", "", spoken)
-    plain = unicodedata.normalize("NFD", spoken).translate(_FOLDED)
+    plain = unicodedata.normalize("NFD", to_devanagari(spoken)).translate(_FOLDED)
     return regex.sub(r"[^\p{L}\p{M}\d]", "", plain)
 
 
@@ -73,7 +74,7 @@ def judge(expected: str, heard: str, language: str) -> Verdict:
     readings = (comparable(each, language) for each in spellings)
     got = min(readings, key=lambda reading: Levenshtein.distance(meant, reading))
     latin = _latin_share(meant) > 0.5
-    script = "Latin" if latin or language not in languages() else languages()[language].script
+    script = "Latin" if latin or language not in languages() else "Devanagari"
     if len(regex.findall(rf"\p{{{script}}}", got)) < len(got) / 2:
         return Verdict("not verified", heard, reason="Whisper answered in another script")
     rate = Levenshtein.distance(meant, got) / max(len(meant), _SHORTEST)

@@ -74,18 +74,16 @@ def _shown(finding: Finding) -> Finding:
 def _voices(synthesizer: Synthesizer, languages: str) -> list[Voice]:
     from vaak.text.languages import find_language
 
-    catalog = synthesizer.registry.default.catalog
+    presets = synthesizer.router.presets
     # One of each gender is enough, of a model that has thirty in a language.
-    distinct = {(v.language, v.gender): v for v in reversed(catalog.presets)}.values()
+    distinct = {(v.language, v.gender): v for v in reversed(presets)}.values()
     if languages == "all":
         return [*distinct][::-1]
     asked = {find_language(name).code for name in languages.split(",") if name}
     codes = asked or _usual_languages(synthesizer)
-    voices = [voice for voice in catalog.presets if voice in distinct and voice.language in codes]
+    voices = [voice for voice in presets if voice in distinct and voice.language in codes]
     if lacking := codes - {voice.language for voice in voices}:
-        raise BadInput(
-            f"{synthesizer.registry.default.name} has no voice in {', '.join(sorted(lacking))}."
-        )
+        raise BadInput(f"There is no voice in {', '.join(sorted(lacking))}.")
     return voices
 
 

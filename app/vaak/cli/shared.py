@@ -21,7 +21,7 @@ def add_model(parser: ArgumentParser) -> None:
         "--model",
         dest="vaak_model",
         metavar="NAME",
-        help="svara, svara-clone, piper, kokoro, orpheus or a card",
+        help="svara, svara-clone, piper, kokoro, orpheus or a card; or several, with commas",
     )
 
 

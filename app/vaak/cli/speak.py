@@ -71,8 +71,8 @@ async def _narrate(arguments: Namespace) -> tuple[list[PlacedPhrase], int]:
     if arguments.verify:
         synthesizer.transcriber.require()
     narrator = Narrator(synthesizer, options, check=arguments.verify, retakes=arguments.retakes)
-    phrases = await phrases_of(script, synthesizer, options)
     async with synthesizer:
+        phrases = await phrases_of(script, synthesizer, options)
         with tqdm(total=len(phrases), desc="Speaking", unit="phrase") as bar:
             await narrator.record(phrases, bar.update)
     with writing(arguments.output, arguments.format, arguments.sample_rate) as encoder:

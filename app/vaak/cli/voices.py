@@ -41,16 +41,14 @@ def run(arguments: Namespace) -> None:
     elif arguments.action == "remove":
         print(f"Removed {synthesizer.router.store.remove(arguments.name).name}")
     else:
-        rows = [
-            (voice.id, voice.name, voice.language, voice.speaker or "(stored)")
-            for voice in synthesizer.router.voices()
-        ]
-        print_table(
-            [
-                ("ID", "NAME", "LANGUAGE", f"{synthesizer.registry.default.name.upper()} SPEAKER"),
-                *rows,
-            ]
-        )
+        rows = [_row(voice) for voice in synthesizer.router.voices()]
+        print_table([("ID", "NAME", "LANGUAGE", "MODEL", "SPEAKER", "LICENCE"), *rows])
+
+
+def _row(voice: Voice) -> tuple[object, ...]:
+    borrowed = f" (borrowed from {voice.borrowed_from})" if voice.borrowed_from else ""
+    speaker = (voice.speaker or "(stored)") + borrowed
+    return voice.id, voice.name, voice.language, voice.model, speaker, voice.licence or ""
 
 
 async def _add(synthesizer: Synthesizer, arguments: Namespace) -> Voice:

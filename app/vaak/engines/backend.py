@@ -9,6 +9,7 @@ from vaak.cards import Card
 from vaak.core import Engine, Reference, Sampling, Voice
 from vaak.findings import Finding
 from vaak.settings import Settings
+from vaak.text.scripts import scripts_of
 
 
 class Backend(ABC):
@@ -16,6 +17,7 @@ class Backend(ABC):
 
     clones = False
     needs_gpu = False
+    reads_latin_hindi = True
     # Added to the message for a voice that is not found.
     other_voices = ""
 
@@ -48,6 +50,10 @@ class Backend(ABC):
 
     def presets(self) -> list[Voice]:
         return self.card.presets()
+
+    def scripts(self, voice: Voice) -> frozenset[str]:
+        """Those that the voice can read, by their ISO 15924 codes."""
+        return scripts_of(voice.language)
 
     def find_voice(self, name: str) -> Voice | None:
         """A voice that the model knows by its own name, beyond those on its card. It may block."""

@@ -12,6 +12,7 @@ Recording = bytes | str | os.PathLike[str]
 class SpeechOptions(TypedDict, total=False):
     """What `speak` and `stream` take. docs/api.md gives each one's range and default."""
 
+    model: str | None
     language: str | None
     speed: float
     style: str | None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import shutil
 import subprocess
 from importlib.util import find_spec
+from pathlib import Path
 
 from vaak.settings import Settings
 
@@ -12,14 +13,22 @@ from vaak.settings import Settings
 def choose_models(settings: Settings) -> tuple[list[str], str]:
     """Their names, most preferred first, and the reason for the choice."""
     if settings.vaak_model:
-        return [settings.vaak_model], "it was asked for"
+        return _names(settings.vaak_model), "it was asked for"
     if settings.vllm_model:
         return ["svara"], "VLLM_MODEL is set"
     if not nvidia_gpus():
-        return ["piper"], "there is no CUDA GPU here, which Svara needs"
+        return ["piper", "kokoro"], "there is no CUDA GPU here, which Svara needs"
     if find_spec("vllm") is None:
-        return ["piper"], "vLLM is not installed; the extra 'gpu' brings it, for Svara"
+        return ["piper", "kokoro"], "vLLM is not installed; the extra 'gpu' brings it, for Svara"
     return ["svara"], "a CUDA GPU and vLLM are here"
+
+
+def _names(listed: str) -> list[str]:
+    if Path(listed).expanduser().is_file():  # A card's path may have a comma in it.
+        return [listed]
+    return list(dict.fromkeys(name.strip() for name in listed.split(",") if name.strip())) or [
+        listed
+    ]
 
 
 def nvidia_gpus() -> list[str]:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import math
+import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -11,13 +13,14 @@ from dataclasses import replace
 from vaak.cards import load_card
 from vaak.core import Engine, Reference, Sampling, Voice
 from vaak.engines.backend import Backend
-from vaak.errors import BadInput, VaakError
+from vaak.errors import BadInput, ModelUnavailable, VaakError
 from vaak.models.choice import choose_models
 from vaak.settings import Settings
 from vaak.voices.catalog import Catalog
 
 log = logging.getLogger(__name__)
 
+RETRY_SECONDS = 10
 _NOT_OPEN = "The speaker is not open. Use it in a `with` or `async with` block."
 
 
@@ -30,6 +33,7 @@ class Model:
         self.name = backend.card.name
         self.catalog = Catalog(backend.presets(), backend.settings)
         self.is_open = False
+        self._unavailable: dict[str | None, tuple[float, str]] = {}
         self._engine: Engine | None = None
         self._loading: asyncio.Task[Engine] | None = None
 
@@ -43,19 +47,35 @@ class Model:
             raise VaakError(_NOT_OPEN)
         return self._engine
 
-    async def load(self) -> Engine:
+    async def load(self, warm_voice: Voice | None = None) -> Engine:
         """Callers share one attempt, which goes on if they leave. A failed one can be repeated."""
-        if self._engine:
-            return self._engine
-        if not self.is_open:
-            raise VaakError(_NOT_OPEN)
-        if self._loading is None or self._loading.done():
-            self._loading = asyncio.create_task(self._start())
-        return await asyncio.shield(self._loading)
-
-    async def _start(self) -> Engine:
-        self._engine = await self.backend.start(self.catalog.default_preset)
+        voice = (
+            warm_voice if warm_voice and not warm_voice.reference else self.catalog.default_preset
+        )
+        while self._engine is None:
+            if not self.is_open:
+                raise VaakError(_NOT_OPEN)
+            if self._loading is None or self._loading.done():
+                self._loading = asyncio.create_task(self._start(voice))
+                return await asyncio.shield(self._loading)
+            await asyncio.wait([self._loading])  # If another's voice fails it, ours may not.
         return self._engine
+
+    async def _start(self, warm_voice: Voice) -> Engine:
+        self._engine = await self.backend.start(warm_voice)
+        return self._engine
+
+    async def prepare(self, voice: Voice) -> Voice:
+        """Loads the model if need be. A voice that could not be had is not retried at once."""
+        failed_at, cause = self._unavailable.get(voice.speaker, (-math.inf, ""))
+        if time.monotonic() - failed_at < RETRY_SECONDS:
+            raise ModelUnavailable(cause)
+        try:
+            return await (await self.load(voice)).prepare(voice)
+        except ModelUnavailable as error:
+            if voice.speaker:
+                self._unavailable[voice.speaker] = time.monotonic(), str(error)
+            raise
 
     async def aclose(self) -> None:
         self.is_open = False
@@ -78,7 +98,7 @@ class Model:
         if preset := self.catalog.preset(name):
             return preset
         found = await asyncio.to_thread(self.backend.find_voice, name)
-        return replace(found, model=self.name) if found else None
+        return replace(found, model=self.name, licence=self.card.licence) if found else None
 
     async def encode_reference(self, reference: Reference) -> Reference:
         """Refuses one that would leave a loaded model no room to speak."""
@@ -100,11 +120,13 @@ class Registry:
     @classmethod
     def from_settings(cls, settings: Settings, backends: Mapping[str, type[Backend]]) -> Registry:
         names, reason = choose_models(settings)
-        models = []
+        models: list[Model] = []
         for card in map(load_card, names):
             if card.engine not in backends:
                 message = f"The card {card.name}: engine: choose {', '.join(backends)}."
                 raise BadInput(message, param="engine")
+            if any(card.name == model.name for model in models):
+                raise BadInput(f"VAAK_MODEL: two models are named {card.name}.", param="VAAK_MODEL")
             models.append(Model(backends[card.engine](card, settings)))
         return cls(models, reason)
 
@@ -114,6 +136,14 @@ class Registry:
     def model_of(self, voice: Voice) -> Model:
         assert voice.model
         return self._models[voice.model]
+
+    def named(self, name: str | None) -> Model | None:
+        return next((model for model in self if name and model.card.answers_to(name)), None)
+
+    def stand_ins(self, voice: Voice) -> list[Voice]:
+        """The other models' presets of the same id."""
+        presets = (each for model in self for each in model.catalog.presets)
+        return [each for each in presets if each.id == voice.id and each.model != voice.model]
 
     def failure(self) -> str | None:
         return next(filter(None, (model.failure() for model in self)), None)
@@ -127,10 +157,19 @@ class Registry:
         for model in self:
             model.is_open = True
         try:
-            await self.default.load()
+            await self._load_default()
         except BaseException:
             await self.aclose()
             raise
+
+    async def _load_default(self) -> None:
+        model, voice = self.default, self.default.catalog.default_preset
+        try:
+            await model.load(voice)
+        except ModelUnavailable:
+            if voice == model.catalog.presets[0] or not self.stand_ins(voice):
+                raise
+            await model.load(model.catalog.presets[0])
 
     async def aclose(self) -> None:
         for model in self:

@@ -5,15 +5,17 @@ from __future__ import annotations
 import asyncio
 import logging
 import unicodedata
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 from vaak.audio.read import read_reference
 from vaak.core import Reference, Voice
-from vaak.errors import BadInput
+from vaak.errors import BadInput, ModelUnavailable
 from vaak.models.registry import Model, Registry
 from vaak.options import Options
 from vaak.settings import Settings
+from vaak.text import hinglish, normalize
 from vaak.text.languages import find_language, language_of_script, languages
 from vaak.voices.store import VoiceStore
 
@@ -39,6 +41,7 @@ class Router:
         self.styles = [style for model in registry for style in model.card.styles]
         self._cloner = next((model for model in registry if model.backend.clones), None)
         self._has_warned_of_cloning = False
+        self._warm: set[tuple[str, bool]] = set()
 
     def model_of(self, voice: Voice) -> Model:
         return self._registry.model_of(voice)
@@ -59,17 +62,46 @@ class Router:
         if options.reference_transcript:
             raise BadInput("reference_transcript needs reference_audio.", param="reference_audio")
 
-        voice = await self.find_voice(options.voice)
+        model = self._registry.named(options.model)
+        voice = await self.find_voice(options.voice, model)
+        if not self.follows_text(options) or voice.reference:
+            language = voice.language if _is_named(options) else _language_of(text, voice.language)
+            return Route(voice, asked_language or language)
         language = asked_language or _language_of(text, voice.language)
-        catalog = self.model_of(voice).catalog
-        if voice.reference is None and catalog.is_alias(options.voice):
-            # An alias says nothing of language, so it follows the text's where the model can.
-            voice = catalog.counterpart(voice, language) or voice
-        is_named = bool(options.voice and options.voice.strip())
-        return Route(voice, (asked_language or voice.language) if is_named else language)
+        return Route(self._counterpart(voice, language, model), language)
+
+    def follows_text(self, options: Options) -> bool:
+        """No voice, or an alias, says nothing of language."""
+        return not _is_named(options) or self._registry.default.catalog.is_alias(options.voice)
+
+    def _counterpart(self, voice: Voice, language: str, model: Model | None) -> Voice:
+        """The preset that is most like this voice in that language."""
+        if language == voice.language:
+            return voice
+        presets = model.catalog.presets if model else self.presets
+        speakers = [each for each in presets if each.language == language]
+        of_its_gender = [each for each in speakers if each.gender == voice.gender]
+        return (of_its_gender or speakers or [voice])[0]
+
+    async def warm_up(self, language: str, needs_devanagari: bool) -> None:
+        """Readies a language's rules off the event loop, the first time that it is met."""
+        if (language, needs_devanagari) not in self._warm:
+            await asyncio.to_thread(normalize.warm_up, language)
+            if needs_devanagari:
+                await asyncio.to_thread(hinglish.warm_up)
+            self._warm.add((language, needs_devanagari))
+
+    async def available(self, voice: Voice, options: Options) -> Voice:
+        """The voice, downloaded; or if it cannot be, the next model's voice of the same id."""
+        may_replace = not (options.strict or self._registry.named(options.model))
+        *others, last = [voice, *(self._registry.stand_ins(voice) if may_replace else [])]
+        for candidate in others:
+            with suppress(ModelUnavailable):
+                return await self.model_of(candidate).prepare(candidate)
+        return await self.model_of(last).prepare(last)
 
     async def _route_reference(self, options: Options, recording: bytes, text: str) -> Route:
-        model = self.cloning_model("reference_audio")
+        model = self.cloning_model("reference_audio", self._registry.named(options.model))
         samples = await asyncio.to_thread(read_reference, recording)
         reference = Reference(samples, (options.reference_transcript or "").strip() or None)
         if options.language:
@@ -80,31 +112,43 @@ class Router:
         voice = Voice("reference", "Reference", language, reference=reference, model=model.name)
         return Route(voice, language)
 
-    async def find_voice(self, name: str | None) -> Voice:
-        name = unicodedata.normalize("NFC", (name or "").strip() or self.default_voice)
-        for model in self._registry:
+    async def find_voice(self, name: str | None, only: Model | None = None) -> Voice:
+        default = only.catalog.default_preset.id if only else self.default_voice
+        asked = (name or "").strip()
+        if (
+            not asked
+            and only
+            and not only.catalog.knows(self.default_voice)
+            and not only.backend.clones
+        ):
+            asked = default
+        name = unicodedata.normalize("NFC", asked or (self._settings.vaak_default_voice or default))
+        models = [only] if only else list(self._registry)
+        for model in models:
             if voice := await model.find_voice(model.catalog.unalias(name)):
                 return voice
         name = self._registry.default.catalog.unalias(name)
         if stored := await asyncio.to_thread(self.store.load, name):
-            return replace(stored, model=self.cloning_model("voice").name)
-        raise self._not_found(name)
+            return replace(stored, model=self.cloning_model("voice", only).name)
+        raise _not_found(name, models)
 
-    def cloning_model(self, param: str) -> Model:
+    def cloning_model(self, param: str, only: Model | None = None) -> Model:
         """Every use of a recording comes through here."""
-        if self._cloner is None:
+        models = [only] if only else list(self._registry)
+        cloner = next((model for model in models if model.backend.clones), None)
+        if cloner is None:
             raise BadInput(
-                f"{param}: {self._model_names()} cannot clone voices. That takes svara-clone.",
+                f"{param}: {_names(models)} cannot clone voices. That takes svara-clone.",
                 param=param,
                 code="cloning_unsupported",
             )
-        if self._cloner.card.may_be_svara_v1 and not self._has_warned_of_cloning:
+        if cloner.card.may_be_svara_v1 and not self._has_warned_of_cloning:
             self._has_warned_of_cloning = True
             log.warning(
                 "Svara v1 cloned badly in the only public measurement: 3 of 48 takes were right. "
                 "VAAK_MODEL=svara-clone is the checkpoint that its makers clone with."
             )
-        return self._cloner
+        return cloner
 
     def check_new_name(self, name: str) -> None:
         if self.is_preset(name):
@@ -119,22 +163,28 @@ class Router:
             except BadInput as error:
                 raise BadInput(f"{setting}: {error}", param=setting) from None
 
-    def _model_names(self) -> str:
-        return " or ".join(model.name for model in self._registry)
 
-    def _not_found(self, name: str) -> BadInput:
-        known = ", ".join(dict.fromkeys(voice.id for voice in self.presets))
-        others = " ".join(model.backend.other_voices for model in self._registry)
-        message = (
-            f"voice: {self._model_names()} has no voice {name!r}. "
-            f"It has {known}, and OpenAI's names. {others}"
-        )
-        return BadInput(message.strip(), param="voice", code="voice_not_found")
+def _is_named(options: Options) -> bool:
+    return bool(options.voice and options.voice.strip())
+
+
+def _names(models: list[Model]) -> str:
+    return " or ".join(model.name for model in models)
+
+
+def _not_found(name: str, models: list[Model]) -> BadInput:
+    known = ", ".join(dict.fromkeys(voice.id for each in models for voice in each.catalog.presets))
+    others = " ".join(model.backend.other_voices for model in models)
+    message = f"voice: {_names(models)} has no voice {name!r}. "
+    message += f"It has {known}, and OpenAI's names. {others}"
+    return BadInput(message.strip(), param="voice", code="voice_not_found")
 
 
 def _language_of(text: str, usual: str) -> str:
     """The language that the text's script suggests, unless `usual` is written in it too."""
     written, spoken = language_of_script(text), languages().get(usual)
-    if written is None or (spoken and spoken.script == written.script):
+    if written is None:
         return usual
-    return written.code
+    # Hindi is only what Devanagari suggests when nothing in the text says otherwise.
+    shares_script = spoken and spoken.script == written.script
+    return usual if shares_script and (usual != "hi" or written.code == "hi") else written.code

@@ -87,7 +87,6 @@ class AudioRequest(Options):
 
 class SpeechRequest(AudioRequest):
     input: str = Field(json_schema_extra={"minLength": 1, "maxLength": MAX_INPUT_CHARACTERS})
-    model: str | None = Field(None, description="Any name. One server has one model.")
     stream: bool = True
     stream_format: Literal["audio", "sse"] = "audio"
     buffer_ms: int = Field(0, ge=0, le=5000)

@@ -2,36 +2,52 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
+from vaak.core import Voice
 from vaak.errors import BadInput
 from vaak.models.router import Router
 from vaak.options import Options
 from vaak.synthesis.source import TextSource
+from vaak.synthesis.speech import SpeechReport
 from vaak.text.events import Control, LanguageChange, Restore, StyleChange, VoiceChange
 from vaak.text.languages import find_language
+from vaak.text.scripts import scripts_of
 from vaak.text.segment import Delivery
 from vaak.text.styles import NEUTRAL
 
 MOST_VOICES = 50
 DEEPEST_NESTING = 50
+_LATIN_LETTER = re.compile("[A-Za-z]")
 
 
 class Deliveries:
-    """Follows one text. `current` is there once it has been started."""
+    """Follows one text. `current` is there once it has been started.
+
+    With a `report`, each voice is downloaded as it is met, and any stand-in is reported there.
+    """
 
     def __init__(
-        self, source: TextSource, options: Options, router: Router, style: str | None
+        self,
+        source: TextSource,
+        options: Options,
+        router: Router,
+        style: str | None,
+        report: SpeechReport | None,
     ) -> None:
         self._source = source
         self._options = options
         self._router = router
         self._default_style = style
+        self._report = report
         self._outer: list[tuple[Options, Delivery]] = []
         self._names: set[str] = set()
 
     async def start(self) -> Delivery:
-        self.current = await self._route(await self._source.sample())
+        self.current = await self._route(
+            await self._source.sample(patient=self._router.follows_text(self._options))
+        )
         return self.current
 
     async def apply(self, control: Control) -> Delivery:
@@ -77,8 +93,27 @@ class Deliveries:
 
     async def _route(self, sample: str) -> Delivery:
         voice, language = await self._router.route(self._options, sample)
-        longest = self._router.model_of(voice).segment_limit(voice, self._options.sampling)
-        return Delivery(voice, language, self._style(None), longest)
+        if self._report and not voice.reference:
+            voice = await self._available(voice, self._report)
+        model = self._router.model_of(voice)
+        scripts = model.backend.scripts(voice)
+        if self._options.language:  # The caller has asked for its words, whatever the voice.
+            scripts |= scripts_of(language)
+        needs_devanagari = voice.language == "hi" and not model.backend.reads_latin_hindi
+        whole_text = self._source.whole_text
+        may_have_latin = whole_text is None or _LATIN_LETTER.search(whole_text) is not None
+        await self._router.warm_up(language, needs_devanagari and may_have_latin)
+        longest = model.segment_limit(voice, self._options.sampling)
+        return Delivery(voice, language, self._style(None), longest, scripts, needs_devanagari)
+
+    async def _available(self, wanted: Voice, report: SpeechReport) -> Voice:
+        voice = await self._router.available(wanted, self._options)
+        if voice.model != wanted.model:
+            message = (
+                f"{wanted.model}'s {wanted.id} cannot be downloaded, so {voice.model}'s speaks."
+            )
+            report.warn_once("voice_unavailable", "replaced", message)
+        return voice
 
     def _style(self, tagged: str | None) -> str | None:
         style = tagged or self._default_style

@@ -11,21 +11,18 @@ from vaak.errors import BadInput
 from vaak.models.router import Router
 from vaak.options import Options
 from vaak.synthesis.deliveries import Deliveries
+from vaak.synthesis.pronouncer import Pronouncer, said_as_asked
 from vaak.synthesis.source import Lull, TextSource
-from vaak.synthesis.speech import Stats
+from vaak.synthesis.speech import SpeechReport
 from vaak.text.events import Boundary, Break, Control, Event, SayAs, StyleChange
-from vaak.text.languages import languages
 from vaak.text.lexicon import Lexicon
 from vaak.text.mapped import MappedText
 from vaak.text.markup import MarkupScanner
 from vaak.text.markup_tokens import MAY_CONTROL
-from vaak.text.normalize import spoken_form
 from vaak.text.packing import Pacing, Packer, Reading
-from vaak.text.reading.say_as import say_as
-from vaak.text.reading.wording import wording
+from vaak.text.scripts import outside
 from vaak.text.segment import Delivery, Passage, Segment
 from vaak.text.sentences import DeliveryChange, SentenceSplitter
-from vaak.text.spelling import canonical_mapped
 from vaak.text.styles import Styles
 
 MOST_SPOKEN_CHARACTERS = 4 * MAX_INPUT_CHARACTERS
@@ -43,13 +40,16 @@ class Planner:
         pacing: Pacing,
         router: Router,
         dictionary: Lexicon,
-        stats: Stats,
+        report: SpeechReport,
+        downloads: bool = False,
     ) -> None:
+        """With `downloads`, it fetches each voice, or a stand-in if it cannot be had."""
         self._source = source
         self._options = options
         self._router = router
-        self._stats = stats
-        self._lexicon = dictionary.with_entries(options.pronunciations)
+        self._stats = report.stats
+        self._download_report = report if downloads else None
+        self._pronouncer = Pronouncer(options, dictionary, report)
         self._styles = Styles(router.styles)
         self._default_style = self._styles.choose(options.style, options.instructions)
         if options.first_chunk_size:
@@ -65,9 +65,13 @@ class Planner:
         self._sounds = self._router.model_of(delivery.voice).card.sounds
         self._splitter = SentenceSplitter(delivery, first_clause=whole_text is None)
         if whole_text is not None:
-            self._check_pronunciations(whole_text)
-            if MAY_CONTROL.search(whole_text):
-                await self._check_controls()
+            may_grow = bool(self._options.pronunciations)
+            if (
+                may_grow
+                or MAY_CONTROL.search(whole_text)
+                or outside(delivery.scripts).search(whole_text)
+            ):
+                await self._rehearse()
         return delivery
 
     async def segments(self) -> AsyncGenerator[Segment, None]:
@@ -76,6 +80,7 @@ class Planner:
                 for segment in await self._read(event):
                     yield segment
         last = self._pack(self._splitter.flush()) + self._packer.flush()
+        self._pronouncer.check_something_was_readable()
         for segment in last + self._packer.closing_break(self._deliveries.current):
             yield segment
 
@@ -107,7 +112,9 @@ class Planner:
             before = self._pack(self._splitter.push(Boundary.LINE))
             return before + self._packer.push_break(event.seconds)
         with self._stats.timing("text"):
-            passages = self._splitter.push(self._said(event) if isinstance(event, SayAs) else event)
+            if isinstance(event, SayAs):
+                event = said_as_asked(event, self._deliveries.current.language)
+            passages = self._splitter.push(event)
         return self._pack(passages)
 
     def _settle(self) -> list[Segment]:
@@ -118,41 +125,33 @@ class Planner:
         segments: list[Segment] = []
         with self._stats.timing("text"):
             for passage in passages:
-                segments += self._packer.push(Reading(passage, self._spoken(passage)))
+                spoken = self._pronouncer.spoken(passage.text, passage.delivery)
+                segments += self._packer.push(Reading(passage, spoken))
         return segments
 
-    def _spoken(self, passage: Passage) -> MappedText:
-        if not self._options.normalize:
-            return self._lexicon.apply(passage.text).strip()
-        pronounced = self._lexicon.apply(canonical_mapped(passage.text))
-        return spoken_form(pronounced, languages().get(passage.delivery.language))
-
-    def _said(self, marked: SayAs) -> MappedText:
-        code, written = self._deliveries.current.language, marked.text
-        if code not in languages():
-            return written
-        words = say_as(marked.kind, marked.order, written.text, wording(code))
-        return MappedText.standing_for(words, written.span(0, len(written)))
-
     def _follow_deliveries(self) -> Deliveries:
-        return Deliveries(self._source, self._options, self._router, self._default_style)
+        return Deliveries(
+            self._source, self._options, self._router, self._default_style, self._download_report
+        )
 
-    def _check_pronunciations(self, text: str) -> None:
-        if not self._options.pronunciations:
-            return
-        if len(self._lexicon.apply(MappedText.as_written(text))) > MOST_SPOKEN_CHARACTERS:
-            raise BadInput(
-                f"pronunciations: they make the text over {MOST_SPOKEN_CHARACTERS:,} characters.",
-                param="pronunciations",
-            )
-
-    async def _check_controls(self) -> None:
-        """A rehearsal, which meets any unknown voice or over-long pause."""
-        deliveries = self._follow_deliveries()
+    async def _rehearse(self) -> None:
+        """Meets any unknown voice, over-long pause, unreadable script or runaway pronunciation."""
+        deliveries, length = self._follow_deliveries(), 0
         await deliveries.start()
+        most = MOST_SPOKEN_CHARACTERS * max(
+            1, len(self._source.whole_text or "") / MAX_INPUT_CHARACTERS
+        )
         async for event in self._events():
             if isinstance(event, Control):
                 await deliveries.apply(event)
+            elif isinstance(event, MappedText):
+                length += len(self._pronouncer.readable(event, deliveries.current))
+            if length > most:
+                raise BadInput(
+                    f"pronunciations: they make the text over {most:,.0f} characters.",
+                    param="pronunciations",
+                )
+        self._pronouncer.check_something_was_readable()
 
 
 class _SilenceLimit:

@@ -159,8 +159,7 @@ class Renderer:
         model = self._registry.model_of(voice)
         if voice not in self._prepared:
             with self._report.stats.timing("voice"):
-                engine = await model.load()
-                self._prepared[voice] = await engine.prepare(voice)
+                self._prepared[voice] = await model.prepare(voice)
         if self._mode.slots:
             await self._mode.slots.acquire(model)
         return model.engine, self._prepared[voice]

@@ -29,7 +29,8 @@ _ENDS_AT_STOP = regex.compile(rf"""{_STOP}(?:["'”’»)\]*_`~{_EMOJI}]|{_TAG})
 _NO_WORD_AFTER_STOP = regex.compile(rf"{_STOP}(?:{_TAG}|[^\p{{L}}\p{{N}}<\[])*+\Z")
 _ANOTHER_VOICE = regex.compile(r"(?i)(?:\[|<(?:!--)?)\h{0,9}+voice\b")
 _TAIL = 60
-_TELLS_THE_SCRIPT = regex.compile(r"[\u0900-\u0d7f]|[.,!?…|]|.{40}", regex.DOTALL)
+_TELLS_THE_SCRIPT = regex.compile(r"[\u0900-\u0d7f]|.{40}", regex.DOTALL)
+_HAS_CLAUSE = regex.compile(r"[.,!?…|]")
 
 
 class Lull:
@@ -41,10 +42,15 @@ class TextSource(Protocol):
     def whole_text(self) -> str | None:
         """None if it is still being written."""
 
-    async def sample(self, position: int = 0) -> str:
-        """Enough of the text from here on to tell its script."""
+    async def sample(self, position: int = 0, patient: bool = False) -> str:
+        """Enough of the text from here on to tell its script.
+
+        If `patient`, a short opening such as "OK," is not enough, as the voice depends on it.
+        """
 
     def pieces(self, styles: Styles) -> AsyncGenerator[MappedText | Lull, None]: ...
+
+    async def aclose(self) -> None: ...
 
 
 def open_text(text: str | AsyncIterable[str]) -> TextSource:
@@ -69,7 +75,7 @@ class WholeText:
     def __init__(self, text: str) -> None:
         self.whole_text = text
 
-    async def sample(self, position: int = 0) -> str:
+    async def sample(self, position: int = 0, patient: bool = False) -> str:
         text = self.whole_text[position : position + 4 * _SAMPLE]
         one_voice = _ANOTHER_VOICE.split(text, maxsplit=1)[0]
         return NOT_WORDS.sub("", one_voice)[:_SAMPLE]
@@ -86,46 +92,66 @@ class WholeText:
                 if count % _PIECES_A_TURN == 0:
                     await asyncio.sleep(0)  # Other requests share the event loop.
 
+    async def aclose(self) -> None:
+        pass
+
 
 class LiveText:
     whole_text = None
 
     def __init__(self, pieces: AsyncIterable[str]) -> None:
         self._incoming = aiter(pieces)
-        self._first_words: str | None = None
+        self._first_words = ""
+        self._is_sampled = False
+        self._arrival: asyncio.Future[str | None] | None = None
 
-    async def sample(self, position: int = 0) -> str:
-        """Always the first words, and never more than a clause: the rest may not exist yet."""
-        if self._first_words is None:
-            self._first_words = ""
-            async for piece in self._incoming:
-                self._first_words += piece
-                words = NOT_WORDS.sub("", self._first_words[: 4 * _SAMPLE])
-                if _TELLS_THE_SCRIPT.search(words) or len(self._first_words) > 4 * _SAMPLE:
-                    break
-        return NOT_WORDS.sub("", self._first_words[: 4 * _SAMPLE])
+    async def sample(self, position: int = 0, patient: bool = False) -> str:
+        """Always the first words: the rest may not exist yet."""
+        while not self._is_sampled:
+            words = self._sampled_words()
+            has_clause = _HAS_CLAUSE.search(words) is not None
+            is_enough = _TELLS_THE_SCRIPT.search(words) or (has_clause and not patient)
+            if is_enough or len(self._first_words) > 4 * _SAMPLE:
+                break
+            arrival = self._next_piece()
+            await asyncio.wait([arrival], timeout=SETTLE_SECONDS if has_clause else None)
+            if not arrival.done() or arrival.result() is None:
+                break
+            self._first_words += arrival.result() or ""
+            self._arrival = None
+        self._is_sampled = True
+        return self._sampled_words()
 
     async def pieces(self, styles: Styles) -> AsyncGenerator[MappedText | Lull, None]:
         await self.sample()
-        piece = self._first_words
+        piece: str | None = self._first_words
         position, tail = 0, ""
-        arrival: asyncio.Future[str | None] | None = None
-        try:
-            while piece is not None:
-                for start in range(0, len(piece), _PIECE):
-                    yield MappedText.as_written(piece[start : start + _PIECE], position + start)
-                position += len(piece)
-                tail = (tail + piece)[-_TAIL:]
+        while piece is not None:
+            for start in range(0, len(piece), _PIECE):
+                yield MappedText.as_written(piece[start : start + _PIECE], position + start)
+            position += len(piece)
+            tail = (tail + piece)[-_TAIL:]
 
-                arrival = asyncio.ensure_future(anext(self._incoming, None))
-                if _NO_WORD_AFTER_STOP.search(tail):
-                    await asyncio.wait([arrival], timeout=SETTLE_SECONDS)
-                    if not arrival.done():
-                        if _ENDS_AT_STOP.search(tail):
-                            yield MappedText.standing_for(" ", Span(position, position))
-                        yield Lull()
-                piece = await asyncio.shield(arrival)
-        finally:
-            if arrival:
-                arrival.cancel()
-                await asyncio.gather(arrival, return_exceptions=True)
+            waited_already = self._arrival is not None
+            arrival = self._next_piece()
+            if _NO_WORD_AFTER_STOP.search(tail):
+                await asyncio.wait([arrival], timeout=0 if waited_already else SETTLE_SECONDS)
+                if not arrival.done():
+                    if _ENDS_AT_STOP.search(tail):
+                        yield MappedText.standing_for(" ", Span(position, position))
+                    yield Lull()
+            piece = await asyncio.shield(arrival)
+            self._arrival = None
+
+    async def aclose(self) -> None:
+        if self._arrival:
+            self._arrival.cancel()
+            await asyncio.gather(self._arrival, return_exceptions=True)
+
+    def _next_piece(self) -> asyncio.Future[str | None]:
+        """A task, because a wait for it may time out without ending the caller's iterator."""
+        self._arrival = self._arrival or asyncio.ensure_future(anext(self._incoming, None))
+        return self._arrival
+
+    def _sampled_words(self) -> str:
+        return NOT_WORDS.sub("", self._first_words[: 4 * _SAMPLE])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import io
+import logging
 import os
 import time
 from collections.abc import Iterator
@@ -13,6 +14,8 @@ from pathlib import Path
 
 from vaak.audio.encode import Encoder, find_format, writing
 from vaak.core import Samples
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class SegmentTiming:
 
 @dataclass(frozen=True)
 class SpeechWarning:
-    """`code` is loop, silence, empty, budget or damaged; `action` is retried or kept."""
+    """Something that went wrong, and the `action` taken. docs/text.md lists every `code`."""
 
     code: str
     segment: int
@@ -63,6 +66,12 @@ class SpeechReport:
     segments: list[SegmentTiming] = field(default_factory=list)
     warnings: list[SpeechWarning] = field(default_factory=list)
     stats: Stats = field(default_factory=Stats)
+
+    def warn_once(self, code: str, action: str, message: str) -> None:
+        """For what is wrong with the request, and not with one segment. It holds no user text."""
+        if not any(each.message == message for each in self.warnings):
+            log.warning("%s", message)
+            self.warnings.append(SpeechWarning(code, len(self.segments), action, message))
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,7 +23,7 @@ from vaak.synthesis.planner import Planner
 from vaak.synthesis.playhead import Playhead
 from vaak.synthesis.renderer import Renderer, RenderMode, Slots
 from vaak.synthesis.source import TextSource, WholeText, open_text
-from vaak.synthesis.speech import Speech, SpeechReport, Stats
+from vaak.synthesis.speech import Speech, SpeechReport, SpeechWarning
 from vaak.synthesis.stream import AsyncSpeechStream, stop
 from vaak.text.languages import languages
 from vaak.text.lexicon import read_dictionary
@@ -39,6 +39,7 @@ class Plan:
 
     delivery: Delivery
     segments: list[Segment]
+    warnings: list[SpeechWarning]
 
 
 class Synthesizer:
@@ -80,28 +81,37 @@ class Synthesizer:
     async def _synthesize(
         self, source: TextSource, options: Options, mode: RenderMode, report: SpeechReport
     ) -> AsyncGenerator[Chunk, None]:
-        # The listener's clock starts when there is text. Live text may be long in coming.
-        await source.sample()
-        playhead = Playhead()
+        async with aclosing(source):
+            # The listener's clock starts when there is text. Live text may be long in coming.
+            await source.sample(patient=self.router.follows_text(options))
+            playhead = Playhead()
 
-        # The planner finds the voice, and so the model, and turns the text into segments.
-        planner = Planner(source, options, SPEECH, self.router, self._dictionary, report.stats)
-        await planner.start()
+            # The planner finds the voice, and so the model, and turns the text into segments.
+            planner = Planner(
+                source, options, SPEECH, self.router, self._dictionary, report, downloads=True
+            )
+            await planner.start()
 
-        # The renderer takes a slot, has the engine speak each segment, and joins the audio.
-        renderer = Renderer(planner.segments(), options, mode, self.registry, playhead, report)
-        async with aclosing(renderer.chunks()) as chunks:
-            async for chunk in chunks:
-                yield chunk
+            # The renderer takes a slot, has the engine speak each segment, and joins the audio.
+            renderer = Renderer(planner.segments(), options, mode, self.registry, playhead, report)
+            async with aclosing(renderer.chunks()) as chunks:
+                async for chunk in chunks:
+                    yield chunk
 
     async def speak(self, text: str | AsyncIterable[str], options: Options) -> Speech:
         return await _collect(self.stream(text, options, buffered=True))
 
-    async def plan(self, text: str, options: Options, pacing: Pacing = SPEECH) -> Plan:
-        """The segments that would be spoken. The text may be of any length."""
-        planner = Planner(WholeText(text), options, pacing, self.router, self._dictionary, Stats())
+    async def plan(
+        self, text: str, options: Options, pacing: Pacing = SPEECH, *, downloads: bool = False
+    ) -> Plan:
+        """The segments that would be spoken. The text may be of any length.
+
+        With `downloads` its voices are fetched, and so the synthesizer must have been entered.
+        """
+        source, report = WholeText(text), SpeechReport()
+        planner = Planner(source, options, pacing, self.router, self._dictionary, report, downloads)
         delivery = await planner.start()
-        return Plan(delivery, [segment async for segment in planner.segments()])
+        return Plan(delivery, [segment async for segment in planner.segments()], report.warnings)
 
     async def render(
         self, segments: Sequence[Segment], options: Options, *, buffered: bool = True
@@ -127,9 +137,9 @@ class Synthesizer:
         return replace(voice, model=model.name)
 
     def warm_languages(self) -> None:
-        """Compiles each language's rules, which would otherwise stall every stream once."""
-        for code in {voice.language for voice in self.router.presets} & languages().keys():
-            warm_up(languages()[code])
+        """Compiles the default voice's rules, so that the first request does not wait for them."""
+        if language := languages().get(self.registry.default.catalog.default_preset.language):
+            warm_up(language.code)
 
 
 async def _collect(stream: AsyncSpeechStream) -> Speech:

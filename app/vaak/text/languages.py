@@ -96,6 +96,7 @@ class Language(_Table):
     native_name: str
     script: str
     tags: list[str] = []
+    telltales: list[str] = []
     sample: str
     listening: list[str]
     listening_words: list[str]
@@ -183,4 +184,19 @@ def language_of_script(text: str) -> Language | None:
     if not letters or 5 * letters.total() < len(regex.findall("[A-Za-z]", text)):
         return None
     code = letters.most_common(1)[0][0]
+    if code == "hi":
+        return _language_of_devanagari(text)
     return languages()["as" if code == "bn" and _ASSAMESE_LETTERS.search(text) else code]
+
+
+@cache
+def _telltales(code: str) -> regex.Pattern[str]:
+    words = "|".join(word.replace("*", r"\w*") for word in languages()[code].telltales)
+    return regex.compile(rf"(?<!\w)(?:{words})(?!\w)")
+
+
+def _language_of_devanagari(text: str) -> Language:
+    """Hindi, unless the words that only another language has are more than Hindi's own."""
+    return languages()[
+        max(("hi", "mr", "ne"), key=lambda code: len(_telltales(code).findall(text)))
+    ]

@@ -69,8 +69,10 @@ def spoken_form(sentence: MappedText, language: Language | None) -> MappedText:
     return text.sub(_AFTER_UNSPACED_COMMA, " ")
 
 
-def warm_up(language: Language) -> None:
-    spoken_form(MappedText.as_written("Mr. X: ₹5-6, 7 or 1234."), language)
+@cache
+def warm_up(code: str) -> None:
+    """Compiles a language's rules. It takes long enough to stall other streams."""
+    spoken_form(MappedText.as_written("Mr. X: ₹5-6, 7 or 1234."), languages().get(code))
 
 
 def _expand(text: MappedText, language: Language) -> MappedText:

@@ -12,13 +12,16 @@ from vaak.text.mapped import MappedText, Word
 class Delivery:
     """Who says a stretch of text, and how. `language` is the one that its numbers are read in.
 
-    `longest_segment` is the most characters that the voice's model takes at once.
+    `longest_segment` is the most characters that the voice's model takes at once, and
+    `scripts` are those that it can read.
     """
 
     voice: Voice
     language: str
     style: str | None
     longest_segment: int
+    scripts: frozenset[str]
+    needs_devanagari: bool = False
 
 
 @dataclass(frozen=True, slots=True)

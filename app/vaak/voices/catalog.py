@@ -45,12 +45,6 @@ class Catalog:
     def preset(self, name: str) -> Voice | None:
         return self._by_name.get(name_key(name))
 
-    def counterpart(self, voice: Voice, language: str) -> Voice | None:
-        """The preset that is most like this voice in that language."""
-        if language == voice.language:
-            return voice
-        return self._first(language, voice.gender) or self._first(language, None)
-
     def _first(self, language: str | None, gender: Gender | None) -> Voice | None:
         for voice in self.presets:
             if language in (None, voice.language) and gender in (None, voice.gender):

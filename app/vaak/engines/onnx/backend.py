@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from vaak.core import Engine, Sampling, Voice
 from vaak.engines.backend import Backend
 from vaak.hub import Hub
+from vaak.text.scripts import INDIAN, LATIN
 
 if TYPE_CHECKING:
     from vaak.engines.onnx.session import OnnxModel
@@ -18,6 +19,8 @@ LONGEST_SEGMENT = 1000
 
 
 class OnnxBackend(Backend):
+    reads_latin_hindi = False
+
     @abstractmethod
     def _make_model(self) -> OnnxModel: ...
 
@@ -57,6 +60,10 @@ class PiperBackend(OnnxBackend):
 
 
 class KokoroBackend(OnnxBackend):
+    def scripts(self, voice: Voice) -> frozenset[str]:
+        is_hindi_speaker = str(voice.speaker).startswith("h")
+        return LATIN | INDIAN if is_hindi_speaker else super().scripts(voice)
+
     def _make_model(self) -> OnnxModel:
         from vaak.engines.onnx.kokoro import Kokoro
 

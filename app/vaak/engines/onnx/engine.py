@@ -51,7 +51,7 @@ class OnnxEngine:
     async def prepare(self, voice: Voice) -> Voice:
         assert voice.speaker
         try:
-            async with self._loading.setdefault(voice.speaker, asyncio.Lock()):
+            async with self._loading.setdefault(voice.speaker.partition("#")[0], asyncio.Lock()):
                 await asyncio.to_thread(self._model.load, voice.speaker)
         except VaakError:
             raise

@@ -10,26 +10,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from piper import PhonemeType, PiperConfig, PiperVoice
 
 from vaak.cards import Card
-from vaak.core import SAMPLE_RATE, Samples, Utterance, Voice
-from vaak.engines.onnx.session import RunSession, open_session, phonemes
+from vaak.core import Samples, Utterance, Voice
+from vaak.engines.onnx.kokoro_phonemes import ESPEAK_VOICES, sentence_phonemes
+from vaak.engines.onnx.session import RunSession, open_session
 from vaak.errors import ModelUnavailable
 from vaak.hub import Hub
 
 STYLE_WIDTH = 256
-# A voice's name begins with a letter for its language, and one for its gender.
-_ESPEAK_VOICES = {
-    "a": "en-us",
-    "b": "en-gb-x-rp",
-    "h": "hi",
-    "e": "es",
-    "f": "fr",
-    "i": "it",
-    "p": "pt-br",
-}
-_NAME = re.compile(rf"([{''.join(_ESPEAK_VOICES)}])([fm])_[a-z0-9_]{{1,40}}")
+_NAME = re.compile(rf"([{''.join(ESPEAK_VOICES)}])([fm])_[a-z0-9_]{{1,40}}")
 
 
 class Kokoro:
@@ -42,16 +32,22 @@ class Kokoro:
         name = name.lower()
         if not (parts := _NAME.fullmatch(name)) or not (self._voice_dir / f"{name}.bin").is_file():
             return None
-        language = _ESPEAK_VOICES[parts[1]][:2]
+        language = ESPEAK_VOICES[parts[1]][:2]
         return Voice(name, name, language, "female" if parts[2] == "f" else "male", name)
 
     def fetch(self, speaker: str) -> Path:
+        voice_file = self._voice_file(speaker)  # First, as the model is no use without it.
         self._fetch_model()
+        return voice_file
+
+    def _voice_file(self, speaker: str) -> Path:
         local = self._voice_dir / f"{speaker}.bin"
         try:
             return local if local.is_file() else self._file(f"voices/{speaker}.bin")
         except ModelUnavailable as error:
-            raise ModelUnavailable(f"{error} Or put {local.name} in VAAK_VOICE_DIR.") from error
+            raise ModelUnavailable(
+                f"{str(error).removesuffix('.')}, or put {local.name} in VAAK_VOICE_DIR."
+            ) from error
 
     def _file(self, name: str) -> Path:
         return self._hub.file(self._repository, name)
@@ -64,19 +60,18 @@ class Kokoro:
         model, tokenizer = self._fetch_model()
         return open_session(str(model)), json.loads(tokenizer.read_bytes())["model"]["vocab"]
 
-    def _load(self, speaker: str) -> tuple[Samples, PiperVoice]:
+    def _load(self, speaker: str) -> Samples:
         styles = np.fromfile(self.fetch(speaker), "<f4")
         if len(styles) % STYLE_WIDTH or len(styles) < 2 * STYLE_WIDTH:
             raise ModelUnavailable(f"{speaker}.bin is not a Kokoro voice file.")
-        # Piper's wrapper holds the one lock on espeak-ng, so the phonemes come through it.
-        language = _ESPEAK_VOICES.get(speaker[0], "en-us")
-        config = PiperConfig(0, 1, SAMPLE_RATE, language, {}, PhonemeType.ESPEAK)
-        return styles.reshape(-1, STYLE_WIDTH), PiperVoice(self._model[0], config)
+        _ = self._model  # Now, and not while a listener waits for its first sentence.
+        return styles.reshape(-1, STYLE_WIDTH)
 
     def sentences(self, utterance: Utterance, run: RunSession) -> Iterator[Samples]:
-        styles, speller = self.load(utterance.voice.speaker)
+        voice = utterance.voice
+        styles = self.load(voice.speaker)
         session, vocabulary = self._model
-        for sentence in phonemes(speller, utterance.text):
+        for sentence in sentence_phonemes(utterance.text, str(voice.speaker), voice.language):
             known = "".join(phoneme for phoneme in sentence if phoneme in vocabulary)
             # The voice file has a style for each length, and so sets the longest.
             most = len(styles) - 1

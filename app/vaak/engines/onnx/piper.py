@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,9 @@ from piper import PiperConfig, PiperVoice
 from vaak.audio.filters import resample
 from vaak.cards import Card
 from vaak.core import SAMPLE_RATE, Samples, Utterance, Voice
-from vaak.engines.onnx.session import RunSession, open_session, phonemes
+from vaak.engines.onnx.espeak import phonemes
+from vaak.engines.onnx.session import RunSession, open_session
+from vaak.errors import BadInput
 from vaak.hub import Hub
 
 _NAME = re.compile(r"([a-z]{2,3})_([A-Z]{2})-([\w.-]+)-(x_low|low|medium|high)", re.IGNORECASE)
@@ -29,35 +31,48 @@ NOISE_LENGTH = 131_071
 class Piper:
     def __init__(self, card: Card, hub: Hub) -> None:
         self._repository, self._hub = card.repository, hub
-        self.load = lru_cache(LOADED_VOICES)(self._load)
+        self._open = lru_cache(LOADED_VOICES)(self._open_voice)
 
     def find_voice(self, name: str) -> Voice | None:
-        if not _NAME.fullmatch(name):
+        """A voice of the catalogue, and after a # one of its speakers, by name or number."""
+        wanted, mark, speaker = name.partition("#")
+        if not _NAME.fullmatch(wanted):
             return None
         catalogue = json.loads(self._hub.file(self._repository, "voices.json").read_bytes())
         for key, entry in catalogue.items():
-            if key.casefold() == name.casefold():
-                return Voice(key, key, entry["language"]["family"], speaker=key)
+            if key.casefold() == wanted.casefold():
+                if mark:
+                    _speaker_number(key, speaker, entry["speaker_id_map"])
+                found = key + mark + speaker
+                return Voice(found, found, entry["language"]["family"], speaker=found)
         return None
 
     def fetch(self, speaker: str) -> tuple[Path, Path]:
         """A speaker that is not named as the catalogue's are is a path within the repository."""
-        stem = speaker.removesuffix(".onnx")
+        stem = speaker.partition("#")[0].removesuffix(".onnx")
         if parts := _NAME.fullmatch(stem):
             language, region, name, quality = parts.groups()
             stem = f"{language}/{language}_{region}/{name}/{quality}/{stem}"
         config = self._hub.file(self._repository, f"{stem}.onnx.json")
         return self._hub.file(self._repository, f"{stem}.onnx"), config
 
-    def _load(self, speaker: str) -> PiperVoice:
-        model, config = self.fetch(speaker)
+    def load(self, speaker: str) -> tuple[PiperVoice, int]:
+        """The voice, which all of its speakers share, and this speaker's number in it."""
+        name, mark, within = speaker.partition("#")
+        voice = self._open(name)
+        if not mark:
+            return voice, voice.config.default_speaker_id
+        return voice, _speaker_number(name, within, voice.config.speaker_id_map)
+
+    def _open_voice(self, name: str) -> PiperVoice:
+        model, config = self.fetch(name)
         return PiperVoice(
             open_session(_with_noise_input(model)),
             PiperConfig.from_dict(json.loads(config.read_bytes())),
         )
 
     def sentences(self, utterance: Utterance, run: RunSession) -> Iterator[Samples]:
-        voice = self.load(utterance.voice.speaker)
+        voice, speaker_number = self.load(str(utterance.voice.speaker))
         config, random = voice.config, np.random.default_rng(utterance.seed)
         for sentence in phonemes(voice, utterance.text):
             ids = voice.phonemes_to_ids(sentence)
@@ -70,9 +85,21 @@ class Piper:
                 "noise": random.standard_normal(NOISE_LENGTH, np.float32),
             }
             if config.num_speakers > 1:
-                inputs["sid"] = np.array([config.default_speaker_id], np.int64)
+                inputs["sid"] = np.array([speaker_number], np.int64)
             # Piper would scale each sentence to its own peak, and the loudness would wander.
             yield resample(run(voice.session, inputs), config.sample_rate, SAMPLE_RATE).clip(-1, 1)
+
+
+def _speaker_number(voice: str, speaker: str, numbers: Mapping[str, int]) -> int:
+    if speaker in numbers:
+        return numbers[speaker]
+    if speaker in map(str, range(max(1, len(numbers)))):
+        return int(speaker)
+    choices = (
+        f"0 to {len(numbers) - 1}, or a name such as {next(iter(numbers))}" if numbers else "only 0"
+    )
+    message = f"voice: {voice} has no speaker {speaker!r}. It has {choices}."
+    raise BadInput(message, param="voice", code="voice_not_found")
 
 
 def _with_noise_input(path: Path) -> bytes:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
 import onnxruntime
-from piper import PiperVoice
 
 from vaak.core import Samples, Utterance, Voice
 from vaak.settings import usable_cores
@@ -37,9 +36,3 @@ def open_session(model: str | bytes) -> Any:
     options.enable_mem_pattern = False
     options.add_session_config_entry("session.force_spinning_stop", "1")
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-
-
-def phonemes(voice: PiperVoice, text: str) -> list[list[str]]:
-    """By sentence. Piper reads [[ ]] as raw phonemes, and users' text must stay text."""
-    plain = text.replace("[", "(").replace("]", ")").replace("\0", " ").replace("\x01", " ")
-    return [sentence for sentence in voice.phonemize(plain) if sentence]

@@ -15,6 +15,7 @@ from vaak.engines.snac_lm.layouts import LAYOUTS
 from vaak.errors import BadInput, ModelUnavailable
 from vaak.findings import Finding
 from vaak.settings import Settings
+from vaak.text.scripts import INDIAN, scripts_of
 
 
 class SnacLmBackend(Backend):
@@ -45,6 +46,14 @@ class SnacLmBackend(Backend):
     def presets(self) -> list[Voice]:
         layout = self.settings.vaak_layout or self.card.layout
         return [replace(voice, layout=layout) for voice in self.card.presets()]
+
+    def scripts(self, voice: Voice) -> frozenset[str]:
+        """One model speaks every voice, so each can read what any other can."""
+        scripts = frozenset().union(
+            *(scripts_of(each.language) for each in self.card.voices.values())
+        )
+        is_of_svaras_family = self.card.layout != "orpheus"
+        return scripts | INDIAN if is_of_svaras_family else scripts
 
     def segment_limit(self, sampling: Sampling) -> int:
         context = self.settings.vllm_max_model_len

@@ -98,8 +98,9 @@ class Realtime(Session):
         self._id = _new_id("sess")
         self._output: Event = {
             "format": {"type": "audio/pcm", "rate": 24000},
-            "voice": service.synthesizer.router.default_voice,
+            "voice": None,
             "speed": 1.0,
+            "model": socket.query_params.get("model"),
         }
         self._active: dict[str, tuple[Event, asyncio.Task[None]]] = {}
         self._running = asyncio.Semaphore(min(MOST_RUNNING, service.streams.slots))
@@ -136,7 +137,7 @@ class Realtime(Session):
             "status": "in_progress",
             "output": [],
             "output_modalities": ["audio"],
-            "audio": {"output": {"format": output["format"], "voice": output["voice"]}},
+            "audio": {"output": {"format": output["format"], "voice": self._voice(output)}},
             "metadata": body.metadata,
         }
         await self._emit("response.created", response=response)
@@ -192,8 +193,12 @@ class Realtime(Session):
     async def _emit(self, kind: str, **fields: Any) -> None:
         await self.send({"type": kind, "event_id": _new_id("event"), **fields})
 
+    def _voice(self, output: Event) -> object:
+        return output["voice"] or self.service.synthesizer.router.default_voice
+
     def _session(self) -> Event:
-        shown = {key: self._output[key] for key in ("format", "voice", "speed")}
+        shown = {key: self._output[key] for key in ("format", "speed")}
+        shown["voice"] = self._voice(self._output)
         return {
             "id": self._id,
             "object": "realtime.session",

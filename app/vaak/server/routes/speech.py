@@ -71,6 +71,8 @@ async def spoken_text(request: Request, service: InjectedService) -> dict[str, A
         "segments": [
             {"text": each.text, "style": each.delivery.style} for each in plan.segments if each.text
         ],
+        "model": plan.delivery.voice.model,
+        "warnings": [asdict(warning) for warning in plan.warnings],
     }
 
 
@@ -83,6 +85,8 @@ async def _send_audio(
 ) -> None:
     async with aclosing(_encoded(stream, body)) as pieces:
         async for piece in pieces:
+            if not writer.started:
+                writer.headers |= _warning_headers(stream)
             await writer.write(piece)
 
 
@@ -110,13 +114,20 @@ async def _send_file(
     with tempfile.SpooledTemporaryFile(4 * _BLOCK) as file:
         await encode_to_file(stream, Encoder(*body.audio_format(), file))
         writer.headers["content-length"] = str(file.seek(0, 2))
-        if warnings := stream.warnings:
-            listed = [asdict(warning) for warning in warnings[:_WARNINGS_IN_HEADER]]
-            writer.headers["x-vaak-warnings"] = json.dumps(listed)
-            writer.headers["x-vaak-warning-count"] = str(len(warnings))
+        writer.headers |= _warning_headers(stream)
         file.seek(0)
         while block := file.read(_BLOCK):
             await writer.write(block)
+
+
+def _warning_headers(stream: AsyncSpeechStream) -> dict[str, str]:
+    if not stream.warnings:
+        return {}
+    listed = [asdict(warning) for warning in stream.warnings[:_WARNINGS_IN_HEADER]]
+    return {
+        "x-vaak-warnings": json.dumps(listed),
+        "x-vaak-warning-count": str(len(stream.warnings)),
+    }
 
 
 def summary(stream: AsyncSpeechStream) -> dict[str, Any]:

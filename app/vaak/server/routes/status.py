@@ -8,6 +8,7 @@ from fastapi import APIRouter, Response
 from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 
+from vaak.models.registry import Model
 from vaak.server.service import InjectedService, Service
 
 router = APIRouter()
@@ -29,8 +30,18 @@ async def health(service: InjectedService) -> JSONResponse:
         "precision": info.precision,
         **info.details,
         "streams": {"live": streams.live, "queued": streams.queued, "max": streams.slots},
+        "models": [_health_of(each, service) for each in registry],
     }
     return JSONResponse(report, 200 if status == "ok" else 503)
+
+
+def _health_of(model: Model, service: Service) -> dict[str, Any]:
+    admission = service.streams.of[model]
+    return {
+        "model": model.name,
+        "status": "failed" if model.failure() else "ok" if model.is_loaded else "not loaded",
+        "streams": {"live": admission.live, "queued": admission.queued, "max": admission.slots},
+    }
 
 
 @router.get("/metrics", response_class=Response)

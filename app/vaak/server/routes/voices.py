@@ -23,6 +23,9 @@ def _describe(voice: Voice) -> dict[str, Any]:
     language = languages().get(voice.language)
     spoken = language.name if language else voice.language
     stored = {"type": "audio_sample", "created_at": voice.created_at} if not voice.speaker else {}
+    kind = voice.gender or ("stored" if stored else "preset")
+    lender = languages().get(voice.borrowed_from or "")
+    accent = f", borrowed from {lender.name} and with its accent" if lender else ""
     return {
         "id": voice.id,
         "voice_id": voice.id,
@@ -31,7 +34,9 @@ def _describe(voice: Voice) -> dict[str, Any]:
         "model_id": voice.model,
         "language": voice.language,
         "gender": voice.gender,
-        "description": f"{spoken}, {voice.gender or ('stored' if stored else 'preset')} voice",
+        "description": f"{spoken}, {kind} voice{accent}",
+        "licence": voice.licence,
+        "borrowed_from": voice.borrowed_from,
         **stored,
     }
 
@@ -59,7 +64,11 @@ async def voices(
 
 @router.get("/v1/audio/voices")
 async def audio_voices(request: Request, service: InjectedService) -> dict[str, Any]:
-    listed = await _listed(request, service)
+    """Clients fill a menu from this, so an id is listed once, for the model that speaks it."""
+    by_id: dict[str, dict[str, Any]] = {}
+    for voice in await _listed(request, service):
+        by_id.setdefault(voice["id"], voice)
+    listed = list(by_id.values())
     return {"object": "list", "voices": listed, "data": listed}
 
 

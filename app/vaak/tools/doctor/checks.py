@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import platform
+import re
 from collections.abc import Iterator
 
 from vaak.asr import transcriber
@@ -16,6 +17,7 @@ from vaak.models.registry import Model, Registry
 from vaak.settings import Settings, usable_cores
 
 _PACKAGES = ("vaak", "av", "onnxruntime", "piper-tts", "fastapi", "torch", "snac", "transformers")
+_NON_COMMERCIAL = re.compile(r"non-?commercial|\bNC\b", re.IGNORECASE)
 TROUBLESHOOTING = "DEPLOYMENT.md has a remedy for each sign, under Troubleshooting."
 
 
@@ -32,7 +34,7 @@ def examine(registry: Registry, settings: Settings) -> Iterator[Finding]:
         ", ".join([f"Python {platform.python_version()}", *filter(None, map(_version, _PACKAGES))]),
     )
     for model in registry:
-        yield from _examine_model(model, registry.reason)
+        yield from _examine_model(model, registry)
     if not any(model.backend.needs_gpu for model in registry):
         yield from _what_svara_would_need()
     if transcriber.is_installed():
@@ -54,10 +56,20 @@ def _what_svara_would_need() -> Iterator[Finding]:
         yield Finding("vLLM", packages.detail, "note", "Svara needs it: pip install '.[gpu]'")
 
 
-def _examine_model(model: Model, reason: str) -> Iterator[Finding]:
-    yield Finding("Model", f"{model.name} ({model.card.repository}), because {reason}")
+def _examine_model(model: Model, registry: Registry) -> Iterator[Finding]:
+    yield Finding("Model", f"{model.name} ({model.card.repository}), because {registry.reason}")
     yield Finding("Licence", model.card.licence)
+    if restricted := [
+        v.id for v in model.catalog.presets if _NON_COMMERCIAL.search(v.licence or "")
+    ]:
+        detail = f"{model.name}'s {', '.join(restricted)} may not be used commercially"
+        yield Finding(
+            "Licence", detail, "note", "For commercial use, set VAAK_MODEL=kokoro or svara."
+        )
     yield from model.backend.examine()
+    if model is not registry.default:
+        yield Finding("Model access", f"{model.name} is fetched on first use")
+        return
     try:
         yield Finding("Model access", model.backend.check_access(model.catalog.default_preset))
     except VaakError as error:

@@ -109,8 +109,8 @@ def texts_for(voice: Voice) -> Sequence[str]:
 async def audition(synthesizer: Synthesizer, voice: Voice, label: str) -> Audition:
     result = Audition(label)
     try:
-        engine = await synthesizer.registry.model_of(voice).load()
-        await engine.prepare(voice)  # A download is no part of the timing.
+        # A download is no part of the timing.
+        await synthesizer.registry.model_of(voice).prepare(voice)
         for text in tqdm(texts_for(voice), label, unit="take", leave=False):
             result.clips.append(await _take(synthesizer, voice, text))
     except VaakError as error:
@@ -119,7 +119,7 @@ async def audition(synthesizer: Synthesizer, voice: Voice, label: str) -> Auditi
 
 
 async def _take(synthesizer: Synthesizer, voice: Voice, text: str) -> Clip:
-    plan = await synthesizer.plan(text, Options(voice=voice.id))
+    plan = await synthesizer.plan(text, Options(voice=voice.id, model=voice.model))
     # The voice may be a preset in another layout, which no name would find.
     segments = [replace(s, delivery=replace(s.delivery, voice=voice)) for s in plan.segments]
     started = time.perf_counter()

@@ -52,7 +52,7 @@ class Phrase:
 async def phrases_of(script: str, synthesizer: Synthesizer, options: Options) -> list[Phrase]:
     """Every voice is found here, so a misspelt one stops the run before anything is spoken."""
     sentences: list[list[Segment]] = []
-    for segment in (await synthesizer.plan(script, options, NARRATION)).segments:
+    for segment in (await synthesizer.plan(script, options, NARRATION, downloads=True)).segments:
         if sentences and (segment.continues or not segment.text):
             sentences[-1].append(segment)
         else:
@@ -81,4 +81,6 @@ def _key(segments: list[Segment], card: Card, options: Options) -> str:
         options.seed,
     )
     spoken = " ".join(segment.text for segment in segments if segment.text)
+    if voice.borrowed_from:  # One speaker says the same letters differently in each language.
+        spoken = f"{voice.language}: {spoken}"
     return hashlib.sha256(repr((sound, spoken, style)).encode()).hexdigest()

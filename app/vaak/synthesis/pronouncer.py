@@ -1,0 +1,74 @@
+"""From a passage as it was written to the words that its voice will say."""
+
+from __future__ import annotations
+
+import regex
+
+from vaak.errors import BadInput
+from vaak.options import Options
+from vaak.synthesis.speech import SpeechReport
+from vaak.text import hinglish
+from vaak.text.events import SayAs
+from vaak.text.languages import languages
+from vaak.text.lexicon import Lexicon
+from vaak.text.mapped import MappedText
+from vaak.text.normalize import spoken_form
+from vaak.text.reading.say_as import say_as
+from vaak.text.reading.wording import wording
+from vaak.text.scripts import outside, script_name
+from vaak.text.segment import Delivery
+from vaak.text.spelling import canonical_mapped, has_letter
+
+
+class Pronouncer:
+    def __init__(self, options: Options, dictionary: Lexicon, report: SpeechReport) -> None:
+        self._options = options
+        self._lexicon = dictionary.with_entries(options.pronunciations)
+        self._report = report
+        self._refusal: BadInput | None = None
+        self._has_read_letters = False
+
+    def spoken(self, written: MappedText, delivery: Delivery) -> MappedText:
+        text = self.readable(written, delivery)
+        if not self._options.normalize:
+            return text.strip()
+        spoken = spoken_form(text, languages().get(delivery.language))
+        return hinglish.in_devanagari(spoken) if delivery.needs_devanagari else spoken
+
+    def readable(self, written: MappedText, delivery: Delivery) -> MappedText:
+        """With its pronunciations, and without any word in a script that the voice cannot read."""
+        if self._options.normalize:
+            written = canonical_mapped(written)
+
+        def leave_out(word: regex.Match[str]) -> str:
+            if word[0] not in written.text:  # A pronunciation, which is the caller's own choice.
+                return word[0]
+            self._note_unreadable(script_name(word[0]), delivery)
+            return " "
+
+        text = self._lexicon.apply(written).sub(outside(delivery.scripts), leave_out)
+        self._has_read_letters = self._has_read_letters or has_letter(text.text)
+        return text
+
+    def check_something_was_readable(self) -> None:
+        if self._refusal and not self._has_read_letters:
+            raise self._refusal
+
+    def _note_unreadable(self, script: str, delivery: Delivery) -> None:
+        cause = f"{delivery.voice.id} cannot read the {script} script"
+        self._refusal = BadInput(
+            f"input: {cause}. Choose a voice that can.", param="input", code="unreadable_text"
+        )
+        if self._options.strict:
+            raise self._refusal
+        self._report.warn_once(
+            "unreadable_text", "omitted", f"{cause}, so those words are left out."
+        )
+
+
+def said_as_asked(marked: SayAs, language: str) -> MappedText:
+    written = marked.text
+    if language not in languages():
+        return written
+    words = say_as(marked.kind, marked.order, written.text, wording(language))
+    return MappedText.standing_for(words, written.span(0, len(written)))

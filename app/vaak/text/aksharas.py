@@ -1,0 +1,57 @@
+"""A Devanagari word as consonants and their vowels, less the inherent vowels that go unsaid."""
+
+from __future__ import annotations
+
+import unicodedata
+from dataclasses import dataclass
+
+import regex
+
+INHERENT = "अ"
+_SIGNS = dict(zip("ािीुूृॄॅॆेैॉॊोौ", "आइईउऊऋऋऍऎएऐऑऒओऔ", strict=True))
+_NO_JOINERS = dict.fromkeys((0x200C, 0x200D))
+_AKSHARA = regex.compile(
+    r"(?:(?P<consonant>[क-हऩऱऴ]़?)(?P<sign>[ा-ौ्])?|(?P<vowel>[ऄ-औॠॲ]))(?P<mark>[ँंः])?"
+)
+
+
+@dataclass
+class Akshara:
+    """`vowel` is written as its own letter, and is empty in a cluster. `mark` is ँ, ं or ः."""
+
+    consonant: str
+    vowel: str
+    mark: str
+
+    @property
+    def can_lose_vowel(self) -> bool:
+        return bool(self.consonant) and self.vowel == INHERENT and not self.mark
+
+
+def aksharas(word: str) -> list[Akshara]:
+    found = _AKSHARA.finditer(unicodedata.normalize("NFC", word).translate(_NO_JOINERS))
+    return [
+        Akshara(
+            each["consonant"] or "",
+            each["vowel"] or ("" if each["sign"] == "्" else _SIGNS.get(each["sign"], INHERENT)),
+            each["mark"] or "",
+        )
+        for each in found
+    ]
+
+
+def drop_final_vowel(word: list[Akshara], after_clusters: bool) -> None:
+    """कमल is kamal. After a cluster, as in मित्र, languages differ."""
+    if len(word) > 1 and word[-1].can_lose_vowel:
+        ends_in_glide = word[-1].consonant in "यरव"
+        if word[-2].vowel or (after_clusters and not ends_in_glide):
+            word[-1].vowel = ""
+
+
+def drop_medial_vowels(word: list[Akshara]) -> None:
+    """कमला is kamlā: the vowel goes where single consonants with vowels stand on both sides."""
+    for index in range(len(word) - 2, 0, -1):
+        previous, akshara, following = word[index - 1 : index + 2]
+        is_between_vowels = previous.vowel and following.consonant and following.vowel
+        if akshara.can_lose_vowel and is_between_vowels:
+            akshara.vowel = ""

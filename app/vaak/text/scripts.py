@@ -1,0 +1,62 @@
+"""Writing systems: which ones a language uses, and how India's map onto each other."""
+
+from __future__ import annotations
+
+import unicodedata
+from functools import cache
+
+import langcodes
+import regex
+
+LATIN = frozenset({"Latn"})
+INDIAN = frozenset({"Deva", "Beng", "Guru", "Gujr", "Orya", "Taml", "Telu", "Knda", "Mlym"})
+# ISO 15924 codes that name a mix of Unicode's scripts.
+_MIXES = {
+    "Jpan": {"Hani", "Hira", "Kana"},
+    "Kore": {"Hang", "Hani"},
+    "Hans": {"Hani"},
+    "Hant": {"Hani"},
+}
+
+# From Devanagari to Malayalam, each block of 128 has the same letters in the same places.
+_DEVANAGARI, _BLOCK = 0x900, 0x80
+_TO_DEVANAGARI: dict[int, int | str] = {
+    code: _DEVANAGARI + code % _BLOCK for code in range(_DEVANAGARI + _BLOCK, 0xD80)
+}
+# The letters that only one script has.
+_TO_DEVANAGARI |= str.maketrans(
+    {"ৎ": "त्", "ৰ": "र", "ৱ": "व", "ੰ": "ं", "ੜ": "ड़", "ൗ": "ौ"}
+    | {"ൺ": "ण्", "ൻ": "न्", "ർ": "र्", "ൽ": "ल्", "ൾ": "ळ्", "ൿ": "क्"}
+)
+_ADDAK = regex.compile(r"ੱ(\p{L})?")
+
+
+def to_devanagari(text: str) -> str:
+    """Letter for letter. Gurmukhi's addak becomes the doubled consonant that it stands for."""
+    doubled = _ADDAK.sub(
+        lambda found: f"{found[1]}੍{found[1]}" if found[1] else "",
+        unicodedata.normalize("NFC", text),
+    )
+    return unicodedata.normalize("NFC", doubled.translate(_TO_DEVANAGARI))
+
+
+@cache
+def scripts_of(language: str) -> frozenset[str]:
+    """Its own, and Latin, in which any language borrows words."""
+    script = langcodes.get({"bh": "bho"}.get(language, language)).maximize().script or "Latn"
+    return LATIN | _MIXES.get(script, {script})
+
+
+@cache
+def outside(scripts: frozenset[str]) -> regex.Pattern[str]:
+    """Finds words in any other script. A lone Greek letter is a symbol, and is read as one."""
+    known = "".join(rf"\p{{Script={script}}}" for script in sorted(scripts))
+    letter = rf"[^\P{{L}}{known}\p{{Common}}\p{{Inherited}}]"
+    return regex.compile(
+        rf"(?!\p{{Greek}}(?!\p{{Greek}})){letter}(?:{letter}|[\p{{M}}\u200c\u200d])*+"
+    )
+
+
+def script_name(word: str) -> str:
+    name = unicodedata.name(word[0], "unknown").split()[0].title()
+    return "Chinese" if name == "Cjk" else name

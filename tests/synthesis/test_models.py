@@ -1,0 +1,122 @@
+"""Several models in one server."""
+
+import json
+
+import pytest
+
+from tests.support.fakes import ToneEngine
+from tests.support.planning import said, segments
+from vaak.cards import load_card
+from vaak.errors import ModelUnavailable
+
+
+class Unreachable(ToneEngine):
+    """Has only its English voices."""
+
+    async def prepare(self, voice):
+        if voice.language != "en":
+            raise ModelUnavailable(f"Cannot fetch {voice.speaker}.")
+        return voice
+
+
+@pytest.fixture
+def engines():
+    return {"piper": ToneEngine(), "kokoro": ToneEngine()}
+
+
+def speakers(engines):
+    return [(name, each.voice.id) for name, engine in engines.items() for each in engine.asked]
+
+
+@pytest.mark.parametrize(
+    ("text", "fields", "speaker"),
+    [
+        ("Hello.", {"model": "tts-1"}, ("piper", "en_female")),
+        ("Hello.", {"model": "Kokoro", "voice": "onyx"}, ("kokoro", "en_male")),
+        ("Hello.", {"voice": "af_bella"}, ("kokoro", "af_bella")),
+        ("नमस्ते।", {}, ("piper", "hi_female")),
+        ("வணக்கம்.", {"voice": "alloy"}, ("piper", "ta_female")),
+        ("ਸਤਿ ਸ੍ਰੀ ਅਕਾਲ।", {}, ("kokoro", "pa_female")),
+        ("तुमची ऑर्डर तयार आहे.", {"voice": "onyx"}, ("kokoro", "mr_male")),
+        ("तपाईंको अर्डर तयार छ।", {}, ("piper", "ne_female")),
+        ("आपका ऑर्डर तैयार है।", {"model": "kokoro"}, ("kokoro", "hi_female")),
+    ],
+)
+def test_the_first_model_with_the_voice_speaks_unless_one_is_named(
+    serve, engines, text, fields, speaker
+):
+    assert serve(engines, vaak_model="piper, kokoro").speak(text, **fields).status_code == 200
+    assert speakers(engines) == [speaker]
+
+
+def test_kokoro_has_every_one_of_svaras_ids():
+    assert load_card("svara").voices.keys() <= load_card("kokoro").voices.keys()
+
+
+def test_a_later_model_loads_on_first_use_and_has_its_own_slots_and_health(serve, engines):
+    server = serve(engines, vaak_model="piper,kokoro")
+
+    def health():
+        return [
+            (m["status"], m["streams"]["max"]) for m in server.http.get("/health").json()["models"]
+        ]
+
+    assert health() == [("ok", 8), ("not loaded", 0)]
+    assert [model.id for model in server.sdk.models.list()] == ["piper", "kokoro"]
+    listed = server.http.get("/v1/voices", params={"model_id": "kokoro"}).json()["voices"]
+    tamil = next(voice for voice in listed if voice["id"] == "ta_male")
+    assert (tamil["borrowed_from"], tamil["licence"]) == ("hi", "Apache-2.0")
+    server.speak(voice="sa_male")
+    engines["kokoro"].down = "it is on fire"
+    assert health() == [("ok", 8), ("failed", 8)]
+
+
+def test_a_voice_that_cannot_be_downloaded_has_a_stand_in_unless_strict(serve):
+    engines = {"piper": Unreachable(), "kokoro": ToneEngine()}
+    server = serve(engines, vaak_model="piper,kokoro")
+    reply = server.speak("வணக்கம்.")
+    assert [each["code"] for each in json.loads(reply.headers["x-vaak-warnings"])] == [
+        "voice_unavailable"
+    ]
+    assert server.speak("வணக்கம்.", strict=True).status_code == 503
+    assert server.speak("வணக்கம்.", model="piper").status_code == 503
+    assert speakers(engines) == [("kokoro", "ta_female")]
+
+
+def test_a_script_that_the_voice_cannot_read_is_left_out_or_refused(serve):
+    server = serve(engine := ToneEngine(), vaak_model="piper")
+    mixed = "A first sentence. " * 20 + "They write 漢字 there."
+    reply = server.speak(mixed, stream=False)
+    assert "Chinese" in reply.headers["x-vaak-warnings"]
+    assert engine.texts[-1].endswith("They write there.")
+    engine.asked.clear()
+    for text, fields in [
+        ("漢字 5", {}),
+        ("வணக்கம்", {"voice": "en_male"}),
+        (mixed, {"strict": True}),
+    ]:
+        assert server.speak(text, **fields).json()["error"]["code"] == "unreadable_text"
+    assert not engine.asked
+    assert server.speak("漢", pronunciations={"漢": "Han"}).status_code == 200
+
+
+def test_a_live_utterance_keeps_the_speaker_that_its_opening_suggests():
+    planned = segments(
+        list("OK, आपका ऑर्डर तैयार है। Thank you very much."), model="piper", voice="alloy"
+    )
+    assert {segment.delivery.voice.id for segment in planned} == {"hi_female"}
+
+
+@pytest.mark.parametrize(
+    ("typed", "spoken"),
+    [
+        ("Kal subah meri behen gaon se aane wali hai", "कल सुबह मेरी बहन गाँव से आने वाली है"),
+        ("Aapka refund do din mein aa jayega", "आपका refund दो दिन में आ जाएगा"),
+        ("Main aapki kya madad kar sakti hoon?", "मैं आपकी क्या मदद कर सकती हूँ?"),
+        ("आपका main balance कम है", "आपका main balance कम है"),
+        ("The main office is closed to me.", "The main office is closed to me."),
+    ],
+)
+def test_hindi_in_latin_letters_is_hindi_to_a_cpu_voice_and_as_typed_to_svara(typed, spoken):
+    assert said(typed, "hi", model="piper") == said(typed, "hi", model="kokoro") == spoken
+    assert said(typed, "hi", model="svara") == typed
