@@ -3,6 +3,8 @@ ARG VLLM_IMAGE=vllm/vllm-openai:v0.32.0
 
 FROM python:3.12-slim AS cpu
 ARG EXTRAS=docker
+# For the kernel that more than doubles Kokoro's speed, which is built for the CPU that it runs on.
+RUN apt-get update && apt-get install -y --no-install-recommends g++ && rm -rf /var/lib/apt/lists/*
 COPY . /opt/vaak
 RUN /opt/vaak/docker/install.sh "$EXTRAS" && /opt/vaak/docker/add-user.sh
 ENV HOME=/data HF_HOME=/data/models VAAK_CACHE_DIR=/data/cache VAAK_VOICE_DIR=/data/voices \

@@ -76,7 +76,7 @@ class Settings(BaseSettings):
     snac_model: str | None = None
     snac_device: Annotated[Literal["cpu", "cuda", "mps"], Lower] = "cpu"
     snac_compile: bool = True
-    snac_dtype: Annotated[Literal["auto", "float32", "bfloat16"], Lower] = "auto"
+    snac_dtype: Annotated[Literal["auto", "float32", "bfloat16", "int16"], Lower] = "auto"
     snac_window_size: int = Field(28, ge=7, multiple_of=7)
     snac_workers: Count | None = None
 

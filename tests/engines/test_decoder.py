@@ -9,16 +9,24 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.support import CACHE
 from tests.support.fakes import frames_for, small_snac
 from tests.support.miniature import lively_snac
-from vaak.engines.snac import graphs
+from vaak.engines.snac import graphs, int16
 from vaak.engines.snac.decoder import Decoder
 from vaak.engines.snac.model import stock_decode
 from vaak.engines.snac.pool import DecodePool
 from vaak.engines.snac.schedule import next_batch
-from vaak.engines.snac.start import build_decoder, choose_dtype, snr, worker_count
+from vaak.engines.snac.start import (
+    build_decoder,
+    choose_dtype,
+    fast_dtypes,
+    kept_decibels,
+    snr,
+    worker_count,
+)
 from vaak.engines.snac.stock import stock_decode_seeded
-from vaak.errors import GenerationFailed
+from vaak.errors import GenerationFailed, ModelUnavailable
 from vaak.settings import Settings, usable_cores
 
 # With the miniature's server, which then finds the compiled decoder in the cache.
@@ -169,9 +177,20 @@ def test_bfloat16_is_chosen_only_where_it_is_native_and_keeps_40_db():
     for name, weight in fragile.decoder.named_parameters():
         weight *= 2.5 if name.endswith("original0") else 1
     assert kept(fragile) < 38 < 42 < kept(NARROW)
-    assert choose_dtype(NARROW, native_bfloat16=True) == torch.bfloat16
-    assert choose_dtype(fragile, native_bfloat16=True) == torch.float32
-    assert choose_dtype(NARROW, native_bfloat16=False) == torch.float32
+    assert choose_dtype(NARROW, [torch.bfloat16]) == torch.bfloat16
+    assert choose_dtype(fragile, [torch.bfloat16]) == torch.float32
+    assert choose_dtype(NARROW, []) == torch.float32
+
+
+def test_int16_is_chosen_by_rule_keeps_55_db_and_is_refused_with_no_vector_path(snac, monkeypatch):
+    settings = Settings.load(vaak_cache_dir=CACHE)
+    assert fast_dtypes(settings)[0] == torch.int16
+    int16.load_kernel(CACHE)
+    assert kept_decibels(snac, torch.int16) > 55
+    monkeypatch.setattr(int16, "usable_paths", list)
+    assert torch.int16 not in fast_dtypes(settings)
+    with pytest.raises(ModelUnavailable, match="AVX2"):
+        build_decoder(NARROW, Settings.load(snac_dtype="int16"))
 
 
 def test_without_a_compiler_it_runs_uncompiled_and_says_so(caplog):

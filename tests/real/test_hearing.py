@@ -14,7 +14,9 @@ from tests.support.servers import SPEECH, vaak, vaak_serve
 from tests.support.signals import decoded, quiet, recording
 from vaak.asr.compare import judge, verify
 from vaak.asr.transcriber import Transcriber, whisper_language
+from vaak.options import Options
 from vaak.settings import Settings
+from vaak.synthesis.synthesizer import Synthesizer
 
 pytestmark = pytest.mark.xdist_group("onnx")
 
@@ -180,3 +182,18 @@ def test_kokoro_speaks_hindi_over_tls_and_whisper_hears_it(kokoro_voices, tmp_pa
         mp3 = http.post(SPEECH, json={"input": text, "voice": "alloy"}).content
         heard = http.post("/v1/audio/transcriptions", files={"file": mp3}, data={"language": "hi"})
     assert judge(text, heard.json()["text"], "hi").status == "passed"
+
+
+def test_kokoro_borrows_a_voice_for_marathi_and_whisper_hears_it(kokoro_voices):
+    text = "तुम्ही मला स्टेशनचा रस्ता सांगू शकाल का?"
+    settings = Settings.load(
+        vaak_model="kokoro", vaak_voice_dir=kokoro_voices, vaak_asr_model="small"
+    )
+
+    async def heard():
+        async with Synthesizer(settings) as synthesizer:
+            assert (await synthesizer.plan(text, Options())).delivery.voice.id == "mr_female"
+            speech = await synthesizer.speak(text, Options())
+            return await verify(synthesizer.transcriber, speech.samples, text, "mr")
+
+    assert asyncio.run(heard()).status == "passed"

@@ -10,8 +10,6 @@ import numpy as np
 
 from vaak.core import SAMPLE_RATE, Samples, Stage, silence
 
-_BLOCK = 1024
-
 
 def to_frame(samples: Samples, rate: int, position: int) -> av.AudioFrame:
     frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples)[None], "flt", "mono")
@@ -57,8 +55,9 @@ class Chain:
 class Stretch(Stage[Samples, Samples]):
     """A chain that changes length by `ratio`, exactly. After a flush it starts afresh."""
 
-    def __init__(self, ratio: float, rate: int, *filters: str) -> None:
+    def __init__(self, ratio: float, rate: int, *filters: str, block: int = 1 << 20) -> None:
         self._ratio, self._rate, self._filters = ratio, rate, filters
+        self._block = block
         self._chain: Chain | None = None
         self._given = 0
         self._surplus = silence(0)
@@ -67,8 +66,7 @@ class Stretch(Stage[Samples, Samples]):
         if self._ratio == 1:
             return samples
         self._chain = self._chain or Chain(self._rate, *self._filters)
-        # atempo holds back as much as it was last given, so it is given little at a time.
-        blocks = np.split(samples, range(_BLOCK, len(samples), _BLOCK))
+        blocks = np.split(samples, range(self._block, len(samples), self._block))
         return self._up_to(np.concatenate([*map(self._chain.run, blocks)]), self._chain.pushed)
 
     def flush(self) -> Samples:
@@ -91,7 +89,8 @@ class Stretch(Stage[Samples, Samples]):
 def tempo(speed: float) -> Stretch:
     """Changes speed and keeps pitch. One atempo goes no lower than ½, and above 2 it skips."""
     steps = [speed] if 0.5 <= speed <= 2 else [speed**0.5] * 2
-    return Stretch(1 / speed, SAMPLE_RATE, *(f"atempo={step}" for step in steps))
+    # atempo holds back as much as it was last given, so it is given little at a time.
+    return Stretch(1 / speed, SAMPLE_RATE, *(f"atempo={step}" for step in steps), block=1024)
 
 
 def resampler(source: int, target: int) -> Stretch:

@@ -1,4 +1,4 @@
-"""Measure the decoder, or load a speech server."""
+"""Measure the decoder or a CPU voice, or load a speech server."""
 
 from __future__ import annotations
 
@@ -24,6 +24,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     targets = parser.add_subparsers(dest="target", required=True, metavar="TARGET")
     decoder = targets.add_parser("decoder", help="beside the stock 28-token window")
     decoder.add_argument("--rounds", type=_count, default=15, help="default: 15")
+    piper = targets.add_parser("piper", help="over HTTP, beside piper-tts")
+    piper.add_argument("--rounds", type=_count, default=15, help="default: 15")
+    kokoro = targets.add_parser("kokoro", help="beside stock onnxruntime")
+    kokoro.add_argument("--rounds", type=_count, default=5, help="default: 5")
+    kokoro.add_argument("--threads", type=_count, default=1, metavar="N", help="default: 1")
     serve = targets.add_parser("serve", help="any OpenAI-compatible server")
     serve.add_argument("--url", required=True, help="such as http://localhost:8080")
     serve.add_argument("--api-key", metavar="KEY")
@@ -41,15 +46,26 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--requests", type=_count, default=3, metavar="N", help="a stream; default: 3"
     )
     serve.add_argument("--plot", type=Path, metavar="FILE", help=".png, .svg or .pdf")
-    for each in (decoder, serve):
+    for each in (decoder, piper, kokoro, serve):
         each.add_argument("--json", action="store_true", help="in place of the table")
 
 
 def run(arguments: Namespace) -> None:
-    if arguments.target == "decoder":
-        _decoder(arguments)
+    {"decoder": _decoder, "serve": _serve}.get(arguments.target, _voice)(arguments)
+
+
+def _voice(arguments: Namespace) -> None:
+    from vaak.tools.bench import kokoro, piper
+
+    settings = settings_from(arguments)
+    if arguments.target == "piper":
+        result = piper.race(settings, arguments.rounds)
     else:
-        _serve(arguments)
+        result = kokoro.race(settings, arguments.threads, arguments.rounds)
+    if arguments.json:
+        print(json.dumps(result, indent=2))
+    else:
+        print_table([(name.replace("_", " "), figure) for name, figure in result.items()])
 
 
 def _require(*modules: str) -> None:

@@ -18,6 +18,8 @@ class Backend(ABC):
     clones = False
     needs_gpu = False
     reads_latin_hindi = True
+    # For a model that makes a whole sentence before any of it can be heard.
+    opens_with_clause = False
     # Added to the message for a voice that is not found.
     other_voices = ""
 

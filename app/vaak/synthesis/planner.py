@@ -54,6 +54,7 @@ class Planner:
         self._default_style = self._styles.choose(options.style, options.instructions)
         if options.first_chunk_size:
             pacing = replace(pacing, first_limit=options.first_chunk_size)
+        self._has_listener = pacing.first_limit is not None
         self._packer = Packer(options.chunk_size, pacing, live=source.whole_text is None)
 
     async def start(self) -> Delivery:
@@ -62,8 +63,10 @@ class Planner:
         self._deliveries = self._follow_deliveries()
         with self._stats.timing("voice"):
             delivery = await self._deliveries.start()
-        self._sounds = self._router.model_of(delivery.voice).card.sounds
-        self._splitter = SentenceSplitter(delivery, first_clause=whole_text is None)
+        model = self._router.model_of(delivery.voice)
+        self._sounds = model.card.sounds
+        is_hurried = whole_text is None or (model.backend.opens_with_clause and self._has_listener)
+        self._splitter = SentenceSplitter(delivery, first_clause=is_hurried)
         if whole_text is not None:
             may_grow = bool(self._options.pronunciations)
             if (

@@ -60,6 +60,8 @@ class PiperBackend(OnnxBackend):
 
 
 class KokoroBackend(OnnxBackend):
+    opens_with_clause = True
+
     def scripts(self, voice: Voice) -> frozenset[str]:
         is_hindi_speaker = str(voice.speaker).startswith("h")
         return LATIN | INDIAN if is_hindi_speaker else super().scripts(voice)
@@ -67,4 +69,4 @@ class KokoroBackend(OnnxBackend):
     def _make_model(self) -> OnnxModel:
         from vaak.engines.onnx.kokoro import Kokoro
 
-        return Kokoro(self.card, Hub(self.settings), self.settings.vaak_voice_dir)
+        return Kokoro(self.card, Hub(self.settings), self.settings)

@@ -1,4 +1,4 @@
-"""Runs a sentence-at-a-time model off the event loop, most urgent listener first."""
+"""Runs a model, a piece at a time, off the event loop, most urgent listener first."""
 
 from __future__ import annotations
 
@@ -66,21 +66,21 @@ class OnnxEngine:
         options = onnxruntime.RunOptions()
         options.log_severity_level = 4  # Being stopped is not an error.
 
-        def run(session: Any, inputs: dict[str, Any]) -> Samples:
+        def run(session: Any, inputs: dict[str, Any]) -> list[Samples]:
             self._running[options] = time.monotonic()
             try:
-                samples: Samples = session.run(None, inputs, options)[0].reshape(-1)
+                outputs: list[Samples] = session.run(None, inputs, options)
             except Exception as error:
                 raise GenerationFailed(f"{self.info.model} failed: {error}") from error
             finally:
                 del self._running[options]
-            return samples
+            return outputs
 
-        sentences = self._model.sentences(utterance, run)
+        pieces = self._model.pieces(utterance, run)
         try:
             while True:
                 async with self._lanes.acquire(utterance.due):
-                    step = self._threads.submit(next, sentences, None)
+                    step = self._threads.submit(next, pieces, None)
                     samples = await asyncio.wrap_future(step)
                 if samples is None:
                     return

@@ -13,18 +13,23 @@ import numpy as np
 
 from vaak.cards import Card
 from vaak.core import Samples, Utterance, Voice
+from vaak.engines.onnx.kokoro_network import Network, open_network
 from vaak.engines.onnx.kokoro_phonemes import ESPEAK_VOICES, sentence_phonemes
-from vaak.engines.onnx.session import RunSession, open_session
+from vaak.engines.onnx.session import MOST_PHONEMES, RunSession, in_runs
 from vaak.errors import ModelUnavailable
 from vaak.hub import Hub
+from vaak.settings import Settings, usable_cores
 
 STYLE_WIDTH = 256
 _NAME = re.compile(rf"([{''.join(ESPEAK_VOICES)}])([fm])_[a-z0-9_]{{1,40}}")
 
 
 class Kokoro:
-    def __init__(self, card: Card, hub: Hub, voice_dir: Path) -> None:
-        self._repository, self._hub, self._voice_dir = card.repository, hub, voice_dir
+    def __init__(self, card: Card, hub: Hub, settings: Settings) -> None:
+        self._repository = card.repository
+        self._hub = hub
+        self._voice_dir = settings.vaak_voice_dir
+        self._cache_dir = settings.vaak_cache_dir
         self.load = lru_cache(64)(self._load)
 
     def find_voice(self, name: str) -> Voice | None:
@@ -37,7 +42,7 @@ class Kokoro:
 
     def fetch(self, speaker: str) -> Path:
         voice_file = self._voice_file(speaker)  # First, as the model is no use without it.
-        self._fetch_model()
+        self.fetch_model()
         return voice_file
 
     def _voice_file(self, speaker: str) -> Path:
@@ -52,35 +57,44 @@ class Kokoro:
     def _file(self, name: str) -> Path:
         return self._hub.file(self._repository, name)
 
-    def _fetch_model(self) -> tuple[Path, Path]:
+    def fetch_model(self) -> tuple[Path, Path]:
         return self._file("onnx/model.onnx"), self._file("tokenizer.json")
 
     @cached_property
-    def _model(self) -> tuple[Any, dict[str, int]]:
-        model, tokenizer = self._fetch_model()
-        return open_session(str(model)), json.loads(tokenizer.read_bytes())["model"]["vocab"]
+    def _model(self) -> tuple[Network, dict[str, int]]:
+        model, tokenizer = self.fetch_model()
+        network = open_network(model, self._cache_dir, usable_cores())
+        return network, json.loads(tokenizer.read_bytes())["model"]["vocab"]
 
     def _load(self, speaker: str) -> Samples:
+        styles = self.styles(speaker)
+        _ = self._model  # Now, and not while a listener waits for its first sentence.
+        return styles
+
+    def styles(self, speaker: str) -> Samples:
         styles = np.fromfile(self.fetch(speaker), "<f4")
         if len(styles) % STYLE_WIDTH or len(styles) < 2 * STYLE_WIDTH:
             raise ModelUnavailable(f"{speaker}.bin is not a Kokoro voice file.")
-        _ = self._model  # Now, and not while a listener waits for its first sentence.
         return styles.reshape(-1, STYLE_WIDTH)
 
-    def sentences(self, utterance: Utterance, run: RunSession) -> Iterator[Samples]:
+    def pieces(self, utterance: Utterance, run: RunSession) -> Iterator[Samples]:
         voice = utterance.voice
         styles = self.load(voice.speaker)
-        session, vocabulary = self._model
-        for sentence in sentence_phonemes(utterance.text, str(voice.speaker), voice.language):
-            known = "".join(phoneme for phoneme in sentence if phoneme in vocabulary)
-            # The voice file has a style for each length, and so sets the longest.
-            most = len(styles) - 1
-            for part in re.findall(rf"\S.{{0,{most - 1}}}(?= |$)|\S{{{most}}}", known):
-                ids = [vocabulary[phoneme] for phoneme in part]
-                utterance.progress.prompt_tokens += len(ids)
-                inputs = {
-                    "input_ids": np.array([[0, *ids, 0]], np.int64),
-                    "style": styles[len(ids)][None],
-                    "speed": np.ones(1, np.float32),
-                }
-                yield run(session, inputs).clip(-1, 1)
+        network, vocabulary = self._model
+        sentences = sentence_phonemes(utterance.text, str(voice.speaker), voice.language)
+        known = ([each for each in sentence if each in vocabulary] for sentence in sentences)
+        # The voice file has a style for each length, and so sets the longest.
+        for phonemes in in_runs(known, min(MOST_PHONEMES, len(styles) - 1)):
+            ids = [vocabulary[each] for each in "".join(phonemes).strip()]
+            if not ids:
+                continue
+            utterance.progress.prompt_tokens += len(ids)
+            yield network(model_inputs(ids, styles), run)[0].reshape(-1)
+
+
+def model_inputs(ids: list[int], styles: Samples) -> dict[str, Any]:
+    return {
+        "input_ids": np.array([[0, *ids, 0]], np.int64),
+        "style": styles[len(ids)][None],
+        "speed": np.ones(1, np.float32),
+    }

@@ -10,22 +10,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnx
-from onnx import helper
 from piper import PiperConfig, PiperVoice
 
-from vaak.audio.filters import resample
+from vaak.audio.filters import resampler
 from vaak.cards import Card
 from vaak.core import SAMPLE_RATE, Samples, Utterance, Voice
 from vaak.engines.onnx.espeak import phonemes
-from vaak.engines.onnx.session import RunSession, open_session
+from vaak.engines.onnx.piper_graph import NOISE_LENGTH
+from vaak.engines.onnx.piper_windows import PiperGraph
+from vaak.engines.onnx.session import MOST_PHONEMES, RunSession, in_runs
 from vaak.errors import BadInput
 from vaak.hub import Hub
 
 _NAME = re.compile(r"([a-z]{2,3})_([A-Z]{2})-([\w.-]+)-(x_low|low|medium|high)", re.IGNORECASE)
 LOADED_VOICES = 12
-# A prime, so that no channel of a long sentence repeats another's noise in step.
-NOISE_LENGTH = 131_071
 
 
 class Piper:
@@ -56,26 +54,26 @@ class Piper:
         config = self._hub.file(self._repository, f"{stem}.onnx.json")
         return self._hub.file(self._repository, f"{stem}.onnx"), config
 
-    def load(self, speaker: str) -> tuple[PiperVoice, int]:
-        """The voice, which all of its speakers share, and this speaker's number in it."""
+    def load(self, speaker: str) -> tuple[PiperGraph, PiperVoice, int]:
+        """The graph and phonemiser, which a voice's speakers share, and this speaker's number."""
         name, mark, within = speaker.partition("#")
-        voice = self._open(name)
+        graph, speller = self._open(name)
         if not mark:
-            return voice, voice.config.default_speaker_id
-        return voice, _speaker_number(name, within, voice.config.speaker_id_map)
+            return graph, speller, speller.config.default_speaker_id
+        return graph, speller, _speaker_number(name, within, speller.config.speaker_id_map)
 
-    def _open_voice(self, name: str) -> PiperVoice:
+    def _open_voice(self, name: str) -> tuple[PiperGraph, PiperVoice]:
         model, config = self.fetch(name)
-        return PiperVoice(
-            open_session(_with_noise_input(model)),
-            PiperConfig.from_dict(json.loads(config.read_bytes())),
+        return PiperGraph(model), PiperVoice(
+            None, PiperConfig.from_dict(json.loads(config.read_bytes()))
         )
 
-    def sentences(self, utterance: Utterance, run: RunSession) -> Iterator[Samples]:
-        voice, speaker_number = self.load(str(utterance.voice.speaker))
-        config, random = voice.config, np.random.default_rng(utterance.seed)
-        for sentence in phonemes(voice, utterance.text):
-            ids = voice.phonemes_to_ids(sentence)
+    def pieces(self, utterance: Utterance, run: RunSession) -> Iterator[Samples]:
+        graph, speller, speaker_number = self.load(str(utterance.voice.speaker))
+        config, random = speller.config, np.random.default_rng(utterance.seed)
+        to_our_rate, is_urgent = resampler(config.sample_rate, SAMPLE_RATE), utterance.urgent
+        for sentence in in_runs(phonemes(speller, utterance.text), MOST_PHONEMES):
+            ids = speller.phonemes_to_ids(sentence)
             utterance.progress.prompt_tokens += len(ids)
             scales = [config.noise_scale, config.length_scale, config.noise_w_scale]
             inputs: dict[str, Any] = {
@@ -86,8 +84,11 @@ class Piper:
             }
             if config.num_speakers > 1:
                 inputs["sid"] = np.array([speaker_number], np.int64)
+            _, windows = graph.speak(inputs, is_urgent, run)
             # Piper would scale each sentence to its own peak, and the loudness would wander.
-            yield resample(run(voice.session, inputs), config.sample_rate, SAMPLE_RATE).clip(-1, 1)
+            yield from map(to_our_rate.push, windows)
+            yield to_our_rate.flush()
+            is_urgent = False
 
 
 def _speaker_number(voice: str, speaker: str, numbers: Mapping[str, int]) -> int:
@@ -100,38 +101,3 @@ def _speaker_number(voice: str, speaker: str, numbers: Mapping[str, int]) -> int
     )
     message = f"voice: {voice} has no speaker {speaker!r}. It has {choices}."
     raise BadInput(message, param="voice", code="voice_not_found")
-
-
-def _with_noise_input(path: Path) -> bytes:
-    """The graph, reading its noise from a new input, so that a seed can decide it.
-
-    The size of the noise is known only inside the graph, so each draw cycles through the input.
-    """
-    model = onnx.load(path)
-    graph, make = model.graph, helper.make_node
-    graph.input.append(helper.make_tensor_value_info("noise", onnx.TensorProto.FLOAT, [None]))
-
-    def constant(name: str, value: int) -> str:
-        graph.initializer.append(helper.make_tensor(name, onnx.TensorProto.INT64, [], [value]))
-        return name
-
-    one, length = constant("noise/one", 1), constant("noise/length", NOISE_LENGTH)
-    nodes = []
-    for index, node in enumerate(graph.node):
-        if node.op_type != "RandomNormalLike":
-            nodes.append(node)
-            continue
-        size, end, count, place, flat, shape, start = (f"noise/{index}/{n}" for n in range(7))
-        constant(start, index * 7919)
-        nodes += [
-            make("Size", [node.input[0]], [size]),
-            make("Add", [size, start], [end]),
-            make("Range", [start, end, one], [count]),
-            make("Mod", [count, length], [place]),
-            make("Gather", ["noise", place], [flat]),
-            make("Shape", [node.input[0]], [shape]),
-            make("Reshape", [flat, shape], [node.output[0]]),
-        ]
-    graph.ClearField("node")
-    graph.node.extend(nodes)
-    return bytes(model.SerializeToString())

@@ -17,6 +17,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from vaak.engines.snac.int16 import Int16Product
+
 TAPS = 7
 
 
@@ -100,6 +102,10 @@ class Product(nn.Module):
         return (x.to(self.weight.dtype) @ self.weight).float()
 
 
+def product(weight: Tensor, dtype: torch.dtype) -> nn.Module:
+    return Int16Product(weight) if dtype == torch.int16 else Product(weight, dtype)
+
+
 class Taps(nn.Module):
     """A depthwise convolution as shifted sums, which the compiler fuses with its neighbours."""
 
@@ -136,12 +142,12 @@ class Entrance(Layer):
         super().__init__()
         self.codebooks = _frozen(torch.stack([q.codebook.weight for q in quantizers]))
         self.slots = _frozen(torch.tensor(self.SLOTS, device=self.codebooks.device).T)
-        self.spread = Product(
+        self.spread = product(
             torch.cat([q.out_proj.weight[:, :, 0] for q in quantizers], dim=1), torch.float32
         )
         self.spread_bias = _frozen(torch.stack([q.out_proj.bias for q in quantizers]).sum(0))
         self.taps, self.taps_bias = Taps(depthwise.weight), _frozen(depthwise.bias)
-        self.mix, self.mix_bias = Product(pointwise.weight[:, :, 0], dtype), _frozen(pointwise.bias)
+        self.mix, self.mix_bias = product(pointwise.weight[:, :, 0], dtype), _frozen(pointwise.bias)
         self.rate, self.lag = len(self.SLOTS[0]), self.taps.lag
         self.state = 2 * self.taps.lag * depthwise.in_channels
 
@@ -162,9 +168,9 @@ class Upsample(Layer):
         # (in, out, 2·stride) → (phase·out, [previous, current]·in)
         halves = conv.weight.unflatten(2, (2, stride)).flip(2)
         self.snake = Snake(snake)
-        self.spread = Product(halves.permute(3, 1, 2, 0).flatten(2).flatten(0, 1), dtype)
+        self.spread = product(halves.permute(3, 1, 2, 0).flatten(2).flatten(0, 1), dtype)
         self.bias = _frozen(conv.bias)
-        self.noise_gain = noise and Product(noise.linear.weight[:, :, 0], dtype)
+        self.noise_gain = noise and product(noise.linear.weight[:, :, 0], dtype)
         self.rate, self.lag = after.rate * stride, after.lag * stride + padding
         self.state = conv.in_channels
 
@@ -185,7 +191,7 @@ class Residual(Layer):
         self.first, self.second = Snake(first), Snake(second)
         self.taps = Taps(depthwise.weight, depthwise.dilation[0])
         self.taps_bias = _frozen(depthwise.bias)
-        self.mix, self.mix_bias = Product(pointwise.weight[:, :, 0], dtype), _frozen(pointwise.bias)
+        self.mix, self.mix_bias = product(pointwise.weight[:, :, 0], dtype), _frozen(pointwise.bias)
         self.rate, self.lag = after.rate, after.lag + self.taps.lag
         self.state = 3 * self.taps.lag * depthwise.in_channels
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import logging
 import math
 import time
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import torch
 
 from vaak.core import Frame, Samples
-from vaak.engines.snac import graphs
+from vaak.engines.snac import graphs, int16
 from vaak.engines.snac.decoder import FRAME_SECONDS, Decoder
 from vaak.engines.snac.pool import DecodePool
 from vaak.errors import ModelUnavailable
@@ -38,17 +39,52 @@ def has_native_bfloat16() -> bool:
     return any(features.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))
 
 
-def choose_dtype(snac: Any, native_bfloat16: bool) -> torch.dtype:
-    """By rule and never by a timing, so that one machine always makes the same choice."""
-    if not native_bfloat16:
-        return torch.float32
+def fast_dtypes(settings: Settings) -> list[torch.dtype]:
+    """Those that this machine runs faster than float32, the most preferred first."""
+    if settings.snac_device != "cpu":
+        return []
+    can_build = settings.snac_compile and int16.usable_paths() and graphs.has_cpp_compiler()
+    # int16 does as much an instruction as bfloat16 without a matrix unit, and is far more exact.
+    return [torch.int16] * bool(can_build) + [torch.bfloat16] * has_native_bfloat16()
+
+
+def kept_decibels(snac: Any, dtype: torch.dtype) -> float:
     exact, fast = (
-        Decoder(snac, dtype).decode(sample_frames(8), seed=0)
-        for dtype in (torch.float32, torch.bfloat16)
+        Decoder(snac, each).decode(sample_frames(4), seed=0) for each in (torch.float32, dtype)
     )
-    ratio = snr(exact, fast)
-    log.info("bfloat16 keeps %.1f dB on these weights, and needs %.0f", ratio, LOWEST_SNR)
-    return torch.bfloat16 if ratio >= LOWEST_SNR else torch.float32
+    return snr(exact, fast)
+
+
+def choose_dtype(snac: Any, candidates: Sequence[torch.dtype]) -> torch.dtype:
+    """By rule and never by a timing, so that one machine always makes the same choice."""
+    for dtype in candidates:
+        ratio = kept_decibels(snac, dtype)
+        log.info("%s keeps %.1f dB on these weights, and needs %.0f", dtype, ratio, LOWEST_SNR)
+        if ratio >= LOWEST_SNR:
+            return dtype
+    return torch.float32
+
+
+def _settled_dtype(snac: Any, settings: Settings) -> torch.dtype:
+    if settings.snac_dtype == "int16":
+        if settings.snac_device != "cpu" or not (
+            int16.usable_paths() and graphs.has_cpp_compiler()
+        ):
+            raise ModelUnavailable(
+                "SNAC_DTYPE: int16 needs SNAC_DEVICE=cpu, AVX2 and a C++ compiler."
+            )
+        int16.load_kernel(settings.vaak_cache_dir)
+    if settings.snac_dtype != "auto":
+        asked: torch.dtype = getattr(torch, settings.snac_dtype)
+        return asked
+    candidates = fast_dtypes(settings)
+    if torch.int16 in candidates:
+        try:
+            int16.load_kernel(settings.vaak_cache_dir)
+        except ModelUnavailable as error:
+            log.warning("%s", error)
+            candidates.remove(torch.int16)
+    return choose_dtype(snac, candidates)
 
 
 def worker_count(settings: Settings, cores: int) -> int:
@@ -65,11 +101,7 @@ def build_decoder(snac: Any, settings: Settings) -> Decoder:
     if device != "cpu" and not getattr(torch, device).is_available():
         raise ModelUnavailable(f"SNAC_DEVICE: torch finds no {device} device here.")
     torch.set_num_threads(1)
-    if settings.snac_dtype == "auto":
-        dtype = choose_dtype(snac, device == "cpu" and has_native_bfloat16())
-    else:
-        dtype = getattr(torch, settings.snac_dtype)
-    decoder = Decoder(snac, dtype, device)
+    decoder = Decoder(snac, _settled_dtype(snac, settings), device)
     if settings.snac_compile and device != "mps":
         if graphs.has_cpp_compiler():
             log.info("Compiling the decoder: a few minutes the first time, then from the cache")

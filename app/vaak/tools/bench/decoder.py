@@ -14,7 +14,13 @@ from tqdm import trange
 
 from vaak.engines.snac.decoder import CPU_BATCH
 from vaak.engines.snac.model import CONFIG_24KHZ, stock_decode
-from vaak.engines.snac.start import build_decoder, frame_seconds, has_native_bfloat16, sample_frames
+from vaak.engines.snac.start import (
+    build_decoder,
+    fast_dtypes,
+    frame_seconds,
+    kept_decibels,
+    sample_frames,
+)
 from vaak.settings import Settings
 
 WINDOW_FRAMES = 4
@@ -37,18 +43,21 @@ def window_seconds(snac: Any) -> float:
 def measure(settings: Settings, rounds: int) -> dict[str, Any]:
     snac = seeded_snac()
     variants = {"float32": ("cpu", "float32")}
-    if has_native_bfloat16():
-        variants["bfloat16"] = ("cpu", "bfloat16")
+    for fast in fast_dtypes(settings.model_copy(update={"snac_device": "cpu"})):
+        name = str(fast).removeprefix("torch.")
+        variants[name] = ("cpu", name)
     if torch.cuda.is_available():
         variants["cuda"] = ("cuda", "float32")
     batched: dict[str, Callable[[], float]] = {"window": partial(window_seconds, snac)}
     lone: dict[str, Callable[[], float]] = {}
-    ready = {}
+    ready, decibels = {}, {}
     for name, (device, dtype) in variants.items():
         started = time.perf_counter()
         chosen = settings.model_copy(update={"snac_device": device, "snac_dtype": dtype})
         decoder = build_decoder(snac, chosen)
         ready[name] = round(time.perf_counter() - started, 1)
+        if dtype != "float32":
+            decibels[name] = round(kept_decibels(snac, decoder.dtype), 1)
         batched[name] = partial(frame_seconds, decoder, decoder.largest_batch, 1)
         lone[name] = partial(frame_seconds, decoder, 1, 1)
     timers = [*batched.values(), *lone.values()]
@@ -62,6 +71,7 @@ def measure(settings: Settings, rounds: int) -> dict[str, Any]:
         "ms_per_frame": {name: medians[timer] for name, timer in batched.items()},
         "ms_per_frame_alone": {name: medians[timer] for name, timer in lone.items()},
         "seconds_to_ready": ready,
+        "snr_db": decibels,
         "batch": CPU_BATCH,
         "compiled": decoder.is_compiled,
         "rounds": rounds,

@@ -1,0 +1,76 @@
+"""Each rewritten graph against the plain one."""
+
+import logging
+
+import numpy as np
+import onnx
+import pytest
+from onnx import helper
+from piper import PiperVoice
+
+from vaak import Speaker
+from vaak.cards import load_card
+from vaak.engines.onnx.kokoro import Kokoro
+from vaak.engines.onnx.kokoro_network import RewrittenNetwork, open_network
+from vaak.engines.onnx.piper import Piper
+from vaak.engines.onnx.session import in_runs
+from vaak.hub import Hub
+from vaak.settings import Settings
+from vaak.tools.bench import kokoro, piper
+
+pytestmark = pytest.mark.xdist_group("onnx")
+
+
+def piper_files(speaker):
+    return Piper(load_card("piper"), Hub(Settings.load())).fetch(speaker)
+
+
+@pytest.mark.parametrize("speaker", ["en_US-ljspeech-medium", "en_GB-cori-high"])
+def test_pipers_windows_give_the_stock_samples(speaker):
+    model, config = piper_files(speaker)
+    text = "The ferry crossed the river, and then it crossed the river once again."
+    assert piper.largest_difference(model, PiperVoice.load(model, config), text) < 1e-4
+
+
+def test_piper_gives_audio_before_its_sentence_is_made():
+    with Speaker("piper") as speaker:
+        lengths = [len(chunk.samples) for chunk in speaker.stream(piper.SENTENCE, seed=1)]
+    assert lengths[0] < 6000 < 100_000 < sum(lengths)
+
+
+def test_a_piper_graph_that_cannot_be_cut_runs_whole_and_the_log_says_so(tmp_path, caplog):
+    source, config = piper_files("en_US-ljspeech-medium")
+    model = onnx.load(source)
+    model.graph.node[-1].output[0] = "uncut"
+    model.graph.node.append(helper.make_node("Max", ["uncut", "uncut"], ["output"]))
+    onnx.save(model, odd := tmp_path / "odd.onnx")
+    with caplog.at_level(logging.WARNING):
+        assert piper.largest_difference(odd, PiperVoice.load(source, config), "Hello there.") < 1e-4
+    assert "a whole sentence at a time" in caplog.text
+
+
+def test_kokoro_keeps_80_db_and_without_a_compiler_runs_as_it_is(
+    kokoro_voices, monkeypatch, caplog
+):
+    settings = Settings.load(vaak_voice_dir=kokoro_voices)
+    monkeypatch.setattr(kokoro, "SENTENCE", "Good morning to you.")
+    assert 80 < kokoro.race(settings, threads=2, rounds=1)["snr_db"] < 200
+    monkeypatch.setenv("CXX", "no-such-compiler")
+    model, _ = Kokoro(load_card("kokoro"), Hub(settings), settings).fetch_model()
+    network = open_network(model, settings.vaak_cache_dir, 2)
+    inputs = {
+        "input_ids": np.array([[0, 50, 83, 0]]),
+        "style": np.zeros((1, 256), "f4"),
+        "speed": np.ones(1, "f4"),
+    }
+    samples, durations = network(inputs, lambda session, given: session.run(None, given))
+    assert not isinstance(network, RewrittenNetwork)
+    assert (samples.size, "C++ compiler" in caplog.text) == (600 * durations.sum(), True)
+
+
+def test_a_run_is_bounded_in_phonemes_and_loses_none():
+    sentence = list("abc de, " * 20 + "x" * 200)
+    runs = list(in_runs([sentence], 50))
+    assert max(map(len, runs)) <= 50
+    assert "".join(map("".join, runs)) == "".join(sentence)
+    assert "".join(runs[0]).endswith(", ")
