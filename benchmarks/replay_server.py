@@ -8,7 +8,6 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -37,14 +36,11 @@ def tokens_for(characters):
 class Replay(ScriptedTokens):
     """Gives `step` tokens at a time, at `rate` a second."""
 
+    most_streams = 1000
+
     def __init__(self, pool, rate=TOKENS_PER_SECOND, step=1):
         super().__init__(None, rate)
         self.pool, self.step = pool, step
-
-    async def start(self, *arguments):
-        engine = await super().start(*arguments)
-        engine.info = replace(engine.info, capacity=engine.pool.capacity)
-        return engine
 
     async def generate(self, prompt, sampling, seed, urgent):
         tokens, started = tokens_for(len(text_of(prompt).rpartition(": ")[2])), time.monotonic()

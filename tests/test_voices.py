@@ -142,3 +142,14 @@ def test_a_failed_write_loses_no_voice_and_leaves_no_half_of_one(tmp_path, fault
     assert done.returncode == 9 or b"The voice was not stored" in done.stderr
     assert (store.voices(), caplog.text) == ([old], "")
     assert store.add("New", "en", REFERENCE, None) in store.voices()
+
+
+def test_a_voice_with_damaged_files_is_reported_and_can_be_removed(tmp_path):
+    store, reference = VoiceStore(tmp_path), Reference(tone(1), None, ((0,) * 7,), "codec")
+    folder = tmp_path / store.add("Asha", "hi", reference, None).id
+    (folder / "recording.wav").write_bytes((folder / "recording.wav").read_bytes()[:1000])
+    with pytest.raises(BadInput, match="damaged"):
+        store.load("Asha")
+    (folder / "voice.json").write_text("")
+    store.remove("asha")
+    assert store.add("Asha", "hi", reference, None).name == "Asha"

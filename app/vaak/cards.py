@@ -24,6 +24,7 @@ class CardVoice(BaseModel):
     name: str | None = None
     gender: Gender | None = None
     licence: str | None = None
+    loudness: float | None = Field(None, ge=-60, le=0)
     borrowed_from: str | None = Field(None, pattern=r"^[a-z]{2,3}$")
 
 
@@ -69,6 +70,7 @@ class Card(BaseModel):
                 model=self.name,
                 licence=each.licence or self.licence,
                 borrowed_from=each.borrowed_from,
+                loudness=each.loudness,
             )
             for key, each in self.voices.items()
         ]

@@ -54,7 +54,8 @@ class Voice:
 
     It is a preset `speaker` of the model named `model`, or else a `reference` recording, stored at
     the Unix time `created_at`. `layout` is a token model's prompt for a preset.
-    A voice that is `borrowed_from` another language has that language's accent.
+    A voice that is `borrowed_from` another language has that language's accent. `loudness` is its
+    usual level in LUFS, if that is known.
     """
 
     id: str
@@ -68,6 +69,7 @@ class Voice:
     model: str | None = None
     licence: str | None = None
     borrowed_from: str | None = None
+    loudness: float | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,9 @@ class Sampling:
 class Progress:
     """What an engine reports while it speaks an utterance.
 
-    A `fault` is set as soon as it is known, which may be well before the samples run out.
+    A `fault` is set as soon as it is known, which may be well before the samples run out. An
+    engine that knows them adds the start and end of each word of the text, in seconds, before it
+    gives that word's samples.
     """
 
     fault: Fault | None = None
@@ -101,6 +105,7 @@ class Progress:
     tokens: int = 0
     damaged_frames: int = 0
     decode_seconds: float = 0.0
+    word_times: list[tuple[float, float]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -117,15 +122,32 @@ class Utterance:
     seed: int | None = None
     sampling: Sampling = Sampling()
     urgent: bool = True
+    wants_word_times: bool = False
     due: Callable[[], float] = time.monotonic
     progress: Progress = field(default_factory=Progress)
+
+
+@dataclass(frozen=True)
+class WordTime:
+    """A word of the caller's own text, and its seconds in the audio.
+
+    `span` is its code points, so that `text == input[span[0]:span[1]]`. The times are `estimated`
+    if the model does not tell them.
+    """
+
+    text: str
+    start: float
+    end: float
+    span: tuple[int, int]
+    estimated: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Chunk:
     """Mono float32 samples, with the index and text of the segment that they belong to.
 
-    `last` is true for a segment's final chunk, which may be empty.
+    `last` is true for a segment's final chunk, which may be empty. `words` are those whose times
+    have become known since the chunk before.
     """
 
     samples: Samples
@@ -133,6 +155,7 @@ class Chunk:
     segment: int
     text: str
     last: bool = False
+    words: tuple[WordTime, ...] = ()
 
 
 @dataclass(frozen=True)

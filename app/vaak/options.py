@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import fields
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from vaak.core import Sampling
 from vaak.errors import BadInput
 
+MOST_PRONUNCIATIONS = 5_000
 ShortText = Annotated[str, Field(max_length=200)]
 
 
@@ -26,9 +27,12 @@ class Options(BaseModel):
     instructions: str | None = Field(None, max_length=50_000)
     seed: int | None = Field(None, ge=-(2**63), lt=2**64)
     strict: bool = False
+    word_timestamps: bool = False
+    loudness: float | None = Field(None, ge=-40, le=-10)
+    cache: bool | None = None
 
     normalize: bool = True
-    pronunciations: dict[ShortText, ShortText] = Field({}, max_length=5_000)
+    pronunciations: dict[ShortText, ShortText] = Field({}, max_length=MOST_PRONUNCIATIONS)
     chunk_size: int = Field(200, ge=50, le=1000)
     first_chunk_size: int | None = Field(None, ge=10, le=1000)
 
@@ -41,6 +45,13 @@ class Options(BaseModel):
     min_p: float | None = Field(None, ge=0, le=1)
     repetition_penalty: float | None = Field(None, ge=1, le=2)
     max_tokens: int | None = Field(None, ge=1, le=4096)
+
+    @field_validator("pronunciations", mode="before")
+    @classmethod
+    def _counted_first(cls, table: Any) -> Any:
+        if isinstance(table, dict) and len(table) > MOST_PRONUNCIATIONS:
+            raise ValueError(f"the limit is {MOST_PRONUNCIATIONS:,} entries")
+        return table
 
     @classmethod
     def parse(cls, values: Any) -> Self:

@@ -50,6 +50,7 @@ class Settings(BaseSettings):
     vaak_cache_dir: Annotated[Path, Home] = Field(
         default_factory=lambda: platformdirs.user_cache_path("vaak")
     )
+    vaak_cache_mb: int = Field(128, ge=0)
     vaak_pronunciations: Annotated[FilePath, Home] | None = None
     vaak_asr_model: str = "openai/whisper-small"
     hf_token: SecretStr | None = None

@@ -1,6 +1,7 @@
 """Encoding a recording to clone."""
 
 import asyncio
+import threading
 
 import numpy as np
 import pytest
@@ -52,3 +53,18 @@ async def test_a_reference_that_fills_the_context_is_refused_with_the_numbers():
         with pytest.raises(BadInput, match=r"takes 4\d\d of the model's 512"):
             await synthesizer.speak("Hello.", Options(reference_audio=recording(tone(5))))
     assert not source.asked
+
+
+async def test_a_reference_that_nobody_waits_for_is_not_encoded():
+    references, passes, held = encoder.ReferenceEncoder(small_snac()), [], threading.Event()
+    with small_snac().encoder.register_forward_hook(lambda *_: passes.append(held.wait(30))):
+        dropped = [
+            asyncio.create_task(references.encode(Reference(tone(0.1, 200 + n)))) for n in range(6)
+        ]
+        await asyncio.sleep(0.05)
+        for task in dropped:
+            task.cancel()
+        await asyncio.sleep(0.05)
+        held.set()
+        await references.encode(Reference(tone(0.1)))
+    assert len(passes) == 2

@@ -8,6 +8,7 @@ from tests.support import eventually
 from tests.support.fakes import ToneEngine, hanging
 from tests.support.servers import SPEECH
 from tests.support.signals import decoded, pitch, tone
+from vaak.engines.cost import CostMeter
 
 HELLO = json.dumps({"input": "Hello there.", "response_format": "pcm"})
 
@@ -49,3 +50,33 @@ def test_the_wait_is_short_and_a_client_may_leave_while_queued(serve):
         assert server.speak().status_code == 429
     eventually(lambda: server.streams() == {"live": 0, "queued": 0, "max": 1})
     assert len(engine.asked) == 1
+
+
+def test_a_caller_who_hangs_up_and_asks_again_is_not_refused_for_its_own_stream(serve):
+    server = serve(ToneEngine(hanging), vaak_max_streams=1, vaak_max_queue=0)
+    for _ in range(10):
+        with server.raw(HELLO) as connection:
+            assert b" 200 " in connection.recv(100)
+
+
+def test_work_that_nobody_hears_live_gives_way_to_a_listener(serve):
+    engine = ToneEngine(lambda _: [0.05, tone(0.1)])
+    server = serve(engine, vaak_max_streams=1)
+    with ThreadPoolExecutor(1) as threads:
+        book = threads.submit(
+            server.speak, "One more page of the book. " * 40, stream=False, chunk_size=50
+        )
+        eventually(lambda: engine.asked)
+        assert server.speak("A listener.").status_code == 200
+        assert not book.done()
+        assert book.result().status_code == 200
+    due = {utterance.text: utterance.due() for utterance in engine.asked}
+    assert due["A listener."] < due["One more page of the book."]
+
+
+def test_capacity_recovers_from_a_start_under_load():
+    meter = CostMeter()
+    meter.add(2.5, 2.5)
+    for _ in range(20):
+        meter.add(0.2, 2)
+    assert meter.times_real_time > 8

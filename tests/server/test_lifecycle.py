@@ -46,6 +46,8 @@ async def test_a_vllm_that_owes_tokens_and_gives_none_has_stalled():
     await asyncio.sleep(0.1)
     assert "no token" in source.failure()
     waiting.cancel()
+    await asyncio.sleep(0.05)
+    assert "no token" in source.failure()  # Though nobody is waiting any more.
 
 
 def test_draining_admits_nobody_and_lets_live_streams_finish(serve):
@@ -95,3 +97,20 @@ def test_many_requests_a_third_cancelled_leave_nothing_behind(serve):
     before, after = held(60), held(120)
     assert all(now <= then + 4 for then, now in zip(before, after, strict=True))
     assert not server.server.service.synthesizer.registry.default.engine.pool._waiting
+
+
+@pytest.mark.parametrize("cause", ["shutting_down", "engine_down"])
+def test_a_stream_that_cannot_finish_is_told_in_its_own_protocol(serve, cause):
+    server = serve(engine := ToneEngine(hanging), vaak_drain_seconds=0.1)
+    with (
+        ThreadPoolExecutor(1) as threads,
+        server.raw('{"input": "Hi.", "stream_format": "sse"}') as events,
+    ):
+        file = threads.submit(server.speak, stream=False)
+        eventually(lambda: engine.active == 2)
+        if cause == "engine_down":
+            engine.down = "it has stalled"
+        else:
+            server.server.drain()
+        assert (file.result().status_code, file.result().json()["error"]["code"]) == (503, cause)
+        assert cause.encode() in b"".join(iter(lambda: events.recv(1 << 16), b""))

@@ -5,7 +5,7 @@ from tests.support.fakes import ScriptedTokens, ToneEngine
 from tests.support.servers import SPEECH
 from tests.support.signals import recording, tone
 from vaak.errors import BadInput
-from vaak.server.auth import read_keys
+from vaak.server.keys import KeyRing
 from vaak.server.run import warn_if_exposed
 from vaak.settings import Settings
 
@@ -41,7 +41,7 @@ def test_with_a_key_every_route_but_health_needs_it(serve, tmp_path):
 def test_a_key_file_without_a_key_does_not_leave_the_server_open(tmp_path):
     (keys := tmp_path / "keys").write_text("\n")
     with pytest.raises(BadInput, match="VAAK_API_KEY_FILE holds no key"):
-        read_keys(Settings.load(vaak_api_key_file=keys))
+        KeyRing(Settings.load(vaak_api_key_file=keys))
 
 
 def test_open_lists_show_presets_and_never_stored_voices(serve):

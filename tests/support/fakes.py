@@ -90,6 +90,13 @@ def backends_over(fake):
     return {name: type(real.__name__, (real,), {"start": start}) for name, real in _REAL.items()}
 
 
+def timed_words(utterance):
+    """Half a second for each word, at a pitch of its own, by an engine that tells its times."""
+    count = len(utterance.text.split())
+    utterance.progress.word_times += [(n / 2, n / 2 + 0.5) for n in range(count)]
+    return [tone(0.5, 300 + 100 * (n % 20)) for n in range(count)]
+
+
 def hanging(utterance):
     return [tone(0.5), 3600]
 
@@ -132,6 +139,7 @@ class ScriptedTokens(Counted):
     """
 
     context_length = 6144
+    most_streams = 8
 
     def __init__(self, script, rate=None, seeded=False):
         super().__init__()
@@ -157,14 +165,18 @@ class ScriptedTokens(Counted):
         from vaak.engines.snac.decoder import Decoder
         from vaak.engines.snac.pool import DecodePool
 
-        return DecodePool(Decoder(small_snac()), 2, settings.snac_window_size // 7, 60)
+        pool = DecodePool(Decoder(small_snac()), 2, settings.snac_window_size // 7, 60)
+        pool.cost.add(0.01, 1)
+        return pool
 
     async def start(self, backend):
         from vaak.engines.snac.encoder import ReferenceEncoder
         from vaak.engines.snac_lm.engine import SnacLmEngine
 
         card, settings = backend.card, backend.settings
-        info = EngineInfo(card.name, "script", "cpu", "float32", 8, backend.clones, card.styles)
+        info = EngineInfo(
+            card.name, "script", "cpu", "float32", self.most_streams, backend.clones, card.styles
+        )
         prompter, encoder = byte_prompter(), ReferenceEncoder(small_snac())
         defaults = card.sampling.over(Sampling())
         return SnacLmEngine(info, prompter, self, self.pool(settings), encoder, defaults)

@@ -7,6 +7,7 @@ import logging
 import pickle
 import subprocess
 import sys
+import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
@@ -78,7 +79,11 @@ class Transcriber:
                     raise BadInput(f"{name} is too long: the limit is 4 hours.", param="file")
                 yield block
 
-        await asyncio.to_thread(lambda: sum(map(len, blocks())))
+        abandoned = threading.Event()
+        try:
+            await asyncio.to_thread(any, (abandoned.is_set() for _ in blocks()))
+        finally:
+            abandoned.set()
         return await hear_all(self._ask, blocks(), WindowRequest(silence(0), **asked))
 
     async def hear(self, samples: Samples, language: str | None) -> Transcript:
@@ -105,7 +110,7 @@ class Transcriber:
         return await asyncio.wrap_future(self._thread.submit(self._ask_worker, request))
 
     def _ask_worker(self, request: WindowRequest) -> WindowResult:
-        if self._worker is None:
+        if self._worker is None or self._worker.poll() is not None:
             arguments = [str(fetch(self._settings)), str(usable_cores())]
             self._worker = subprocess.Popen(
                 [sys.executable, "-P", "-m", "vaak.asr.worker", *arguments],
@@ -116,13 +121,21 @@ class Transcriber:
             )
         worker = self._worker
         assert worker.stdin and worker.stdout
+        # One window on a slow, busy machine is not a stall.
+        deadline = threading.Timer(5 * self._settings.vaak_stall_seconds, worker.kill)
+        deadline.daemon = True
+        deadline.start()
         try:
             pickle.dump(request, worker.stdin)
             worker.stdin.flush()
             answer: WindowResult | VaakError = pickle.load(worker.stdout)
         except (OSError, EOFError, pickle.UnpicklingError) as error:
             self._stop_worker()
-            raise GenerationFailed("Whisper's process ended without an answer.") from error
+            raise GenerationFailed(
+                "Whisper's process ended or stalled, and gave no answer."
+            ) from error
+        finally:
+            deadline.cancel()
         if isinstance(answer, VaakError):
             raise answer
         return answer

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -130,6 +130,13 @@ class Encoder(Stage[Samples, bytes]):
             self._container.close()
         return self._pipe.drain()
 
+    def close(self) -> None:
+        """Frees the codec now. Left to the cycle collector, abandoned ones would pile up."""
+        if self.format.container and not self._has_ended:
+            self._has_ended = True
+            with suppress(av.FFmpegError, ValueError):
+                self._container.close()
+
     def _write(self, samples: Samples) -> None:
         if not len(samples):
             return
@@ -148,13 +155,14 @@ async def encode_stream(
 ) -> AsyncGenerator[bytes, None]:
     """Bytes as they are ready, but none before `buffer_seconds` of audio. Ends the encoder."""
     held, seconds = b"", 0.0
-    while (chunk := await anext(chunks, None)) is not None:
-        held += await _run(encoder, partial(encoder.push, chunk.samples))
-        seconds += len(chunk.samples) / chunk.sample_rate
-        if held and seconds >= buffer_seconds:
-            yield held
-            held = b""
-    held += await _run(encoder, encoder.flush)
+    with closing(encoder):
+        while (chunk := await anext(chunks, None)) is not None:
+            held += await _run(encoder, partial(encoder.push, chunk.samples))
+            seconds += len(chunk.samples) / chunk.sample_rate
+            if held and seconds >= buffer_seconds:
+                yield held
+                held = b""
+        held += await _run(encoder, encoder.flush)
     if held:
         yield held
 
@@ -167,7 +175,14 @@ async def encode_to_file(chunks: AsyncIterator[Chunk], encoder: Encoder) -> None
 
 async def _run(encoder: Encoder, step: Callable[[], bytes]) -> bytes:
     """Only compression is slow enough to be worth another thread."""
-    return await asyncio.to_thread(step) if encoder.format.bit_rate else step()
+    if not encoder.format.bit_rate:
+        return step()
+    running = asyncio.ensure_future(asyncio.to_thread(step))
+    try:
+        return await asyncio.shield(running)
+    finally:
+        if not running.done():  # The encoder must not be closed under the thread.
+            await asyncio.wait([running])
 
 
 @contextmanager

@@ -26,7 +26,7 @@ class Trimmer(Stage[Samples, Samples]):
 
     def __init__(self) -> None:
         self.heard = False
-        self.lead = 0
+        self.lead = self.skipped = 0
         self.quiet = 0
         self._activity = ActivityDetector()
         self._held = silence(0)
@@ -43,6 +43,7 @@ class Trimmer(Stage[Samples, Samples]):
         if not self.heard:
             self.heard = True
             self.lead = min(activity.onset, CROSSFADE)
+            self.skipped = activity.onset - self.lead
             held = held[-(self.lead + activity.length - activity.onset) :]
         keep = EDGE_FADE + max(0, self.quiet - PASSED_QUIET)
         ready = max(0, len(held) - keep)

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import io
 from collections.abc import Iterator
-from typing import IO
+from itertools import chain, groupby
+from typing import IO, Any
 
 import av
 import numpy as np
+from numpy.typing import NDArray
 
 from vaak.audio.join import EDGE_FADE, ramp
 from vaak.core import SAMPLE_RATE, Samples, silence
 from vaak.errors import BadInput
 
+LOWEST_RATE, HIGHEST_RATE, MOST_CHANNELS = 4_000, 384_000, 16
+MOST_SAMPLES = 4 * 3600 * 48_000 * 2  # Four hours of stereo at 48 kHz.
 MAX_REFERENCE_BYTES = 10 << 20
 SHORTEST_REFERENCE, LONGEST_REFERENCE = 1, 30
 REFERENCE_LEVEL = 0.07  # RMS of the speech, about -23 dBFS.
@@ -32,11 +36,7 @@ def decode(
         with av.open(source, "r", options=_SELF_CONTAINED, metadata_errors="ignore") as container:
             if not container.streams.audio:
                 raise BadInput(f"{name} has no audio track.", param=param)
-            converter = av.AudioResampler("fltp", rate=rate)
-            for frame in _then_none(container.decode(audio=0)):
-                for block in converter.resample(frame):
-                    samples = block.to_ndarray().mean(axis=0, dtype=np.float32)
-                    yield np.nan_to_num(samples, posinf=1, neginf=-1), block.sample_rate
+            yield from _converted(_frames(container, name, param), rate)
     except BadInput:
         raise
     except (av.FFmpegError, ValueError, OSError) as error:
@@ -47,9 +47,62 @@ def decode(
         ) from error
 
 
-def _then_none(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame | None]:
-    yield from frames
-    yield None
+def _frames(
+    container: av.container.InputContainer, name: str, param: str | None
+) -> Iterator[av.AudioFrame]:
+    """All that decodes. Damage is an error only where nothing does."""
+    count, damage = 0, None
+    try:
+        for packet in container.demux(audio=0):
+            try:
+                frames = packet.decode()
+            except av.FFmpegError as error:
+                damage = error
+                continue
+            for frame in frames:
+                assert isinstance(frame, av.AudioFrame)
+                count += frame.samples * frame.layout.nb_channels
+                _check(frame, count, name, param)
+                yield frame
+    except av.FFmpegError as error:
+        damage = error
+    if damage and not count:
+        raise damage
+
+
+def _check(frame: av.AudioFrame, count: int, name: str, param: str | None) -> None:
+    """Before resampling, which would make gigabytes of a few samples at 1 Hz."""
+    if not LOWEST_RATE <= frame.sample_rate <= HIGHEST_RATE:
+        cause = f"a sample rate of {frame.sample_rate:,} Hz"
+        cause += f". The limits are {LOWEST_RATE:,} and {HIGHEST_RATE:,}"
+    elif frame.layout.nb_channels > MOST_CHANNELS:
+        cause = f"{frame.layout.nb_channels} channels. The limit is {MOST_CHANNELS}"
+    elif count > MOST_SAMPLES:
+        cause = f"over {MOST_SAMPLES:,} samples, which is the limit"
+    else:
+        return
+    raise BadInput(f"{name} has {cause}.", param=param, code="invalid_audio")
+
+
+def _converted(frames: Iterator[av.AudioFrame], rate: int | None) -> Iterator[tuple[Samples, int]]:
+    """Files that were joined may change their rate or channels midway."""
+    for _, alike in groupby(frames, lambda f: (f.sample_rate, f.layout.name, f.format.name)):
+        converter = av.AudioResampler("fltp", rate=rate)
+        for frame in chain(alike, [None]):
+            if frame:
+                frame.pts, rate = None, rate or frame.sample_rate
+            for block in converter.resample(frame):
+                yield (
+                    _mono(np.nan_to_num(block.to_ndarray(), posinf=1, neginf=-1)),
+                    block.sample_rate,
+                )
+
+
+def _mono(channels: NDArray[Any]) -> Samples:
+    mix: Samples = channels.mean(axis=0, dtype=np.float32)
+    # Channels in opposite phase cancel, and then one alone is the recording.
+    cancels = len(channels) == 2 and np.abs(mix).sum() < 0.1 * np.abs(channels[0]).sum()
+    return channels[0].astype(np.float32) if cancels else mix
 
 
 def read_audio(

@@ -20,6 +20,8 @@ class Backend(ABC):
     reads_latin_hindi = True
     # For a model that makes a whole sentence before any of it can be heard.
     opens_with_clause = False
+    # Whether every take of a text is the same.
+    is_deterministic = False
     # Added to the message for a voice that is not found.
     other_voices = ""
 

@@ -19,6 +19,9 @@ class SpeechOptions(TypedDict, total=False):
     instructions: str | None
     seed: int | None
     strict: bool
+    word_timestamps: bool
+    loudness: float | None
+    cache: bool | None
     normalize: bool
     pronunciations: Mapping[str, str]
     chunk_size: int

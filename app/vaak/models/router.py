@@ -40,6 +40,8 @@ class Router:
         self.presets = [voice for model in registry for voice in model.catalog.presets]
         self.styles = [style for model in registry for style in model.card.styles]
         self._cloner = next((model for model in registry if model.backend.clones), None)
+        # A server sets this: its requests share the event loop, and wait only so long for a voice.
+        self.is_shared = False
         self._has_warned_of_cloning = False
         self._warm: set[tuple[str, bool]] = set()
 
@@ -97,8 +99,17 @@ class Router:
         *others, last = [voice, *(self._registry.stand_ins(voice) if may_replace else [])]
         for candidate in others:
             with suppress(ModelUnavailable):
-                return await self.model_of(candidate).prepare(candidate)
-        return await self.model_of(last).prepare(last)
+                return await self._prepared(candidate)
+        return await self._prepared(last)
+
+    async def _prepared(self, voice: Voice) -> Voice:
+        seconds = 2 * self._settings.vaak_stall_seconds if self.is_shared else None
+        try:
+            async with asyncio.timeout(seconds):
+                return await self.model_of(voice).prepare(voice)
+        except TimeoutError:
+            message = f"The voice {voice.id} is still being downloaded: try again shortly."
+            raise ModelUnavailable(message, code="still_downloading") from None
 
     async def _route_reference(self, options: Options, recording: bytes, text: str) -> Route:
         model = self.cloning_model("reference_audio", self._registry.named(options.model))

@@ -4,23 +4,47 @@ from __future__ import annotations
 
 import asyncio
 import math
-from collections import deque
+from bisect import insort
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from enum import IntEnum
 
 from vaak.server.errors import HttpError
 
 _SHORTEST_QUEUE = 16
+# A caller who hangs up and asks again may arrive before its own slot has been freed.
+_FREEING_SECONDS = 0.2
+
+
+class Priority(IntEnum):
+    SPEAKING = 0
+    LISTENER = 1
+    BACKGROUND = 2
+
+
+@dataclass(frozen=True, eq=False)
+class _Turn:
+    priority: Priority
+    is_overflow: bool
+    granted: asyncio.Future[None]
 
 
 class Admission:
     """`capacity` gives the number of slots, which may change. By default the queue is as long."""
 
-    def __init__(self, capacity: Callable[[], int], queue: int | None, wait_seconds: float) -> None:
+    def __init__(
+        self,
+        capacity: Callable[[], int],
+        queue: int | None,
+        wait_seconds: float,
+        subject: str = "The server",
+    ) -> None:
+        self._subject = subject
         self._capacity = capacity
         self._queue = queue
         self._wait_seconds = wait_seconds
-        self._waiting: deque[asyncio.Future[None]] = deque()
+        self._waiting: list[_Turn] = []
         self.live = 0
 
     @property
@@ -29,7 +53,7 @@ class Admission:
 
     @property
     def queued(self) -> int:
-        return len(self._waiting)
+        return sum(not turn.is_overflow for turn in self._waiting)
 
     @asynccontextmanager
     async def slot(self) -> AsyncIterator[None]:
@@ -39,37 +63,48 @@ class Admission:
         finally:
             self.release()
 
-    async def acquire(self) -> None:
+    @property
+    def has_waiting_listener(self) -> bool:
+        return any(turn.priority < Priority.BACKGROUND for turn in self._waiting)
+
+    async def acquire(
+        self, priority: Priority = Priority.LISTENER, is_resuming: bool = False
+    ) -> None:
+        """Work that `is_resuming` has been admitted before, and is never refused."""
         if not self._waiting and self.live < self.slots:
             self.live += 1
             return
         longest = max(_SHORTEST_QUEUE, self.slots) if self._queue is None else self._queue
-        if self.queued >= longest:
-            raise self._busy()
-        turn: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        self._waiting.append(turn)
+        is_overflow = not is_resuming and self.queued >= longest
+        turn = _Turn(priority, is_overflow, asyncio.get_running_loop().create_future())
+        insort(self._waiting, turn, key=lambda each: (each.is_overflow, each.priority))
+        self._admit()
+        seconds = _FREEING_SECONDS if is_overflow else self._wait_seconds
         try:
-            await asyncio.wait([turn], timeout=self._wait_seconds)
+            await asyncio.wait([turn.granted], timeout=None if is_resuming else seconds)
         except asyncio.CancelledError:
             self._leave(turn)
             raise
-        if not turn.done():
+        if not turn.granted.done():
             self._leave(turn)
             raise self._busy()
 
     def release(self) -> None:
         self.live -= 1
+        self._admit()
+
+    def _admit(self) -> None:
         while self._waiting and self.live < self.slots:
             self.live += 1
-            self._waiting.popleft().set_result(None)
+            self._waiting.pop(0).granted.set_result(None)
 
-    def _leave(self, turn: asyncio.Future[None]) -> None:
-        if turn.done():
+    def _leave(self, turn: _Turn) -> None:
+        if turn.granted.done():
             self.release()
         else:
             self._waiting.remove(turn)
 
     def _busy(self) -> HttpError:
-        message = f"The server is at its limit of {self.slots} at once. Try again shortly."
+        message = f"{self._subject} is at its limit of {self.slots} at once. Try again shortly."
         wait = max(1, math.ceil(min(self._wait_seconds, 10) / 2))
         return HttpError(429, message, "rate_limit_exceeded", retry_after=wait)

@@ -13,7 +13,7 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 
 from vaak.errors import BadInput, VaakError
-from vaak.server.auth import AuthMiddleware, read_keys
+from vaak.server.auth import AuthMiddleware
 from vaak.server.errors import HttpError, error_response
 from vaak.server.middleware import BodyLimitMiddleware, ErrorMiddleware, RequestLogMiddleware
 from vaak.server.routes import (
@@ -38,6 +38,7 @@ def create_app(service: Service) -> FastAPI:
         allow_methods=["GET", "POST", "DELETE"],
         allow_headers=["*"],
         expose_headers=_EXPOSED,
+        allow_private_network=True,
     )
     app = FastAPI(
         title="Vaak",
@@ -47,9 +48,9 @@ def create_app(service: Service) -> FastAPI:
         middleware=[
             Middleware(RequestLogMiddleware, service),
             *([cors] if settings.vaak_cors_origins else []),
-            Middleware(ErrorMiddleware),
-            Middleware(AuthMiddleware, settings, read_keys(settings)),
-            Middleware(BodyLimitMiddleware, settings.vaak_send_seconds),
+            Middleware(ErrorMiddleware, service),
+            Middleware(AuthMiddleware, settings, service.keys),
+            Middleware(BodyLimitMiddleware, settings.vaak_send_seconds, service.bodies),
         ],
         exception_handlers={HTTPException: _http_error, RequestValidationError: _invalid},
     )

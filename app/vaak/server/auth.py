@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import hashlib
-import hmac
 import ipaddress
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from vaak.errors import BadInput
-from vaak.files import read_text
 from vaak.server.errors import HttpError
+from vaak.server.keys import KeyRing, digest_of
 from vaak.settings import Settings
 
 _ALWAYS_OPEN = ("/health", "/", "/openapi.json")
@@ -21,33 +18,15 @@ _LISTS = ("/v1/models", "/v1/audio/models", "/v1/voices", "/v1/audio/voices")
 _KEY_PROTOCOL = "openai-insecure-api-key."
 
 
-def read_keys(settings: Settings) -> list[str]:
-    """A key that was asked for and is empty must not leave the server open."""
-    keys: list[str] = []
-    if settings.vaak_api_key is not None:
-        listed = settings.vaak_api_key.get_secret_value().split(",")
-        keys += _at_least_one(listed, "VAAK_API_KEY")
-    if settings.vaak_api_key_file:
-        lines = read_text(settings.vaak_api_key_file).splitlines()
-        keys += _at_least_one([k for k in lines if k.strip()[:1] != "#"], "VAAK_API_KEY_FILE")
-    return keys
-
-
-def _at_least_one(candidates: list[str], setting: str) -> list[str]:
-    if not (keys := [key.strip() for key in candidates if key.strip()]):
-        raise BadInput(f"{setting} holds no key.", param=setting)
-    return keys
-
-
-def _digest(key: bytes) -> bytes:
-    """Digests are all one length, so comparing them does not reveal a key's."""
-    return hashlib.sha256(key).digest()
+def wrong_key() -> HttpError:
+    message = "The API key is missing or wrong. Send it as `Authorization: Bearer KEY`."
+    return HttpError(401, message, "invalid_api_key")
 
 
 class AuthMiddleware:
-    def __init__(self, app: ASGIApp, settings: Settings, keys: list[str]) -> None:
+    def __init__(self, app: ASGIApp, settings: Settings, keys: KeyRing) -> None:
         self._app, self._settings = app, settings
-        self._digests = [_digest(key.encode()) for key in keys]
+        self._keys = keys
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "lifespan":
@@ -58,14 +37,15 @@ class AuthMiddleware:
 
     def _trusts(self, scope: Scope) -> bool:
         headers = Headers(scope=scope)
-        if not self._digests:
+        if not self._keys.is_required:
             return "origin" not in headers or self._allows(headers["origin"], headers.get("host"))
         scheme, _, key = headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer":
             offered = (p for p in scope.get("subprotocols", ()) if p.startswith(_KEY_PROTOCOL))
             key = next(offered, "").removeprefix(_KEY_PROTOCOL)
-        given = _digest(key.strip().encode("latin-1", "replace"))
-        return sum(hmac.compare_digest(given, digest) for digest in self._digests) > 0
+        found = self._keys.find(digest_of(key.strip().encode("latin-1", "replace")))
+        scope["vaak.request_log"].key = found
+        return found is not None
 
     def _allows(self, origin: str, host: str | None) -> bool:
         if {origin, "*"} & set(self._settings.vaak_cors_origins):
@@ -88,8 +68,7 @@ class AuthMiddleware:
         return path in _ALWAYS_OPEN or path.startswith("/playground/") or opens_lists
 
     def _refusal(self) -> HttpError:
-        if self._digests:
-            message = "The API key is missing or wrong. Send it as `Authorization: Bearer KEY`."
-            return HttpError(401, message, "invalid_api_key")
+        if self._keys.is_required:
+            return wrong_key()
         message = "Pages from this origin may not call. Add it to VAAK_CORS_ORIGINS, or set a key."
         return HttpError(403, message, "origin_not_allowed")

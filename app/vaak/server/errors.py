@@ -50,8 +50,16 @@ def error_response(error: VaakError) -> Response:
     status, headers = status_of(error), {}
     if isinstance(error, HttpError) and error.retry_after:
         headers["retry-after"] = str(error.retry_after)
-    if isinstance(error, ModelUnavailable | StorageFailed):
+    if isinstance(error, ModelUnavailable | StorageFailed) and error.code != "still_downloading":
         headers["x-should-retry"] = "false"
     if status == 401:
         headers["www-authenticate"] = "Bearer"
     return Response(json.dumps({"error": describe(error)}), status, headers, "application/json")
+
+
+def engine_down(failure: str) -> HttpError:
+    return HttpError(503, f"The engine is down: {failure}.", "engine_down", retry_after=10)
+
+
+def shutting_down() -> HttpError:
+    return HttpError(503, "The server is shutting down.", "shutting_down", retry_after=1)

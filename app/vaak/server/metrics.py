@@ -1,4 +1,4 @@
-"""Prometheus metrics. Every label comes from a short, fixed list."""
+"""Prometheus metrics. Every label comes from a short, fixed list, or from the key file."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from prometheus_client.core import HistogramMetricFamily
 from prometheus_client.registry import Collector
 
 from vaak.server.slots import StreamSlots
+from vaak.synthesis.cache import SegmentCache
 from vaak.synthesis.stream import AsyncSpeechStream
 
 _SECONDS = (0.025, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.75, 1, 2, 5, 10)
@@ -38,7 +39,9 @@ class _BatchSizes(Collector):
 
 
 class Metrics:
-    def __init__(self, streams: StreamSlots, batches: Callable[[], Mapping[int, int]]) -> None:
+    def __init__(
+        self, streams: StreamSlots, batches: Callable[[], Mapping[int, int]], cache: SegmentCache
+    ) -> None:
         self._registry = own = CollectorRegistry()
         self.requests = Counter("vaak_requests", "Requests", ["route", "outcome"], registry=own)
         self._first_audio = Histogram(
@@ -47,7 +50,11 @@ class Metrics:
         self._audio = Counter("vaak_audio_seconds", "Audio made", registry=own)
         self._late = Counter("vaak_late_chunks", "Chunks after a listener ran dry", registry=own)
         self._guards = Counter("vaak_guard_events", "Faults", ["code", "action"], registry=own)
+        self._key_characters = Counter("vaak_key_characters", "Text read", ["key"], registry=own)
+        self._key_audio = Counter("vaak_key_audio_seconds", "Audio made", ["key"], registry=own)
+        self._hits = Counter("vaak_cache_hits", "Segments from the cache", registry=own)
         for name, meaning, value in (
+            ("vaak_cache_bytes", "Size of the cache", lambda: cache.size),
             ("vaak_live_streams", "Streams being spoken", lambda: streams.live),
             ("vaak_queued_streams", "Streams waiting for a slot", lambda: streams.queued),
             ("vaak_max_streams", "Slots", lambda: streams.slots),
@@ -55,7 +62,11 @@ class Metrics:
             Gauge(name, meaning, registry=own).set_function(value)
         own.register(_BatchSizes(batches))
 
-    def observe(self, stream: AsyncSpeechStream) -> None:
+    def observe(self, stream: AsyncSpeechStream, key_name: str | None) -> None:
+        if key_name:
+            self._key_characters.labels(key_name).inc(stream.stats.characters)
+            self._key_audio.labels(key_name).inc(stream.stats.audio_seconds)
+        self._hits.inc(stream.stats.cached_segments)
         if stream.stats.time_to_first_audio is not None:
             self._first_audio.observe(stream.stats.time_to_first_audio)
         self._audio.inc(stream.stats.audio_seconds)

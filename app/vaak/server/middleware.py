@@ -9,10 +9,10 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from vaak.server.errors import HttpError, as_public_error, error_response
+from vaak.server.budget import MIB, BodyBudget
+from vaak.server.errors import HttpError, as_public_error, error_response, shutting_down
 from vaak.server.service import RequestLog, Service
 
-MIB = 1 << 20
 # Room for a 10 MiB reference in base64 beside the text, or for an upload with its form.
 BODY_LIMIT, UPLOAD_LIMIT = 16 * MIB, 26 * MIB
 _UPLOADS = ("/transcriptions", "/translations")
@@ -54,6 +54,7 @@ class ErrorMiddleware:
     """Before the first byte a failure is a reply. After it, it is a broken connection."""
 
     app: ASGIApp
+    service: Service
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -64,6 +65,10 @@ class ErrorMiddleware:
             await self.app(scope, receive, send)
         except ClientDisconnect:
             request_log.outcome = "cancelled"
+        except asyncio.CancelledError:
+            if self.service.is_draining and "status" not in request_log.facts:
+                await error_response(shutting_down())(scope, receive, send)
+            raise
         except Exception as cause:  # noqa: BLE001 - this is where every failure is answered.
             error = as_public_error(cause)
             request_log.failed(error)
@@ -82,6 +87,7 @@ class BodyLimitMiddleware:
 
     app: ASGIApp
     patience: float
+    budget: BodyBudget
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -91,7 +97,7 @@ class BodyLimitMiddleware:
         too_large = HttpError(413, f"The body is over {limit // MIB} MiB.", "request_too_large")
         if int(Headers(scope=scope).get("content-length", 0)) > limit:
             raise too_large
-        received, more = 0, True
+        received, more, owner = 0, True, object()
 
         async def receiving() -> Message:
             nonlocal received, more
@@ -104,6 +110,15 @@ class BodyLimitMiddleware:
             more = message.get("more_body", False)
             if received > limit:
                 raise too_large
+            if message.get("body"):
+                self.budget.hold(owner, received)
             return message
 
-        await self.app(scope, receiving, send)
+        async def sending(message: Message) -> None:
+            self.budget.release(owner)
+            await send(message)
+
+        try:
+            await self.app(scope, receiving, sending)
+        finally:
+            self.budget.release(owner)

@@ -6,6 +6,12 @@ import asyncio
 from typing import Any
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
+
+from vaak.server.budget import BodyBudget
+from vaak.server.errors import HttpError
+
+_TRY_AGAIN_LATER = 1013
 
 
 class _Deadline:
@@ -22,6 +28,11 @@ class _Deadline:
     def cancel(self) -> None:
         if self._timer:
             self._timer.cancel()
+        self._timer = None
+
+    @property
+    def is_running(self) -> bool:
+        return self._timer is not None
 
 
 def impatient(protocol: type[Any], seconds: float) -> type[asyncio.Protocol]:
@@ -54,6 +65,13 @@ def impatient_http(seconds: float) -> type[asyncio.Protocol]:
             self._to_ask = _Deadline(seconds)
             self._to_ask.start(transport)
 
+        def data_received(self, data: bytes) -> None:
+            super().data_received(data)
+            # Any byte stops uvicorn's own wait between requests, even one that begins none.
+            is_between = self.cycle is not None and self.cycle.response_complete
+            if is_between and not self._to_ask.is_running and self.transport.get_protocol() is self:
+                self._to_ask.start(self.transport)
+
         def on_message_begin(self) -> None:
             super().on_message_begin()
             self._to_ask.start(self.transport)
@@ -67,3 +85,32 @@ def impatient_http(seconds: float) -> type[asyncio.Protocol]:
             super().connection_lost(error)
 
     return ImpatientHttp
+
+
+def budgeted_websocket(seconds: float, budget: BodyBudget) -> type[asyncio.Protocol]:
+    """A message that is still arriving counts against the same budget as a body."""
+
+    class BudgetedWebSocket(impatient(WebSocketsSansIOProtocol, seconds)):  # type: ignore[misc]
+        _unfinished = 0
+
+        def data_received(self, data: bytes) -> None:
+            self._unfinished += len(data)
+            try:
+                budget.hold(self, self._unfinished)
+            except HttpError as error:
+                self.conn.fail(_TRY_AGAIN_LATER, str(error))
+                self.transport.writelines(self.conn.data_to_send())
+                self.transport.close()
+            else:
+                super().data_received(data)
+
+        def send_receive_event_to_app(self) -> None:
+            self._unfinished = 0
+            budget.release(self)
+            super().send_receive_event_to_app()
+
+        def connection_lost(self, error: Exception | None) -> None:
+            budget.release(self)
+            super().connection_lost(error)
+
+    return BudgetedWebSocket

@@ -14,12 +14,18 @@ from vaak.errors import BadInput
 from vaak.files import decode_text
 from vaak.options import Options
 
+MOST_ITEMS = 150_000
+_WHITE_SPACE = dict.fromkeys(map(ord, " \t\r\n"))
 _OTHER_NAMES = {"ref_audio": "reference_audio", "ref_text": "reference_transcript"}
 
 
 def parse_json(data: bytes | str, name: str) -> dict[str, Any]:
     """Whatever its Content-Type says: `curl -d` calls JSON a form."""
     text = data if isinstance(data, str) else decode_text(data, name)
+    # Parsing costs by the item, not by the byte. Marks within text count too, as that is quick.
+    if len(text) > MOST_ITEMS and sum(map(text.count, ",[{")) > MOST_ITEMS:
+        message = f"{name} has over {MOST_ITEMS:,} commas and opening brackets, which is the limit."
+        raise BadInput(message, code="request_too_complex")
     try:
         value = json.loads(text, strict=False)
     except (ValueError, RecursionError) as error:
@@ -67,10 +73,10 @@ class AudioRequest(Options):
     @field_validator("reference_audio", mode="before")
     @classmethod
     def _base64(cls, encoded: Any) -> bytes:
-        if isinstance(encoded, str):
+        if isinstance(encoded, str) and encoded.isascii():
             if encoded.lstrip()[:5].lower() == "data:":
                 encoded = encoded.rpartition(",")[2]
-            letters = "".join(encoded.split()).rstrip("=")
+            letters = encoded.translate(_WHITE_SPACE).rstrip("=")
             try:
                 return base64.b64decode(letters + "=" * (-len(letters) % 4), b"-_", validate=True)
             except ValueError:

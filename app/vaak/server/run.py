@@ -6,21 +6,24 @@ import asyncio
 import gc
 import ipaddress
 import logging
+import os
 import signal
 import socket
 import ssl
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import NoReturn
 
+import psutil
 import uvicorn
-from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 
 from vaak.errors import BadInput, GenerationFailed, VaakError
 from vaak.server.app import create_app
-from vaak.server.auth import read_keys
+from vaak.server.errors import engine_down, shutting_down
+from vaak.server.keys import KeyRing
 from vaak.server.middleware import BrokenStream
-from vaak.server.protocols import impatient, impatient_http
+from vaak.server.protocols import budgeted_websocket, impatient_http
 from vaak.server.service import Service
 from vaak.server.sockets import MAX_MESSAGE_BYTES
 from vaak.settings import Settings
@@ -31,6 +34,8 @@ log = logging.getLogger(__name__)
 KEEP_ALIVE_SECONDS = 130  # Longer than LiveKit keeps a connection idle.
 # Without this the kernel takes megabytes from us, and a listener in real time looks stuck.
 _UNSENT_BYTES = 1 << 17
+# For sockets to send their errors before uvicorn closes them.
+_LAST_WORDS_SECONDS = 0.2
 
 
 class Server(uvicorn.Server):
@@ -40,7 +45,7 @@ class Server(uvicorn.Server):
             uvicorn.Config(
                 create_app(service),
                 http=impatient_http(settings.vaak_send_seconds),
-                ws=impatient(WebSocketsSansIOProtocol, settings.vaak_send_seconds),
+                ws=budgeted_websocket(settings.vaak_send_seconds, service.bodies),
                 ws_max_size=MAX_MESSAGE_BYTES,
                 ws_per_message_deflate=False,  # Audio does not deflate, and trying costs the loop.
                 lifespan="off",
@@ -76,9 +81,12 @@ class Server(uvicorn.Server):
         if self._drain_ends is None and (failure := self.service.synthesizer.registry.failure()):
             # A moment for the streams to fail in their own words, and for /health to say why.
             self.failure, self._drain_ends = failure, time.monotonic() + 2
+            self.service.fail_streams(engine_down(failure))
         if self._drain_ends is not None:
             has_drained = not self.failure and self.service.is_idle
             if has_drained or time.monotonic() > self._drain_ends:
+                self.service.fail_streams(shutting_down())
+                await asyncio.sleep(0 if has_drained else _LAST_WORDS_SECONDS)
                 self.should_exit = True
         return await super().on_tick(counter)
 
@@ -119,8 +127,17 @@ def _check_certificate(settings: Settings) -> None:
 
 
 def warn_if_exposed(address: str, settings: Settings) -> None:
-    if not read_keys(settings) and not ipaddress.ip_address(address).is_loopback:
+    if not KeyRing(settings).is_required and not ipaddress.ip_address(address).is_loopback:
         log.warning("Listening on %s without a key: anyone who can reach it can use it", address)
+
+
+def _abandon_start() -> NoReturn:
+    """A thread that is downloading or compiling cannot be stopped, and a usual exit would wait."""
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            child.kill()
+    logging.shutdown()
+    os._exit(0)
 
 
 async def serve(synthesizer: Synthesizer) -> None:
@@ -154,5 +171,6 @@ async def serve(synthesizer: Synthesizer) -> None:
                 await server.serve([listener])
         except asyncio.CancelledError:
             log.info("Stopped while starting")
+            _abandon_start()
     if server and server.failure:
         raise GenerationFailed(f"Stopped, to be restarted: {server.failure}.")

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import logging
+import sys
 import time
 import uuid
 from collections.abc import AsyncIterable, AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Annotated
 
 from fastapi import Depends
@@ -16,7 +18,10 @@ from starlette.requests import HTTPConnection
 from vaak.errors import VaakError
 from vaak.options import Options
 from vaak.server.admission import Admission
-from vaak.server.errors import HttpError, status_of
+from vaak.server.auth import wrong_key
+from vaak.server.budget import BodyBudget
+from vaak.server.errors import HttpError, shutting_down, status_of
+from vaak.server.keys import Key, KeyRing
 from vaak.server.metrics import Metrics
 from vaak.server.slots import Lease, StreamSlots
 from vaak.synthesis.stream import AsyncSpeechStream
@@ -29,11 +34,12 @@ _POLLED = ("/health", "/metrics")
 
 @dataclass
 class RequestLog:
-    """One request's log line. It holds no key, no user text and no audio."""
+    """One request's log line. It holds a key's name, and no key, user text and no audio."""
 
     id: str = field(default_factory=lambda: f"req_{uuid.uuid4().hex}")
     started: float = field(default_factory=time.monotonic)
     outcome: str = "ok"
+    key: Key | None = None
     facts: dict[str, object] = field(default_factory=dict)
 
     def failed(self, error: VaakError) -> None:
@@ -51,12 +57,16 @@ class Service:
         self.settings = settings = synthesizer.settings
         self.started_at = int(time.time())
         self.is_draining = False
+        self.keys = KeyRing(settings)
+        self.bodies = BodyBudget()
         self.streams = StreamSlots(synthesizer.registry, settings)
         # Whisper has one worker, and its jobs are long. Previews share the event loop.
         self.transcriptions = Admission(lambda: 2, 8, 300)
         self.previews = Admission(lambda: 1, 16, settings.vaak_queue_seconds)
-        self.metrics = Metrics(self.streams, synthesizer.registry.batch_sizes)
-        self._speaking = 0
+        self.metrics = Metrics(self.streams, synthesizer.registry.batch_sizes, synthesizer.cache)
+        self._speaking: set[AsyncSpeechStream] = set()
+        self._key_limits: dict[str, Admission] = {}
+        synthesizer.router.is_shared = True
         synthesizer.warm_languages()
 
     @property
@@ -72,18 +82,21 @@ class Service:
         buffered: bool = False,
     ) -> AsyncIterator[AsyncSpeechStream]:
         """The stream waits for its model's slot when it is first read."""
-        lease = Lease(self.streams)
-        stream = self.synthesizer.stream(text, options, buffered=buffered, slots=lease)
+        lease, key = Lease(self.streams, has_listener=not buffered), request_log.key
+        tenant = key.digest if key else ""
+        stream = self.synthesizer.stream(
+            text, options, buffered=buffered, slots=lease, tenant=tenant
+        )
         if self.is_draining:
-            raise HttpError(503, "The server is shutting down.", "shutting_down", retry_after=1)
-        self._speaking += 1
+            raise shutting_down()
+        self._speaking.add(stream)
         try:
-            async with stream:
+            async with self._within_limit_of(key), stream:
                 yield stream
         finally:
-            self._speaking -= 1
+            self._speaking.remove(stream)
             lease.release()
-            self.metrics.observe(stream)
+            self.metrics.observe(stream, key.name if key else None)
             first = stream.stats.time_to_first_audio
             request_log.facts |= {
                 "queued_ms": round(1000 * lease.queued_seconds),
@@ -91,6 +104,27 @@ class Service:
                 "audio_s": round(stream.stats.audio_seconds, 2),
                 "warnings": len(stream.warnings),
             }
+
+    def fail_streams(self, error: VaakError) -> None:
+        """Each caller is told in its own protocol's way."""
+        for stream in self._speaking:
+            stream.fail(error)
+
+    def _within_limit_of(self, key: Key | None) -> AbstractAsyncContextManager[None]:
+        if key is None:
+            return nullcontext()
+        # A socket may have been opened before its key was revoked, or given another limit.
+        current = self.keys.find(key.digest)
+        if current is None:
+            raise wrong_key()
+        if key.digest not in self._key_limits:
+            limit = partial(self._limit_of, key.digest)
+            self._key_limits[key.digest] = Admission(limit, 0, 0, "This key")
+        return self._key_limits[key.digest].slot()
+
+    def _limit_of(self, digest: str) -> int:
+        key = self.keys.find(digest)
+        return key.streams if key and key.streams else sys.maxsize
 
     def finish(self, route: str, request_log: RequestLog) -> None:
         self.metrics.requests.labels(route, request_log.outcome).inc()
@@ -100,6 +134,8 @@ class Service:
             "outcome": request_log.outcome,
             **request_log.facts,
         }
+        if request_log.key:
+            facts["key"] = request_log.key.name
         facts["total_ms"] = round(1000 * (time.monotonic() - request_log.started))
         line = " ".join(f"{name}={value}" for name, value in facts.items())
         log.log(logging.DEBUG if route in _POLLED else logging.INFO, line, extra={"facts": facts})

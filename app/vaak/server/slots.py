@@ -6,8 +6,8 @@ import time
 from functools import partial
 
 from vaak.models.registry import Model, Registry
-from vaak.server.admission import Admission
-from vaak.server.errors import HttpError
+from vaak.server.admission import Admission, Priority
+from vaak.server.errors import engine_down
 from vaak.settings import Settings
 
 
@@ -37,23 +37,35 @@ class StreamSlots:
 
 
 class Lease:
-    """A slot of each model that one request has used so far."""
+    """The slot of the model that one request is using."""
 
-    def __init__(self, slots: StreamSlots) -> None:
+    def __init__(self, slots: StreamSlots, has_listener: bool) -> None:
         self._slots = slots
+        self._has_listener = has_listener
         self._held: set[Model] = set()
+        self._was_admitted = False
         self.queued_seconds = 0.0
 
     async def acquire(self, model: Model) -> None:
-        if model in self._held:
+        admission = self._slots.of[model]
+        if model in self._held and (self._has_listener or not admission.has_waiting_listener):
             return
         if failure := model.failure():
-            raise HttpError(503, f"The engine is down: {failure}.", "engine_down", retry_after=10)
+            raise engine_down(failure)
+        # Background work gives way between segments. And two requests that each kept one model's
+        # slot while they waited for the other's would wait for ever.
+        self.release()
         arrived = time.monotonic()
-        await self._slots.of[model].acquire()
+        await admission.acquire(self._priority(), self._was_admitted)
         self._held.add(model)
+        self._was_admitted = True
         self.queued_seconds += time.monotonic() - arrived
 
     def release(self) -> None:
         while self._held:
             self._slots.of[self._held.pop()].release()
+
+    def _priority(self) -> Priority:
+        if not self._has_listener:
+            return Priority.BACKGROUND
+        return Priority.SPEAKING if self._was_admitted else Priority.LISTENER

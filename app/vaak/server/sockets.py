@@ -56,8 +56,11 @@ class Session(ABC):
                         raise BadInput("Send JSON in text messages.", code="invalid_json")
                     event = parse_json(message["text"], "The message")
                     await self.handle(event)
+                    await asyncio.sleep(0)  # A flood of messages must not hold the loop.
                 except Exception as error:  # noqa: BLE001 - reported to the client, and logged.
                     await self.report(as_public_error(error), event)
+            if self.closing:
+                await self._finish_speaking()
         finally:
             await self.cancel(*self.jobs)
         with suppress(RuntimeError, WebSocketDisconnect):  # The client has closed it already.
@@ -71,8 +74,8 @@ class Session(ABC):
             else:
                 await self.socket.send_text(json.dumps(message))
 
-    def check_room(self) -> None:
-        if len(self.jobs) >= MAX_OPEN:
+    def check_room(self, also_open: int = 0) -> None:
+        if max(len(self.jobs), also_open) >= MAX_OPEN:
             message = f"This socket has {MAX_OPEN} responses open, which is the limit."
             raise BadInput(message, code="too_many_responses")
 
@@ -91,7 +94,7 @@ class Session(ABC):
     @contextmanager
     def logged(self) -> Iterator[RequestLog]:
         """Each piece of speech is logged and counted as a request of its own."""
-        request_log = RequestLog()
+        request_log = RequestLog(key=self.socket.scope["vaak.request_log"].key)
         try:
             yield request_log
         except asyncio.CancelledError:
@@ -103,6 +106,20 @@ class Session(ABC):
             raise error from None
         finally:
             self.service.finish(f"{self.socket.scope['route'].path}#speech", request_log)
+
+    async def _finish_speaking(self) -> None:
+        """Unless the client hangs up first."""
+
+        async def hang_up() -> None:
+            while (await self.socket.receive())["type"] != "websocket.disconnect":
+                pass
+
+        left = asyncio.create_task(hang_up())
+        try:
+            while self.jobs and not left.done():
+                await asyncio.wait([left, *self.jobs], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            left.cancel()
 
     async def _receive(self) -> Event | None:
         """None once the client has left, or has been idle for too long."""

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import replace
+from functools import partial
 
 from vaak.core import MAX_INPUT_CHARACTERS
 from vaak.errors import BadInput
@@ -25,7 +27,7 @@ from vaak.text.segment import Delivery, Passage, Segment
 from vaak.text.sentences import DeliveryChange, SentenceSplitter
 from vaak.text.styles import Styles
 
-MOST_SPOKEN_CHARACTERS = 4 * MAX_INPUT_CHARACTERS
+_LONGEST_TURN = 0.005
 # For each MAX_INPUT_CHARACTERS of text, which only a narration or a live text can pass.
 MOST_SILENCE_SECONDS = 600
 
@@ -47,9 +49,13 @@ class Planner:
         self._source = source
         self._options = options
         self._router = router
+        self._worked_at_last_rest = 0.0
+        self._new_pronouncer = partial(
+            Pronouncer, options, dictionary.with_entries(options.pronunciations), report
+        )
         self._stats = report.stats
         self._download_report = report if downloads else None
-        self._pronouncer = Pronouncer(options, dictionary, report)
+        self._pronouncer = self._new_pronouncer()
         self._styles = Styles(router.styles)
         self._default_style = self._styles.choose(options.style, options.instructions)
         if options.first_chunk_size:
@@ -97,8 +103,10 @@ class Planner:
                     continue
                 with self._stats.timing("text"):
                     events = silence.count(scanner.push(piece), len(piece))
+                self._stats.characters = silence.characters
                 for event in events:
                     yield event
+                await self._share_the_loop()
         for event in silence.count(scanner.flush(), 0):
             yield event
 
@@ -120,6 +128,13 @@ class Planner:
             passages = self._splitter.push(event)
         return self._pack(passages)
 
+    async def _share_the_loop(self) -> None:
+        """A server's other requests get at least as much of the event loop as this text takes."""
+        worked = self._stats.stages["text"] - self._worked_at_last_rest
+        if worked > _LONGEST_TURN:
+            self._worked_at_last_rest += worked
+            await asyncio.sleep(worked if self._router.is_shared else 0)
+
     def _settle(self) -> list[Segment]:
         """A tiny segment waits for a neighbour, but not through a lull."""
         return self._pack(self._splitter.settle()) + self._packer.flush()
@@ -139,33 +154,26 @@ class Planner:
 
     async def _rehearse(self) -> None:
         """Meets any unknown voice, over-long pause, unreadable script or runaway pronunciation."""
-        deliveries, length = self._follow_deliveries(), 0
+        deliveries, pronouncer = self._follow_deliveries(), self._new_pronouncer()
         await deliveries.start()
-        most = MOST_SPOKEN_CHARACTERS * max(
-            1, len(self._source.whole_text or "") / MAX_INPUT_CHARACTERS
-        )
         async for event in self._events():
             if isinstance(event, Control):
                 await deliveries.apply(event)
             elif isinstance(event, MappedText):
-                length += len(self._pronouncer.readable(event, deliveries.current))
-            if length > most:
-                raise BadInput(
-                    f"pronunciations: they make the text over {most:,.0f} characters.",
-                    param="pronunciations",
-                )
-        self._pronouncer.check_something_was_readable()
+                with self._stats.timing("text"):
+                    pronouncer.readable(event, deliveries.current)
+        pronouncer.check_something_was_readable()
 
 
 class _SilenceLimit:
     def __init__(self) -> None:
         self._seconds = 0.0
-        self._characters = 0
+        self.characters = 0
 
     def count(self, events: list[Event], characters: int) -> list[Event]:
-        self._characters += characters
+        self.characters += characters
         self._seconds += sum(event.seconds for event in events if isinstance(event, Break))
-        if self._seconds > MOST_SILENCE_SECONDS * max(1, self._characters / MAX_INPUT_CHARACTERS):
+        if self._seconds > MOST_SILENCE_SECONDS * max(1, self.characters / MAX_INPUT_CHARACTERS):
             raise BadInput(
                 f"input: its pauses add up to more than {MOST_SILENCE_SECONDS} seconds.",
                 param="input",

@@ -4,15 +4,20 @@ import time
 
 # Puts a listener who has heard nothing ahead of any who has, and the longest-waiting first.
 _HEAD_START = 60.0
+# Puts work that nobody hears live behind every listener.
+_UNHURRIED = 86_400.0
 
 
 class Playhead:
-    def __init__(self) -> None:
+    def __init__(self, has_listener: bool = True) -> None:
+        self.has_listener = has_listener
         self.created = time.monotonic()
         self._dry_at: float | None = None
 
     def due(self) -> float:
         """When the audio given so far runs out."""
+        if not self.has_listener:
+            return self.created + _UNHURRIED
         return self.created - _HEAD_START if self._dry_at is None else self._dry_at
 
     def advance(self, seconds: float) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import regex
 
+from vaak.core import MAX_INPUT_CHARACTERS
 from vaak.errors import BadInput
 from vaak.options import Options
 from vaak.synthesis.speech import SpeechReport
@@ -19,14 +20,17 @@ from vaak.text.scripts import outside, script_name
 from vaak.text.segment import Delivery
 from vaak.text.spelling import canonical_mapped, has_letter
 
+MOST_GROWTH = 4
+
 
 class Pronouncer:
-    def __init__(self, options: Options, dictionary: Lexicon, report: SpeechReport) -> None:
+    def __init__(self, options: Options, lexicon: Lexicon, report: SpeechReport) -> None:
         self._options = options
-        self._lexicon = dictionary.with_entries(options.pronunciations)
+        self._lexicon = lexicon
         self._report = report
         self._refusal: BadInput | None = None
         self._has_read_letters = False
+        self._written_length = self._pronounced_length = 0
 
     def spoken(self, written: MappedText, delivery: Delivery) -> MappedText:
         text = self.readable(written, delivery)
@@ -48,7 +52,16 @@ class Pronouncer:
 
         text = self._lexicon.apply(written).sub(outside(delivery.scripts), leave_out)
         self._has_read_letters = self._has_read_letters or has_letter(text.text)
+        self._count(len(written), len(text))
         return text
+
+    def _count(self, written: int, pronounced: int) -> None:
+        self._written_length += written
+        self._pronounced_length += pronounced
+        most = MOST_GROWTH * max(MAX_INPUT_CHARACTERS, self._written_length)
+        if self._pronounced_length > most:
+            message = f"pronunciations: they make the text over {most:,} characters."
+            raise BadInput(message, param="pronunciations")
 
     def check_something_was_readable(self) -> None:
         if self._refusal and not self._has_read_letters:

@@ -4,20 +4,23 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from vaak.audio.join import Trimmer
-from vaak.core import SAMPLE_RATE, Engine, Fault, Progress, Samples, Utterance
+from vaak.core import SAMPLE_RATE, Fault, Progress, Samples, Utterance
 from vaak.errors import GenerationFailed
+from vaak.synthesis.cache import Recording
 from vaak.synthesis.playhead import Playhead
 from vaak.synthesis.speech import SpeechReport, SpeechWarning
 from vaak.text.segment import Segment
 
 log = logging.getLogger(__name__)
+
+Speak = Callable[[Utterance], AsyncGenerator[Samples, None]]
 
 ATTEMPTS = 3
 LONGEST_SILENCE = int(2.5 * SAMPLE_RATE)
@@ -56,7 +59,7 @@ class SegmentJob:
 
     def __init__(
         self,
-        engine: Engine,
+        speak: Speak,
         segment: Segment,
         utterance: Utterance,
         index: int,
@@ -65,10 +68,13 @@ class SegmentJob:
         *,
         strict: bool,
         buffered: bool,
+        keep: Callable[[Recording], None] | None = None,
     ) -> None:
+        """`keep` is given the segment if its first attempt has no fault."""
         self.segment = segment
         self.index = index
-        self._engine = engine
+        self._speak = speak
+        self._keep = keep
         self._report = report
         self._strict = strict
         self._buffered = buffered
@@ -76,6 +82,10 @@ class SegmentJob:
         self._utterance = replace(utterance, due=self._deadline.due)
         self._attempt = 0
         self._start_attempt()
+
+    @property
+    def word_times(self) -> list[tuple[float, float]]:
+        return self._progress.word_times
 
     async def samples(self) -> AsyncGenerator[Samples, None]:
         """Afterwards `trimmer.flush()` has the end of the segment."""
@@ -128,15 +138,21 @@ class SegmentJob:
             urgent=self._utterance.urgent or self._attempt > 0,
             progress=progress,
         )
+        pieces: list[Samples] = []
         try:
-            async with aclosing(self._engine.speak(utterance)) as spoken:
+            async with aclosing(self._speak(utterance)) as spoken:
                 async for samples in spoken:
+                    if self._keep:
+                        pieces.append(samples)
                     trimmed = trimmer.push(samples)
                     if len(trimmed):
                         yield trimmed
                     if trimmer.quiet > LONGEST_SILENCE:
                         progress.fault = "silence"
                         return
+            if self._keep and not (self._attempt or self._fault() or progress.damaged_frames):
+                counts = progress.prompt_tokens, progress.tokens
+                self._keep(Recording(tuple(pieces), tuple(progress.word_times), *counts))
         finally:
             stats.prompt_tokens += progress.prompt_tokens
             stats.tokens += progress.tokens

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import io
 from collections.abc import AsyncGenerator, AsyncIterable
 from typing import Protocol
 
@@ -18,7 +19,6 @@ from vaak.text.styles import Styles
 SETTLE_SECONDS = 0.2
 # Text is read this much at a time, so that a long one costs nothing before its first segment.
 _PIECE = 256
-_PIECES_A_TURN = 8
 _SAMPLE = 2000
 
 # "1." and "1," may yet become "1.5" and "1,250".
@@ -49,6 +49,9 @@ class TextSource(Protocol):
         """
 
     def pieces(self, styles: Styles) -> AsyncGenerator[MappedText | Lull, None]: ...
+
+    def written(self, span: Span) -> str:
+        """Text that `pieces` has given already."""
 
     async def aclose(self) -> None: ...
 
@@ -81,16 +84,16 @@ class WholeText:
         return NOT_WORDS.sub("", one_voice)[:_SAMPLE]
 
     async def pieces(self, styles: Styles) -> AsyncGenerator[MappedText | Lull, None]:
-        text, count = self.whole_text, 0
+        text = self.whole_text
         for part in styles.with_tags_first(text):
             if isinstance(part, MappedText):
                 yield part
                 continue
             for start in range(part.start, part.end, _PIECE):
                 yield MappedText.as_written(text[start : min(part.end, start + _PIECE)], start)
-                count += 1
-                if count % _PIECES_A_TURN == 0:
-                    await asyncio.sleep(0)  # Other requests share the event loop.
+
+    def written(self, span: Span) -> str:
+        return self.whole_text[span.start : span.end]
 
     async def aclose(self) -> None:
         pass
@@ -103,6 +106,7 @@ class LiveText:
         self._incoming = aiter(pieces)
         self._first_words = ""
         self._is_sampled = False
+        self._given = io.StringIO(newline="")
         self._arrival: asyncio.Future[str | None] | None = None
 
     async def sample(self, position: int = 0, patient: bool = False) -> str:
@@ -127,6 +131,8 @@ class LiveText:
         piece: str | None = self._first_words
         position, tail = 0, ""
         while piece is not None:
+            self._given.seek(position)
+            self._given.write(piece)
             for start in range(0, len(piece), _PIECE):
                 yield MappedText.as_written(piece[start : start + _PIECE], position + start)
             position += len(piece)
@@ -147,6 +153,10 @@ class LiveText:
         if self._arrival:
             self._arrival.cancel()
             await asyncio.gather(self._arrival, return_exceptions=True)
+
+    def written(self, span: Span) -> str:
+        self._given.seek(span.start)
+        return self._given.read(max(0, span.end - span.start))
 
     def _next_piece(self) -> asyncio.Future[str | None]:
         """A task, because a wait for it may time out without ending the caller's iterator."""

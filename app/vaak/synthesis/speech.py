@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from vaak.audio.encode import Encoder, find_format, writing
-from vaak.core import Samples
+from vaak.core import Samples, WordTime
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +46,8 @@ class Stats:
     audio_seconds: float = 0.0
     time_to_first_audio: float | None = None
     late_chunks: int = 0
+    characters: int = 0
+    cached_segments: int = 0
     stages: dict[str, float] = field(
         default_factory=lambda: dict.fromkeys(("voice", "text", "engine", "decode", "audio"), 0.0)
     )
@@ -66,6 +68,9 @@ class SpeechReport:
     segments: list[SegmentTiming] = field(default_factory=list)
     warnings: list[SpeechWarning] = field(default_factory=list)
     stats: Stats = field(default_factory=Stats)
+    words: list[WordTime] = field(default_factory=list)
+    # A guess for the segment that is being made, in case it is cut short before it is timed.
+    unfinished_words: list[WordTime] = field(default_factory=list)
 
     def warn_once(self, code: str, action: str, message: str) -> None:
         """For what is wrong with the request, and not with one segment. It holds no user text."""
@@ -78,8 +83,9 @@ class SpeechReport:
 class Speech:
     """Finished speech: mono float32 `samples`, and how they were made.
 
-    `segments` have the spoken text with its times, and `warnings` any fault of generation. In a
-    notebook, a `Speech` shows as a player.
+    `segments` have the spoken text with its times, and `warnings` any fault of generation.
+    `words` has the time of each word, if `word_timestamps` was asked for. In a notebook,
+    a `Speech` shows as a player.
     """
 
     samples: Samples = field(repr=False)
@@ -87,6 +93,7 @@ class Speech:
     segments: list[SegmentTiming]
     warnings: list[SpeechWarning]
     stats: Stats
+    words: list[WordTime] = field(default_factory=list, repr=False)
 
     @property
     def duration(self) -> float:

@@ -8,8 +8,8 @@ from contextlib import aclosing, suppress
 from typing import Self
 from weakref import WeakSet
 
-from vaak.core import Chunk
-from vaak.errors import GenerationFailed
+from vaak.core import Chunk, WordTime
+from vaak.errors import GenerationFailed, VaakError
 from vaak.synthesis.speech import SpeechReport
 
 # Task.cancelling() would not do: a timeout inside the task sets it too, for a moment.
@@ -19,8 +19,8 @@ _stopped: WeakSet[asyncio.Task[None]] = WeakSet()
 class AsyncSpeechStream:
     """Work begins at the first read, and keeps one chunk ahead of the reader.
 
-    Leaving an `async for` or an `async with` stops it. `segments`, `warnings` and `stats` fill
-    in as it goes.
+    Leaving an `async for` or an `async with` stops it. `segments`, `words`, `warnings` and `stats`
+    fill in as it goes.
     """
 
     def __init__(
@@ -30,6 +30,8 @@ class AsyncSpeechStream:
     ) -> None:
         report = SpeechReport()
         self.segments, self.warnings, self.stats = report.segments, report.warnings, report.stats
+        self.words, self._report = report.words, report
+        self._failure: VaakError | None = None
         self._chunks, self._running = source(report), running
         self._queue: asyncio.Queue[Chunk | None] = asyncio.Queue(1)
         self._task: asyncio.Task[None] | None = None
@@ -48,7 +50,9 @@ class AsyncSpeechStream:
         if chunk is not None:
             return chunk
         if self._task.cancelled():
-            raise GenerationFailed("The speaker was closed before the speech ended.")
+            raise self._failure or GenerationFailed(
+                "The speaker was closed before the speech ended."
+            )
         self._task.result()
         raise StopAsyncIteration
 
@@ -69,6 +73,19 @@ class AsyncSpeechStream:
         if self._task:
             with suppress(RuntimeError):  # The loop has closed, and the work with it.
                 self._task.get_loop().call_soon_threadsafe(stop, self._task)
+
+    def words_heard(self, seconds: float) -> list[WordTime]:
+        """Those of which a listener who stopped at this time had heard half or more."""
+        timed_to = self.words[-1].span[1] if self.words else 0
+        guessed = [word for word in self._report.unfinished_words if word.span[0] >= timed_to]
+        seconds = min(seconds, self.stats.audio_seconds)
+        return [word for word in self.words + guessed if (word.start + word.end) / 2 <= seconds]
+
+    def fail(self, error: VaakError) -> None:
+        """Stops the work, and has the reader meet this error."""
+        self._failure = error
+        if self._task:
+            stop(self._task)
 
     async def aclose(self) -> None:
         """Cancels, and waits until the engine has let go."""

@@ -19,12 +19,16 @@ from vaak.models.registry import Registry
 from vaak.models.router import Router
 from vaak.options import Options
 from vaak.settings import Settings
+from vaak.synthesis.cache import SegmentCache
+from vaak.synthesis.job_starter import JobStarter, RenderMode, Slots
 from vaak.synthesis.planner import Planner
 from vaak.synthesis.playhead import Playhead
-from vaak.synthesis.renderer import Renderer, RenderMode, Slots
+from vaak.synthesis.renderer import Renderer
 from vaak.synthesis.source import TextSource, WholeText, open_text
 from vaak.synthesis.speech import Speech, SpeechReport, SpeechWarning
 from vaak.synthesis.stream import AsyncSpeechStream, stop
+from vaak.synthesis.timeline import Timeline
+from vaak.synthesis.word_tracker import WordTracker
 from vaak.text.languages import languages
 from vaak.text.lexicon import read_dictionary
 from vaak.text.normalize import warm_up
@@ -50,6 +54,7 @@ class Synthesizer:
         self.registry = Registry.from_settings(settings, backends)
         self.router = Router(self.registry, settings)
         self.transcriber = Transcriber(settings)
+        self.cache = SegmentCache(settings.vaak_cache_mb << 20)
         self._dictionary = read_dictionary(settings.vaak_pronunciations)
         self._running: set[asyncio.Task[None]] = set()
 
@@ -72,10 +77,11 @@ class Synthesizer:
         *,
         buffered: bool = False,
         slots: Slots | None = None,
+        tenant: str = "",
     ) -> AsyncSpeechStream:
         """If `buffered`, a segment is finished before it is given, and so can be retried."""
         source = open_text(text)
-        mode = RenderMode(buffered, live_text=source.whole_text is None, slots=slots)
+        mode = RenderMode(buffered, live_text=source.whole_text is None, slots=slots, tenant=tenant)
         return AsyncSpeechStream(partial(self._synthesize, source, options, mode), self._running)
 
     async def _synthesize(
@@ -84,7 +90,7 @@ class Synthesizer:
         async with aclosing(source):
             # The listener's clock starts when there is text. Live text may be long in coming.
             await source.sample(patient=self.router.follows_text(options))
-            playhead = Playhead()
+            playhead = Playhead(has_listener=not mode.buffered)
 
             # The planner finds the voice, and so the model, and turns the text into segments.
             planner = Planner(
@@ -93,7 +99,7 @@ class Synthesizer:
             await planner.start()
 
             # The renderer takes a slot, has the engine speak each segment, and joins the audio.
-            renderer = Renderer(planner.segments(), options, mode, self.registry, playhead, report)
+            renderer = self._renderer(planner.segments(), source, options, mode, playhead, report)
             async with aclosing(renderer.chunks()) as chunks:
                 async for chunk in chunks:
                     yield chunk
@@ -114,20 +120,36 @@ class Synthesizer:
         return Plan(delivery, [segment async for segment in planner.segments()], report.warnings)
 
     async def render(
-        self, segments: Sequence[Segment], options: Options, *, buffered: bool = True
+        self, segments: Sequence[Segment], text: str, options: Options, *, buffered: bool = True
     ) -> Speech:
-        """Speaks segments that `plan` gave."""
+        """Speaks segments that `plan` gave for this text."""
 
         async def each_segment() -> AsyncGenerator[Segment, None]:
             for segment in segments:
                 yield segment
 
         def chunks(report: SpeechReport) -> AsyncGenerator[Chunk, None]:
-            mode = RenderMode(buffered)
-            renderer = Renderer(each_segment(), options, mode, self.registry, Playhead(), report)
-            return renderer.chunks()
+            mode, playhead = RenderMode(buffered), Playhead(has_listener=not buffered)
+            return self._renderer(
+                each_segment(), WholeText(text), options, mode, playhead, report
+            ).chunks()
 
         return await _collect(AsyncSpeechStream(chunks, self._running))
+
+    def _renderer(
+        self,
+        segments: AsyncGenerator[Segment, None],
+        source: TextSource,
+        options: Options,
+        mode: RenderMode,
+        playhead: Playhead,
+        report: SpeechReport,
+    ) -> Renderer:
+        jobs = JobStarter(options, mode, self.registry, self.cache, playhead, report)
+        words = (
+            WordTracker(source.written, report, options.speed) if options.word_timestamps else None
+        )
+        return Renderer(segments, jobs, Timeline(options, playhead, report, words))
 
     async def add_voice(self, enrollment: Enrollment) -> Voice:
         model = self.router.cloning_model("audio_sample")
@@ -145,4 +167,6 @@ class Synthesizer:
 async def _collect(stream: AsyncSpeechStream) -> Speech:
     async with stream:
         samples = np.concatenate([chunk.samples async for chunk in stream])
-    return Speech(samples, SAMPLE_RATE, stream.segments, stream.warnings, stream.stats)
+    return Speech(
+        samples, SAMPLE_RATE, stream.segments, stream.warnings, stream.stats, stream.words
+    )

@@ -1,4 +1,4 @@
-"""Lays trimmed segments end to end: joins them, sets the tempo, and notes when each is heard."""
+"""Lays trimmed segments end to end: levels and joins them, sets the tempo, and times them."""
 
 from __future__ import annotations
 
@@ -8,10 +8,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from vaak.audio.filters import tempo
-from vaak.audio.join import Joiner, SegmentEnd, SegmentStart
+from vaak.audio.join import CROSSFADE, Joiner, SegmentEnd, SegmentStart
+from vaak.audio.leveller import Leveller
 from vaak.core import SAMPLE_RATE, Chunk, Samples, silence
+from vaak.options import Options
 from vaak.synthesis.playhead import Playhead
+from vaak.synthesis.segment_job import SegmentJob
 from vaak.synthesis.speech import SegmentTiming, SpeechReport
+from vaak.synthesis.word_tracker import WordTracker
 
 # An engine may give a whole sentence at once. In slices, its start is encoded and sent sooner.
 LONGEST_CHUNK = SAMPLE_RATE // 2
@@ -20,29 +24,65 @@ SHORT_SILENCE = SAMPLE_RATE // 4
 
 
 class Timeline:
+    """`words` is there if the caller asked for word times."""
+
     def __init__(
-        self, speed: float, playhead: Playhead, report: SpeechReport, has_live_listener: bool
+        self, options: Options, playhead: Playhead, report: SpeechReport, words: WordTracker | None
     ) -> None:
+        self._leveller = Leveller(options.loudness)
         self._joiner = Joiner()
-        self._speed = speed
-        self._tempo = tempo(speed)
+        self._speed = options.speed
+        self._tempo = tempo(options.speed)
         self._playhead = playhead
         self._report = report
-        self._has_live_listener = has_live_listener
-        self._length = 0
+        self._words = words
+        self._words_given = 0
+        # In samples: what has been joined, and what has left at the caller's speed.
+        self._joined = self._length = 0
         self._index, self._text, self._segment_start = 0, "", 0
+        self._has_sound = False
 
-    def begin_segment(self, index: int, text: str) -> None:
-        self._index, self._text, self._segment_start = index, text, self._length
+    def begin_segment(self, job: SegmentJob) -> None:
+        self._index, self._text, self._segment_start = job.index, job.segment.text, self._length
+        self._has_sound = False
+        voice = job.segment.delivery.voice
+        self._leveller.begin_segment((voice.model, voice.id), voice.loudness)
 
-    def rest(self, seconds: float) -> Iterator[Chunk]:
+    def add(self, job: SegmentJob, samples: Samples) -> Iterator[Chunk]:
+        with self._report.stats.timing("audio"):
+            levelled = self._leveller.push(samples)
+        if self._has_sound:
+            joined = self._joiner.push(levelled)
+        else:
+            self._has_sound, pause = True, job.segment.pause
+            if job.segment.follows_break:
+                yield from self._rest(pause)
+                pause = 0
+            joined = self._joiner.push(SegmentStart(levelled, job.trimmer.lead, pause))
+            if self._words:
+                sound_starts = self._joined + len(joined) - len(levelled)
+                self._words.begin_segment(job.segment, sound_starts / self._speed / SAMPLE_RATE)
+        if self._words:
+            self._words.add(samples, job.word_times, job.trimmer.skipped / SAMPLE_RATE)
+        yield from self._chunks(joined)
+
+    def end_segment(self, job: SegmentJob, is_final: bool) -> list[Chunk]:
+        samples = self._leveller.end_segment(job.trimmer.flush())
+        if self._words:
+            self._words.end_segment()
+        return self._end(SegmentEnd(samples, job.trimmer.quiet), is_final)
+
+    def closing_break(self, index: int, seconds: float) -> Iterator[Chunk]:
+        """The segment with no words that a break at the end of the text makes."""
+        self._index, self._text, self._segment_start = index, "", self._length
+        chunks = list(self._rest(seconds))
+        yield from chunks + self._end(SegmentEnd(silence(CROSSFADE), 0), is_final=True)
+
+    def _rest(self, seconds: float) -> Iterator[Chunk]:
         """A break lasts as long as was asked, at any speed."""
         return self._chunks(self._joiner.rest(seconds * self._speed))
 
-    def add(self, audio: SegmentStart | Samples) -> Iterator[Chunk]:
-        return self._chunks(self._joiner.push(audio))
-
-    def end_segment(self, end: SegmentEnd, is_final: bool) -> list[Chunk]:
+    def _end(self, end: SegmentEnd, is_final: bool) -> list[Chunk]:
         samples = self._joiner.push(end)
         if is_final:
             samples = np.append(samples, self._joiner.flush())
@@ -55,6 +95,7 @@ class Timeline:
         return self._chunks(silence(SHORT_SILENCE), ends_segment=True)
 
     def _chunks(self, joined: Samples, ends_segment: bool = False) -> Iterator[Chunk]:
+        self._joined += len(joined)
         for start in range(0, max(1, len(joined)), LONGEST_CHUNK):
             is_last = ends_segment and start + LONGEST_CHUNK >= len(joined)
             with self._report.stats.timing("audio"):
@@ -63,14 +104,16 @@ class Timeline:
                     samples = np.append(samples, self._tempo.flush())
             if len(samples) or is_last:
                 self._count(len(samples))
-                yield Chunk(samples, SAMPLE_RATE, self._index, self._text, is_last)
+                words = tuple(self._report.words[self._words_given :])
+                self._words_given += len(words)
+                yield Chunk(samples, SAMPLE_RATE, self._index, self._text, is_last, words)
 
     def _count(self, length: int) -> None:
         stats = self._report.stats
         if stats.time_to_first_audio is None:
             stats.time_to_first_audio = time.monotonic() - self._playhead.created
         late = self._playhead.advance(length / SAMPLE_RATE)
-        if late and self._has_live_listener:
+        if late and self._playhead.has_listener:
             stats.late_chunks += 1
         self._length += length
         stats.audio_seconds = self._length / SAMPLE_RATE

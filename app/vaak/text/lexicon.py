@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from vaak.text.mapped import MappedText
 from vaak.text.spelling import canonical
 
 _START = regex.compile(r"(?<!\w)\S")
-_WORD = regex.compile(r"\w")
+_END = regex.compile(r"(?<=\S)(?!\w)")
 
 
 def _key(written: str) -> str:
@@ -27,7 +28,7 @@ class Lexicon:
 
     def __init__(self) -> None:
         self._spoken: dict[str, str] = {}
-        self._lengths: dict[str, set[int]] = {}
+        self._sorted: list[str] = []
 
     def with_entries(self, table: Mapping[str, str]) -> Lexicon:
         """They override this one's, which are not worked out again for each request."""
@@ -36,9 +37,7 @@ class Lexicon:
         added = {_key(key): " ".join(canonical(spoken).split()) for key, spoken in table.items()}
         merged = Lexicon()
         merged._spoken = self._spoken | added
-        merged._lengths = {letter: set(lengths) for letter, lengths in self._lengths.items()}
-        for written in filter(None, added):
-            merged._lengths.setdefault(written[0].lower(), set()).add(len(written))
+        merged._sorted = sorted(key.lower() for key in merged._spoken if key)
         return merged
 
     def apply(self, text: MappedText) -> MappedText:
@@ -52,13 +51,17 @@ class Lexicon:
                 yield word.start(), min(end, len(text)), spoken
 
     def _longest(self, text: str, start: int) -> tuple[int, str] | None:
-        for length in sorted(self._lengths.get(text[start].lower(), ()), reverse=True):
-            end = start + length
-            written = text[start:end].replace("’", "'")
+        """Goes on a word at a time, for as long as some entry begins with what it has read."""
+        longest = None
+        for end in _END.finditer(text, start + 1):
+            written = text[start : end.start()].replace("’", "'")
+            place = bisect_left(self._sorted, written.lower())
+            if place == len(self._sorted) or not self._sorted[place].startswith(written.lower()):
+                break
             spoken = self._spoken.get(written, self._spoken.get(written.lower()))
-            if spoken is not None and not _WORD.match(text, end):
-                return end, spoken
-        return None
+            if spoken is not None:
+                longest = end.start(), spoken
+        return longest
 
 
 def read_dictionary(path: Path | None) -> Lexicon:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import regex
 
 _WORD = regex.compile(r"\S+")
+_CORE = regex.compile(r"\w(?:.*\w)?")
 
 
 class Span(NamedTuple):
@@ -82,7 +83,17 @@ class MappedText:
         return Span(place, place)
 
     def words(self) -> list[Word]:
-        return [Word(found[0], self.span(*found.span())) for found in _WORD.finditer(self.text)]
+        return [Word(found[0], self._word_span(found)) for found in _WORD.finditer(self.text)]
+
+    def _word_span(self, word: regex.Match[str]) -> Span:
+        """Its punctuation counts only where no markup was written between the two."""
+        core = _CORE.search(self.text, *word.span())
+        start, end = core.span() if core else word.span()
+        while start > word.start() and self._ends[start - 1] == self._starts[start]:
+            start -= 1
+        while end < word.end() and self._starts[end] == self._ends[end - 1]:
+            end += 1
+        return self.span(start, end)
 
     def is_inside_replacement(self, index: int) -> bool:
         """Whether the characters on both sides of this one stand for the same written text."""

@@ -6,10 +6,12 @@ Nothing is cached, so processes that share the directory see each other's change
 
 from __future__ import annotations
 
+import errno
 import hashlib
 import io
 import logging
 import os
+import re
 import shutil
 import time
 import unicodedata
@@ -34,6 +36,7 @@ METADATA, RECORDING, CODES = "voice.json", "recording.wav", "codes.json"
 LONGEST_NAME = 64
 _ABANDONED_SECONDS = 3600
 
+_ID = re.compile(r"voice_[0-9a-f]{20}")
 _Code = Annotated[int, Field(ge=0, lt=4096)]
 
 
@@ -62,6 +65,10 @@ def name_key(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
+def _id_of(name: str) -> str:
+    return "voice_" + hashlib.sha256(name_key(name).encode(errors="replace")).hexdigest()[:20]
+
+
 class VoiceStore:
     def __init__(self, directory: Path) -> None:
         self._directory = directory
@@ -82,7 +89,11 @@ class VoiceStore:
                 if recording.getparams()[:3] != (1, 2, SAMPLE_RATE):
                     raise ValueError(f"{RECORDING} is not 24 kHz 16-bit mono")
                 samples = from_pcm(recording.readframes(recording.getnframes()))
+                if len(samples) < recording.getnframes():
+                    raise ValueError(f"{RECORDING} is cut short")
         except (OSError, ValueError, EOFError, wave.Error) as error:
+            if not folder.exists():  # It has just been removed.
+                return None
             self._report(folder, error)
             raise BadInput(
                 f"voice: the files of {metadata.name!r} are damaged. Remove it and add it again.",
@@ -108,7 +119,7 @@ class VoiceStore:
         # The id follows from the name, so that of two racing writers only one rename succeeds.
         metadata = VoiceMetadata(
             format=1,
-            id="voice_" + hashlib.sha256(name_key(name).encode()).hexdigest()[:20],
+            id=_id_of(name),
             name=name.strip(),
             language=language,
             transcript=reference.transcript,
@@ -135,7 +146,7 @@ class VoiceStore:
             draft.rename(folder)
             _sync(self._directory)
         except (OSError, BadInput) as error:
-            if folder.exists():
+            if folder.exists() or getattr(error, "errno", None) in (errno.ENOTEMPTY, errno.EEXIST):
                 raise self._taken(name) from error
             raise StorageFailed(f"The voice was not stored: {error}") from error
         finally:
@@ -144,7 +155,11 @@ class VoiceStore:
         return metadata.voice
 
     def remove(self, name: str) -> Voice:
-        found = self._find(name)
+        found = [(folder, metadata.voice) for folder, metadata in self._find(name)]
+        for voice_id in () if found else (_id_of(name), name.strip()):
+            # A folder that is too damaged to read still has the id that its name gave it.
+            if _ID.fullmatch(voice_id) and (self._directory / voice_id).is_dir():
+                found = [(self._directory / voice_id, Voice(voice_id, name, "en"))]
         for folder, _ in found:
             try:
                 doomed = folder.rename(self._hidden())
@@ -155,7 +170,7 @@ class VoiceStore:
             shutil.rmtree(doomed, ignore_errors=True)
         if not found:
             raise NotFound(f"There is no stored voice {name!r}.", param="voice")
-        return found[0][1].voice
+        return found[0][1]
 
     def _find(self, name: str) -> list[tuple[Path, VoiceMetadata]]:
         key = name_key(name)

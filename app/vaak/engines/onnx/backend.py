@@ -61,6 +61,7 @@ class PiperBackend(OnnxBackend):
 
 class KokoroBackend(OnnxBackend):
     opens_with_clause = True
+    is_deterministic = True
 
     def scripts(self, voice: Voice) -> frozenset[str]:
         is_hindi_speaker = str(voice.speaker).startswith("h")

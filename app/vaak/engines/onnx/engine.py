@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Mapping
+from collections.abc import AsyncGenerator, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from typing import Any
 
 import onnxruntime
 
+from vaak.audio.limiter import Limiter
 from vaak.cards import Card
 from vaak.core import SAMPLE_RATE, EngineInfo, Samples, Sampling, Utterance, Voice
+from vaak.engines.cost import CostMeter
 from vaak.engines.onnx.backend import LONGEST_SEGMENT
 from vaak.engines.onnx.semaphore import DeadlineSemaphore
 from vaak.engines.onnx.session import OnnxModel
@@ -20,19 +21,29 @@ from vaak.errors import GenerationFailed, ModelUnavailable, VaakError
 from vaak.settings import Settings, usable_cores
 
 WARM_UP = "Good morning, and thank you for calling."
-# A sentence is made whole before any of it is heard, so streams need slack to stay on time.
+# A piece is made whole before any of it is heard, so streams need slack to stay on time.
 USABLE_SHARE = 0.6
 
 
 class OnnxEngine:
     def __init__(self, card: Card, model: OnnxModel, stall_seconds: float) -> None:
-        self.info = EngineInfo(card.name, "onnxruntime", "cpu", "float32", capacity=1)
+        self._name = card.name
+        self._cost = CostMeter()
+        self._steps_running = 0
+        self._counted_to = 0.0
         self._model, self._stall_seconds = model, stall_seconds
         lanes = max(2, usable_cores() // 2)
         self._lanes = DeadlineSemaphore(lanes)
         self._threads = ThreadPoolExecutor(lanes, "vaak-onnx")
-        self._loading: dict[str, asyncio.Lock] = {}
+        # Of their own, so that a silent hub holds up no other work that needs a thread.
+        self._loaders = ThreadPoolExecutor(32, "vaak-load")
+        self._loading: dict[str, asyncio.Future[object]] = {}
         self._running: dict[object, float] = {}
+
+    @property
+    def info(self) -> EngineInfo:
+        capacity = max(1, int(self._cost.times_real_time * USABLE_SHARE))
+        return EngineInfo(self._name, "onnxruntime", "cpu", "float32", capacity)
 
     @classmethod
     async def start(
@@ -40,19 +51,24 @@ class OnnxEngine:
     ) -> OnnxEngine:
         engine = cls(card, model, settings.vaak_stall_seconds)
         utterance = Utterance(WARM_UP, await engine.prepare(voice))
-        speed = 0.0
         for _ in range(2):
-            started = time.perf_counter()
-            length = sum([len(samples) async for samples in engine.speak(utterance)])
-            speed = max(speed, length / SAMPLE_RATE / (time.perf_counter() - started))
-        engine.info = replace(engine.info, capacity=max(1, int(speed * USABLE_SHARE)))
+            engine._cost = CostMeter()  # The first run pays for its buffers, and is not counted.
+            async for _ in engine.speak(utterance):
+                pass
         return engine
 
     async def prepare(self, voice: Voice) -> Voice:
+        """Callers share one download, which goes on if they leave."""
         assert voice.speaker
+        speaker = voice.speaker
+        if speaker not in self._loading:
+            loading = asyncio.get_running_loop().run_in_executor(
+                self._loaders, self._model.load, speaker
+            )
+            loading.add_done_callback(lambda _: self._loading.pop(speaker).exception())
+            self._loading[speaker] = loading
         try:
-            async with self._loading.setdefault(voice.speaker.partition("#")[0], asyncio.Lock()):
-                await asyncio.to_thread(self._model.load, voice.speaker)
+            await asyncio.shield(self._loading[speaker])
         except VaakError:
             raise
         except Exception as error:  # onnx and onnxruntime share no base class for a bad file.
@@ -77,16 +93,28 @@ class OnnxEngine:
             return outputs
 
         pieces = self._model.pieces(utterance, run)
+        limiter = Limiter()
         try:
-            while True:
-                async with self._lanes.acquire(utterance.due):
-                    step = self._threads.submit(next, pieces, None)
-                    samples = await asyncio.wrap_future(step)
-                if samples is None:
-                    return
-                yield samples
+            while (samples := await self._next_piece(pieces, utterance)) is not None:
+                yield limiter.push(samples)
+            yield limiter.flush()
         finally:
             options.terminate = True
+
+    async def _next_piece(self, pieces: Iterator[Samples], utterance: Utterance) -> Samples | None:
+        async with self._lanes.acquire(utterance.due):
+            if not self._steps_running:
+                self._counted_to = time.perf_counter()
+            self._steps_running += 1
+            try:
+                samples = await asyncio.wrap_future(self._threads.submit(next, pieces, None))
+            finally:
+                self._steps_running -= 1
+        # Lanes share the cores, so time in which several are busy is counted once.
+        now, length = time.perf_counter(), 0 if samples is None else len(samples)
+        self._cost.add(now - self._counted_to, length / SAMPLE_RATE)
+        self._counted_to = now
+        return samples
 
     def batch_sizes(self) -> Mapping[int, int]:
         return {}
@@ -98,4 +126,5 @@ class OnnxEngine:
         return "a sentence has not finished in five times VAAK_STALL_SECONDS" if stalled else None
 
     async def aclose(self) -> None:
+        self._loaders.shutdown(wait=False)
         await asyncio.to_thread(self._threads.shutdown, cancel_futures=True)

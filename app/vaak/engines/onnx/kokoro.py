@@ -5,22 +5,26 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from vaak.cards import Card
-from vaak.core import Samples, Utterance, Voice
+from vaak.core import SAMPLE_RATE, Samples, Utterance, Voice
 from vaak.engines.onnx.kokoro_network import Network, open_network
 from vaak.engines.onnx.kokoro_phonemes import ESPEAK_VOICES, sentence_phonemes
 from vaak.engines.onnx.session import MOST_PHONEMES, RunSession, in_runs
+from vaak.engines.onnx.word_times import WordClock
 from vaak.errors import ModelUnavailable
 from vaak.hub import Hub
 from vaak.settings import Settings, usable_cores
 
 STYLE_WIDTH = 256
+FRAME_SECONDS = 0.025
+# Its sound comes this much earlier than its durations say.
+SOUND_LEADS = 0.075
 _NAME = re.compile(rf"([{''.join(ESPEAK_VOICES)}])([fm])_[a-z0-9_]{{1,40}}")
 
 
@@ -81,15 +85,22 @@ class Kokoro:
         voice = utterance.voice
         styles = self.load(voice.speaker)
         network, vocabulary = self._model
-        sentences = sentence_phonemes(utterance.text, str(voice.speaker), voice.language)
-        known = ([each for each in sentence if each in vocabulary] for sentence in sentences)
+        phonemize = partial(sentence_phonemes, speaker=str(voice.speaker), language=voice.language)
+        known = ([p for p in each if p in vocabulary] for each in phonemize(utterance.text))
         # The voice file has a style for each length, and so sets the longest.
-        for phonemes in in_runs(known, min(MOST_PHONEMES, len(styles) - 1)):
-            ids = [vocabulary[each] for each in "".join(phonemes).strip()]
-            if not ids:
-                continue
+        parts = in_runs(known, min(MOST_PHONEMES, len(styles) - 1))
+        runs = list(filter(None, ("".join(part).strip() for part in parts)))
+        clock = WordClock(utterance, runs, phonemize)
+        for phonemes in runs:
+            ids = [vocabulary[each] for each in phonemes]
             utterance.progress.prompt_tokens += len(ids)
-            yield network(model_inputs(ids, styles), run)[0].reshape(-1)
+            samples, *durations = (
+                each.reshape(-1) for each in network(model_inputs(ids, styles), run)
+            )
+            if durations:
+                seconds = durations[0] * FRAME_SECONDS
+                clock.add_run(seconds[0] - SOUND_LEADS, seconds[1:-1], len(samples) / SAMPLE_RATE)
+            yield samples
 
 
 def model_inputs(ids: list[int], styles: Samples) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from vaak.engines.onnx.espeak import phonemes
 from vaak.engines.onnx.piper_graph import NOISE_LENGTH
 from vaak.engines.onnx.piper_windows import PiperGraph
 from vaak.engines.onnx.session import MOST_PHONEMES, RunSession, in_runs
+from vaak.engines.onnx.word_times import WordClock
 from vaak.errors import BadInput
 from vaak.hub import Hub
 
@@ -72,7 +73,11 @@ class Piper:
         graph, speller, speaker_number = self.load(str(utterance.voice.speaker))
         config, random = speller.config, np.random.default_rng(utterance.seed)
         to_our_rate, is_urgent = resampler(config.sample_rate, SAMPLE_RATE), utterance.urgent
-        for sentence in in_runs(phonemes(speller, utterance.text), MOST_PHONEMES):
+        sentences = phonemes(speller, utterance.text)
+        known = ([p for p in sentence if p in config.phoneme_id_map] for sentence in sentences)
+        runs = list(in_runs(known, MOST_PHONEMES))
+        clock = WordClock(utterance, runs, partial(phonemes, speller))
+        for sentence in runs:
             ids = speller.phonemes_to_ids(sentence)
             utterance.progress.prompt_tokens += len(ids)
             scales = [config.noise_scale, config.length_scale, config.noise_w_scale]
@@ -84,7 +89,13 @@ class Piper:
             }
             if config.num_speakers > 1:
                 inputs["sid"] = np.array([speaker_number], np.int64)
-            _, windows = graph.speak(inputs, is_urgent, run)
+            frames, windows = graph.speak(inputs, is_urgent, run)
+            if frames is not None and len(frames) == 2 * len(sentence) + 3:
+                # The ids are a start, the phonemes and an end, with a pad after all but the last.
+                seconds = frames * np.float32(config.hop_length / config.sample_rate)
+                clock.add_run(
+                    seconds[:2].sum(), seconds[2:-1:2] + seconds[3::2], float(seconds.sum())
+                )
             # Piper would scale each sentence to its own peak, and the loudness would wander.
             yield from map(to_our_rate.push, windows)
             yield to_our_rate.flush()

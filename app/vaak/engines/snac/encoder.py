@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import hashlib
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -25,6 +26,7 @@ class ReferenceEncoder:
         self.codec = "snac-" + hashlib.sha256(codebooks.numpy().tobytes()).hexdigest()[:16]
         # One core, so that a long reference does not make live streams late.
         self._thread = ThreadPoolExecutor(1, "vaak-encode", partial(torch.set_num_threads, 1))
+        self._waiting: Counter[bytes] = Counter()
         self._cache: dict[bytes, asyncio.Future[tuple[Frame, ...]]] = {}
 
     async def encode(self, reference: Reference) -> Reference:
@@ -37,11 +39,17 @@ class ReferenceEncoder:
         self._cache[key] = encoding
         if len(self._cache) > CACHED_REFERENCES:
             del self._cache[next(iter(self._cache))]
+        self._waiting[key] += 1
         try:
             return replace(reference, frames=await asyncio.shield(encoding), codec=self.codec)
         except Exception:
             self._cache.pop(key, None)
             raise
+        finally:
+            self._waiting -= Counter([key])
+            if not self._waiting[key] and not encoding.done():  # Nobody wants it any more.
+                encoding.cancel()
+                self._cache.pop(key, None)
 
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)

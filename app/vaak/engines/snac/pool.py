@@ -14,11 +14,15 @@ import numpy as np
 import torch
 
 from vaak.core import SAMPLE_RATE, Frame, Samples
-from vaak.engines.snac.decoder import NO_CODES, Decoder, DecoderStream
+from vaak.engines.cost import CostMeter
+from vaak.engines.snac.decoder import FRAME_SECONDS, NO_CODES, Decoder, DecoderStream
 from vaak.engines.snac.schedule import CRITICAL_SECONDS, URGENT_SECONDS, next_batch
 from vaak.errors import GenerationFailed
+from vaak.settings import usable_cores
 
 _MARGIN = 1.25
+# A new stream's first steps are taken alone, and a burst of them must not starve the others.
+USABLE_SHARE = 0.7
 
 
 class PooledStream:
@@ -79,9 +83,11 @@ class DecodePool:
     """A turn is up to `window` frames of one stream. Workers choose afresh after every frame."""
 
     def __init__(self, decoder: Decoder, workers: int, window: int, stall_seconds: float) -> None:
-        self.decoder, self.window, self.capacity = decoder, window, 1
+        self.decoder, self.window = decoder, window
+        self.cost = CostMeter()
         self.batch_sizes: Counter[int] = Counter()
         self._stall_seconds = stall_seconds
+        self._cores = usable_cores()
         self._changed = threading.Condition()
         self._waiting: dict[PooledStream, asyncio.Future[None]] = {}
         self._busy_since: dict[int, float] = {}
@@ -93,6 +99,11 @@ class DecodePool:
         ]
         for thread in self._threads:
             thread.start()
+
+    @property
+    def capacity(self) -> int:
+        cores = min(len(self._threads), self._cores)
+        return max(1, int(USABLE_SHARE * cores * self.cost.times_real_time))
 
     @property
     def description(self) -> str:
@@ -116,6 +127,8 @@ class DecodePool:
         return done
 
     def failure(self) -> str | None:
+        if not self._closed and not all(thread.is_alive() for thread in self._threads):
+            return "a decoding thread has died"
         oldest = min(list(self._busy_since.values()), default=time.monotonic())
         return (
             "the decoder has stalled" if time.monotonic() - oldest > self._stall_seconds else None
@@ -164,6 +177,8 @@ class DecodePool:
                     took = time.perf_counter() - started
                     stream.decode_seconds += took / count
                     self._continue_or_deliver(stream, batch.pop(stream), took)
+                with self._changed:
+                    self.cost.add(took, count * FRAME_SECONDS)
             except Exception as cause:  # noqa: BLE001 - raised again in every stream that it hit.
                 for done in batch.values():
                     _settle(done, GenerationFailed(f"The decoder failed: {cause}"))

@@ -21,7 +21,8 @@ from vaak.settings import Settings, usable_cores
 log = logging.getLogger(__name__)
 
 LOWEST_SNR = 40.0
-USABLE_SHARE = 0.8
+# What the brief measurement at start-up counts for, beside the real work that follows.
+_FIRST_MEASURE_FRAMES = 30
 
 
 def sample_frames(count: int, seed: int = 0) -> list[Frame]:
@@ -142,7 +143,7 @@ def start_pool(snac: Any, settings: Settings) -> DecodePool:
     carried = int(FRAME_SECONDS / frame_seconds(decoder, decoder.largest_batch))
     cost = frame_seconds(decoder, max(1, min(decoder.largest_batch, carried)), steps=7)
     pool = DecodePool(decoder, workers, settings.snac_window_size // 7, settings.vaak_stall_seconds)
-    pool.capacity = max(1, int(USABLE_SHARE * min(workers, usable_cores()) * FRAME_SECONDS / cost))
+    pool.cost.add(_FIRST_MEASURE_FRAMES * cost, _FIRST_MEASURE_FRAMES * FRAME_SECONDS)
     log.info(
         "Decoder ready in %.1f s (%s): %.1f ms a frame, enough for %d live streams",
         time.perf_counter() - started,

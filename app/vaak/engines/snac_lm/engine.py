@@ -48,12 +48,17 @@ class SnacLmEngine:
         encoder: ReferenceEncoder,
         defaults: Sampling,
     ) -> None:
-        self.info = info
+        self._info = info
         self.prompter = prompter
         self.source = source
         self.pool = pool
         self._encoder = encoder
         self._defaults = defaults
+
+    @property
+    def info(self) -> EngineInfo:
+        """What was given at start-up is the GPU's capacity. The decoder's changes with its load."""
+        return replace(self._info, capacity=min(self._info.capacity, self.pool.capacity))
 
     async def prepare(self, voice: Voice) -> Voice:
         if voice.reference is None:
@@ -86,7 +91,7 @@ class SnacLmEngine:
 
     async def _read(self, utterance: Utterance, stream: PooledStream) -> None:
         progress, parser, detector = utterance.progress, FrameParser(), LoopDetector()
-        style = utterance.style if utterance.style in self.info.styles else None
+        style = utterance.style if utterance.style in self._info.styles else None
         prompt = self.prompter.prompt(utterance.text, utterance.voice, style)
         progress.prompt_tokens = len(prompt)
         sampling = utterance.sampling.over(self._defaults)

@@ -10,7 +10,7 @@ from vaak.cards import Card
 from vaak.core import EngineInfo, Voice
 from vaak.engines.snac.encoder import ReferenceEncoder
 from vaak.engines.snac.model import load_snac
-from vaak.engines.snac.start import start_pool
+from vaak.engines.snac.start import start_pool, worker_count
 from vaak.engines.snac_lm import checkpoint, token_rate, vllm_tokens
 from vaak.engines.snac_lm.arguments import Launch
 from vaak.engines.snac_lm.engine import SnacLmEngine
@@ -19,6 +19,7 @@ from vaak.engines.snac_lm.prompt import Prompter
 from vaak.engines.snac_lm.requirements import advice_for_speed
 from vaak.engines.snac_lm.warm_up import explain_failure, warm_up
 from vaak.errors import ModelUnavailable
+from vaak.settings import usable_cores
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +39,9 @@ async def start_snac_lm(card: Card, launch: Launch, voice: Voice, clones: bool) 
         pool = await asyncio.to_thread(start_pool, snac, settings)
         undo.callback(pool.close)
         weights = await asyncio.to_thread(checkpoint.fetch_weights, card, settings)
-        capacity = min(pool.capacity, MOST_STREAMS_A_GPU * settings.vaak_data_parallel_size)
+        # With room to spare, as the decoder may have been timed while the machine was busy.
+        decodable = max(2 * pool.capacity, 8 * worker_count(settings, usable_cores()))
+        capacity = min(decodable, MOST_STREAMS_A_GPU * settings.vaak_data_parallel_size)
         streams = settings.vaak_max_streams or capacity
         log.info("Starting vLLM on %s. This can take minutes", card.repository)
         try:

@@ -6,7 +6,7 @@ import asyncio
 import time
 import uuid
 from collections.abc import AsyncGenerator, Sequence
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from typing import Any
 
 from vllm import AsyncEngineArgs, AsyncLLMEngine, SamplingParams
@@ -22,6 +22,7 @@ from vaak.errors import BadInput, GenerationFailed
 from vaak.settings import Settings
 
 URGENT_PRIORITY, LOOK_AHEAD_PRIORITY = 0, 1
+_BRIEF_SECONDS = 0.25
 
 
 def check_names(settings: Settings) -> None:
@@ -55,6 +56,8 @@ class VllmTokens:
         self.context_length: int = engine.model_config.max_model_len
         self.dtype = str(engine.model_config.dtype).removeprefix("torch.")
         self._waiting = 0
+        self._is_closed = False
+        self._probe: asyncio.Task[None] | None = None
         self._owed_since: float | None = None
 
     @classmethod
@@ -72,6 +75,7 @@ class VllmTokens:
         seed: int | None,
         urgent: bool,
         stops: Sequence[int] = STOPS,
+        is_probe: bool = False,
     ) -> AsyncGenerator[Sequence[int], None]:
         parameters = SamplingParams(
             **sampling_values(sampling),
@@ -89,10 +93,11 @@ class VllmTokens:
         )
         self._waiting += 1
         self._owed_since = self._owed_since or time.monotonic()
+        was_answered = False
         try:
             async with aclosing(outputs):
                 async for output in outputs:
-                    self._owed_since = time.monotonic()
+                    self._owed_since, was_answered = time.monotonic(), True
                     delta = output.outputs[0]
                     if delta.finish_reason in ("abort", "error"):
                         raise RuntimeError(f"the request ended with {delta.finish_reason!r}")
@@ -102,16 +107,37 @@ class VllmTokens:
             raise GenerationFailed(f"vLLM failed: {error}", code="engine_failed") from error
         finally:
             self._waiting -= 1
-            self._owed_since = self._owed_since if self._waiting else None
+            if not self._waiting:
+                self._settle_debt(
+                    prompt, is_probe or (was_answered and not self._is_overdue(_BRIEF_SECONDS))
+                )
+
+    def _settle_debt(self, prompt: Sequence[int], is_paid: bool) -> None:
+        """If the last caller gave up waiting, one token is asked for in its place."""
+        if is_paid or self._is_closed or self._engine.errored:
+            self._owed_since = None
+        else:
+            self._probe = asyncio.create_task(self._ask_for_a_token(prompt[:1]))
+
+    async def _ask_for_a_token(self, prompt: Sequence[int]) -> None:
+        with suppress(GenerationFailed):
+            async for _ in self.generate(prompt, Sampling(max_tokens=1), None, True, is_probe=True):
+                pass
+
+    def _is_overdue(self, seconds: float) -> bool:
+        return self._owed_since is not None and time.monotonic() - self._owed_since > seconds
 
     def failure(self) -> str | None:
         if self._engine.errored:
             return "vLLM's engine core has died"
-        if self._owed_since and time.monotonic() - self._owed_since > self._stall_seconds:
+        if self._is_overdue(self._stall_seconds):
             return f"vLLM has given no token for {self._stall_seconds:g} seconds"
         return None
 
     async def aclose(self) -> None:
+        self._is_closed = True
+        if self._probe:
+            self._probe.cancel()
         if reader := self._engine.output_handler:
             reader.cancel()  # Or it would log the orderly end of the engine core as a crash.
         await asyncio.to_thread(self._engine.shutdown)

@@ -9,12 +9,12 @@ from contextlib import aclosing
 from typing import Any
 
 from fastapi import APIRouter, WebSocket
-from pydantic import BaseModel, Field, ValidationError
 
 from vaak.audio.encode import encode_stream
 from vaak.errors import BadInput, VaakError
 from vaak.server.errors import describe
-from vaak.server.requests import AudioRequest, with_our_names
+from vaak.server.requests import AudioRequest
+from vaak.server.routes.realtime_events import TEXT_TO_AUDIO_ONLY, Body, Item, audio_request
 from vaak.server.routes.speech import summary
 from vaak.server.service import InjectedService, Service
 from vaak.server.sockets import Event, Session
@@ -24,68 +24,6 @@ router = APIRouter()
 
 # Clients open a response for each sentence at once. The later ones wait here, with no time limit.
 MOST_RUNNING = 4
-_FORMATS = {"audio/pcm": "pcm", "audio/pcmu": "mulaw", "audio/pcma": "alaw"}
-_TEXT_TO_AUDIO_ONLY = (
-    "Vaak only reads text aloud: it takes no audio and holds no conversation. Send "
-    "response.create with the text in response.input[].content[], in parts of type input_text."
-)
-
-
-class _Audio(BaseModel):
-    output: dict[str, Any] | None = None
-
-
-class _Part(BaseModel):
-    type: str
-    text: str = ""
-
-
-class _Item(BaseModel):
-    role: str = "user"
-    content: list[_Part] = []
-
-
-class _Body(BaseModel):
-    """Of a session or a response. `instructions` are a preamble to a chat model: never spoken."""
-
-    audio: _Audio | None = None
-    input: list[_Item] | None = None
-    metadata: dict[str, Any] | None = Field(None, max_length=64)
-    output_modalities: list[str] | None = None
-
-    @classmethod
-    def of(cls, event: Event, key: str) -> _Body:
-        try:
-            body = cls.model_validate(event.get(key) or {})
-        except ValidationError as error:
-            raise BadInput.from_validation(error.errors(), key) from None
-        if "audio" not in (body.output_modalities or ["audio"]):
-            raise BadInput(_TEXT_TO_AUDIO_ONLY, param="output_modalities", code="unsupported")
-        return body
-
-    def output_over(self, earlier: Event) -> Event:
-        changes = with_our_names((self.audio and self.audio.output) or {})
-        known = {"format", *AudioRequest.model_fields}
-        return earlier | {k: v for k, v in changes.items() if v is not None and k in known}
-
-    def text(self) -> str:
-        spoken = (item for item in self.input or () if item.role not in ("system", "developer"))
-        parts = [part for item in spoken for part in item.content]
-        if not parts or any(part.type != "input_text" for part in parts):
-            raise BadInput(_TEXT_TO_AUDIO_ONLY, param="response.input", code="unsupported")
-        return "\n\n".join(part.text for part in parts)
-
-
-def _request(output: Event) -> AudioRequest:
-    audio_format = output["format"]
-    kind = audio_format.get("type", "audio/pcm") if isinstance(audio_format, dict) else None
-    name = _FORMATS.get(str(kind))
-    if name is None:
-        raise BadInput(f"format.type: use {', '.join(_FORMATS)}.", param="audio.output.format")
-    rate = audio_format.get("rate") if name == "pcm" else None
-    request = AudioRequest.parse(output | {"response_format": name, "sample_rate": rate})
-    request.audio_format()
-    return request
 
 
 def _new_id(kind: str) -> str:
@@ -102,8 +40,14 @@ class Realtime(Session):
             "speed": 1.0,
             "model": socket.query_params.get("model"),
         }
+        self._unspoken: list[str] = []
+        self._last_item_id: str | None = None
         self._active: dict[str, tuple[Event, asyncio.Task[None]]] = {}
-        self._running = asyncio.Semaphore(min(MOST_RUNNING, service.streams.slots))
+        key = socket.scope["vaak.request_log"].key
+        key_limit = key.streams if key else None
+        self._running = asyncio.Semaphore(
+            min(MOST_RUNNING, service.streams.slots, key_limit or MOST_RUNNING)
+        )
 
     async def opened(self) -> None:
         await self._emit("session.created", session=self._session())
@@ -111,26 +55,49 @@ class Realtime(Session):
     async def handle(self, event: Event) -> None:
         match event.get("type"):
             case "session.update":
-                output = _Body.of(event, "session").output_over(self._output)
-                await self.service.synthesizer.plan("", _request(output))  # Refuses a wrong voice.
+                output = Body.of(event, "session").output_over(self._output)
+                await self.service.synthesizer.plan(
+                    "", audio_request(output)
+                )  # Refuses a wrong voice.
                 self._output = output
                 await self._emit("session.updated", session=self._session())
+            case "conversation.item.create":
+                await self._add_item(Item.of(event))
             case "response.create":
-                await self._create(_Body.of(event, "response"))
+                await self._create(Body.of(event, "response"))
             case "response.cancel":
                 await self._cancel(event.get("response_id"))
             case other:
-                message = f"{str(other)[:80]!r} is not supported. {_TEXT_TO_AUDIO_ONLY}"
+                message = f"{str(other)[:80]!r} is not supported. {TEXT_TO_AUDIO_ONLY}"
                 raise BadInput(message, param="type", code="unsupported")
 
     async def report(self, error: VaakError, event: Event) -> None:
-        await self._emit("error", error={**describe(error), "event_id": event.get("event_id")})
+        event_id = event.get("event_id")
+        echoed = event_id[:512] if isinstance(event_id, str) else None
+        await self._emit("error", error={**describe(error), "event_id": echoed})
 
-    async def _create(self, body: _Body) -> None:
+    async def _add_item(self, item: Item) -> None:
+        """Its text waits for the next response that has no input of its own."""
+        texts = [text for text in item.texts() if text.strip()]
+        if texts:
+            check_text("\n\n".join(self._unspoken + texts))
+        self._unspoken += texts
+        shown = {"type": "message", "object": "realtime.item", "status": "completed"}
+        shown |= item.model_dump() | {"id": item.id or _new_id("item")}
+        for kind in ("conversation.item.added", "conversation.item.done"):
+            await self._emit(kind, previous_item_id=self._last_item_id, item=shown)
+        self._last_item_id = shown["id"]
+
+    async def _create(self, body: Body) -> None:
         self.check_room()
-        text, output = body.text(), body.output_over(self._output)
+        texts = self._unspoken if body.input is None else body.texts()
+        if not texts:
+            raise BadInput(TEXT_TO_AUDIO_ONLY, param="response.input", code="unsupported")
+        text, output = "\n\n".join(texts), body.output_over(self._output)
         check_text(text)
-        request = _request(output)
+        request = audio_request(output)
+        if body.input is None:
+            self._unspoken = []
         response = {
             "id": _new_id("resp"),
             "object": "realtime.response",
@@ -161,15 +128,29 @@ class Realtime(Session):
         place = {"response_id": response["id"], "output_index": 0}
         part = {**place, "item_id": item["id"], "content_index": 0}
 
+        timed, transcribed = request.model_copy(update={"word_timestamps": True}), 0
+
+        async def transcribe_to(end: int) -> None:
+            nonlocal transcribed
+            if delta := text[transcribed:end]:
+                transcribed = end
+                await self._emit("response.output_audio_transcript.delta", **part, delta=delta)
+
         try:
             with self.logged() as request_log:
                 async with (
                     self._running,
-                    self.service.speaking(text, request, request_log) as stream,
+                    self.service.speaking(text, timed, request_log) as stream,
                 ):
                     await self._emit("response.output_item.added", **place, item=item)
+                    await self._emit(
+                        "response.content_part.added",
+                        **part,
+                        part={"type": "audio", "transcript": ""},
+                    )
                     async with aclosing(encode_stream(stream, request.encoder())) as pieces:
                         async for audio in pieces:
+                            await transcribe_to(stream.words[-1].span[1] if stream.words else 0)
                             delta = base64.b64encode(audio).decode()
                             await self._emit("response.output_audio.delta", **part, delta=delta)
         except VaakError as error:
@@ -178,10 +159,18 @@ class Realtime(Session):
             return
         del self._active[response["id"]]
         item |= {"status": "completed", "content": [{"type": "output_audio", "transcript": text}]}
+        await transcribe_to(len(text))
         await self._emit("response.output_audio.done", **part)
         await self._emit("response.output_audio_transcript.done", **part, transcript=text)
+        await self._emit(
+            "response.content_part.done", **part, part={"type": "audio", "transcript": text}
+        )
         await self._emit("response.output_item.done", **place, item=item)
-        await self._done({**response, "output": [item], **summary(stream)}, "completed", {})
+        await self._done(
+            {**response, "output": [item], **summary(stream, request.word_timestamps)},
+            "completed",
+            {},
+        )
 
     async def _done(self, response: Event, status: str, details: Event) -> None:
         ending = {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import base64
 import json
 import tempfile
@@ -13,6 +14,7 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from vaak.audio.encode import Encoder, encode_stream, encode_to_file
+from vaak.core import WordTime
 from vaak.errors import VaakError
 from vaak.server.errors import describe
 from vaak.server.requests import SPEECH_BODY, SpeechRequest, parse_json
@@ -24,12 +26,17 @@ from vaak.synthesis.stream import AsyncSpeechStream
 router = APIRouter()
 
 _BLOCK = 1 << 18
+_LARGE_BODY = 1 << 16
 _WARNINGS_IN_HEADER = 20
 
 
 async def _read(request: Request) -> SpeechRequest:
     # Not request.body(), which would keep a reference's base64 for as long as the stream lasts.
     body = b"".join([piece async for piece in request.stream()])
+    return await asyncio.to_thread(_parse, body) if len(body) > _LARGE_BODY else _parse(body)
+
+
+def _parse(body: bytes) -> SpeechRequest:
     return SpeechRequest.parse(parse_json(body, "The body"))
 
 
@@ -97,15 +104,25 @@ async def _send_events(
         await writer.write(f"data: {json.dumps({'type': kind, **fields})}\n\n".encode())
 
     writer.headers["content-type"] = "text/event-stream"
+    words_sent = 0
+
+    async def send_new_words() -> None:
+        nonlocal words_sent
+        if words := stream.words[words_sent:]:
+            words_sent += len(words)
+            await send("speech.audio.words", words=list(map(word_fields, words)))
+
     try:
         async with aclosing(_encoded(stream, body)) as pieces:
             async for piece in pieces:
+                await send_new_words()
                 await send("speech.audio.delta", audio=base64.b64encode(piece).decode())
     except VaakError as error:
         if writer.started:
             await send("error", error=describe(error))
         raise  # Some clients pass over events that they do not know, so the connection breaks too.
-    await send("speech.audio.done", **summary(stream))
+    await send_new_words()
+    await send("speech.audio.done", **summary(stream, body.word_timestamps))
 
 
 async def _send_file(
@@ -130,11 +147,19 @@ def _warning_headers(stream: AsyncSpeechStream) -> dict[str, str]:
     }
 
 
-def summary(stream: AsyncSpeechStream) -> dict[str, Any]:
+def summary(stream: AsyncSpeechStream, with_words: bool) -> dict[str, Any]:
     """What the last event of any protocol says of a stream."""
     given, made = stream.stats.prompt_tokens, stream.stats.tokens
     return {
         "usage": {"input_tokens": given, "output_tokens": made, "total_tokens": given + made},
         "segments": [asdict(segment) for segment in stream.segments],
         "warnings": [asdict(warning) for warning in stream.warnings],
+        **({"words": list(map(word_fields, stream.words))} if with_words else {}),
     }
+
+
+def word_fields(word: WordTime) -> dict[str, Any]:
+    fields = asdict(word)
+    if not word.estimated:
+        del fields["estimated"]
+    return fields

@@ -3,55 +3,38 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import aclosing
+from contextlib import nullcontext
 
 from fastapi import APIRouter, WebSocket
+from pydantic import BaseModel, Field, ValidationError
 
-from vaak.audio.encode import encode_stream
-from vaak.core import MAX_INPUT_CHARACTERS, Chunk
+from vaak.core import MAX_INPUT_CHARACTERS
 from vaak.errors import BadInput, VaakError
 from vaak.server.errors import describe
+from vaak.server.live_utterance import LiveUtterance
 from vaak.server.requests import AudioRequest
+from vaak.server.routes.sentence_audio import SAMPLE_WIDTHS, SentenceAudio
 from vaak.server.routes.speech import summary
 from vaak.server.service import InjectedService, Service
-from vaak.server.sockets import Event, Session
+from vaak.server.sockets import MAX_OPEN, Event, Session
 from vaak.synthesis.stream import AsyncSpeechStream
 
 router = APIRouter()
 
 
-class LiveUtterance:
-    """One utterance's text, from its first `input.text` to its `input.done`."""
+class _Addressed(BaseModel):
+    """The fields by which a message names a context, or a place in its audio."""
 
-    def __init__(self, index: int) -> None:
-        self.index, self.pending = index, ""
-        self.ended = self.abandoned = self.starved = False
-        self._changed = asyncio.Event()
+    context_id: str | None = Field(None, max_length=200, coerce_numbers_to_str=True)
+    utterance_index: int | None = None
+    played_ms: float | None = Field(None, ge=0, allow_inf_nan=False)
 
-    def write(self, text: str, end: bool = False) -> None:
-        self.pending += "" if self.abandoned else text
-        self.ended = end
-        self._changed.set()
-
-    async def pieces(self) -> AsyncIterator[str]:
-        while self.pending or not self.ended:
-            if self.pending:
-                piece, self.pending = self.pending[:256], self.pending[256:]
-                yield piece
-                continue
-            self._changed.clear()
-            self.starved = True
-            await self._changed.wait()
-            self.starved = False
-
-
-async def _segment(chunk: Chunk, stream: AsyncSpeechStream) -> AsyncIterator[Chunk]:
-    """This chunk, and the rest of its segment."""
-    yield chunk
-    while not chunk.last:
-        chunk = await anext(stream)
-        yield chunk
+    @classmethod
+    def of(cls, event: Event) -> _Addressed:
+        try:
+            return cls.model_validate(event)
+        except ValidationError as error:
+            raise BadInput.from_validation(error.errors()) from None
 
 
 def _error(error: VaakError) -> Event:
@@ -59,43 +42,38 @@ def _error(error: VaakError) -> Event:
 
 
 class TextStream(Session):
+    """The utterances of one context are spoken in order. Contexts do not wait for each other."""
+
     def __init__(self, socket: WebSocket, service: Service) -> None:
         super().__init__(socket, service)
         self._config = AudioRequest(response_format="wav")
-        self._utterances: list[LiveUtterance] = []
-        self._writing: LiveUtterance | None = None
+        self._unfinished: list[LiveUtterance] = []
+        # Audio is sent faster than it is played, so a cancel often comes after its utterance's end.
+        self._recent: list[LiveUtterance] = []
+        self._writing: dict[str | None, LiveUtterance] = {}
         self._count = 0
-        self._in_order = asyncio.Lock()
+        # Binary audio says nothing of its context, so only one sentence is on the wire at a time.
+        self._wire = asyncio.Lock()
 
     def is_speaking(self) -> bool:
-        return bool(self._utterances) and not self._utterances[0].starved
+        return any(each.stream and not each.starved for each in self._unfinished)
 
     async def handle(self, event: Event) -> None:
         match event.get("type"):
             case "session.config":
-                if event.get("word_timestamps"):
-                    raise BadInput("word_timestamps are not supported.", param="word_timestamps")
-                config = AudioRequest.parse(
-                    event | {"response_format": event.get("response_format") or "wav"}
-                )
-                config.audio_format()
-                await self.service.synthesizer.plan("", config)  # Refuses a wrong voice or style.
-                self._config = config
+                await self._configure(event)
             case "input.text":
-                self._write(event.get("text"))
+                self._write(event.get("text"), _Addressed.of(event).context_id)
             case "input.done":
-                self._open_utterance().write("", end=True)
-                self._writing = None
+                context_id = _Addressed.of(event).context_id
+                self._open_utterance(context_id).write("", end=True)
+                del self._writing[context_id]
             case "input.cancel":
-                await self.cancel(*self.jobs)
-                cancelled = [utterance.index for utterance in self._utterances]
-                self._utterances, self._writing = [], None
-                await self.send({"type": "input.cancelled", "utterance_indexes": cancelled})
+                await self._cancel(_Addressed.of(event))
             case "session.close":
                 self.closing = True
-                if self._writing:
-                    self._writing.write("", end=True)
-                await asyncio.gather(*self.jobs)
+                for utterance in self._writing.values():
+                    utterance.write("", end=True)
             case other:
                 raise BadInput(
                     f"{str(other)[:80]!r} is not a message type. Use session.config, input.text, "
@@ -104,63 +82,102 @@ class TextStream(Session):
                 )
 
     async def report(self, error: VaakError, event: Event) -> None:
-        await self.send(_error(error))
+        context_id = event.get("context_id")
+        is_named = isinstance(context_id, str) and len(context_id) <= 200
+        await self.send(_error(error) | ({"context_id": context_id} if is_named else {}))
 
-    def _write(self, text: object) -> None:
+    async def _configure(self, event: Event) -> None:
+        usual_format = "pcm" if event.get("word_timestamps") else "wav"
+        config = AudioRequest.parse(
+            event | {"response_format": event.get("response_format") or usual_format}
+        )
+        if config.audio_format()[0].name not in SAMPLE_WIDTHS and config.word_timestamps:
+            message = f"word_timestamps: they need a response_format of {', '.join(SAMPLE_WIDTHS)}."
+            raise BadInput(message, param="word_timestamps")
+        await self.service.synthesizer.plan("", config)  # Refuses a wrong voice or style.
+        self._config = config
+
+    def _write(self, text: object, context_id: str | None) -> None:
         if not isinstance(text, str):
             raise BadInput("input.text needs `text`, a string.", param="text")
-        if (
-            sum(len(utterance.pending) for utterance in self._utterances) + len(text)
-            > MAX_INPUT_CHARACTERS
-        ):
+        if sum(len(each.pending) for each in self._unfinished) + len(text) > MAX_INPUT_CHARACTERS:
             raise BadInput(
                 f"Over {MAX_INPUT_CHARACTERS:,} characters would be waiting. These were dropped.",
                 param="text",
                 code="input_too_long",
             )
-        self._open_utterance().write(text)
+        self._open_utterance(context_id).write(text)
 
-    def _open_utterance(self) -> LiveUtterance:
-        if self._writing is None:
-            self.check_room()
-            self._writing, self._count = LiveUtterance(self._count), self._count + 1
-            self._utterances.append(self._writing)
-            self.start(self._speak(self._writing, self._config))
-        return self._writing
+    def _open_utterance(self, context_id: str | None) -> LiveUtterance:
+        if context_id not in self._writing:
+            self.check_room(len(self._writing))
+            utterance = LiveUtterance(self._count, context_id)
+            earlier = [each.job for each in self._unfinished if each.context_id == context_id]
+            utterance.job = self.start(
+                self._speak(utterance, self._config, earlier[-1] if earlier else None)
+            )
+            self._count += 1
+            self._writing[context_id] = utterance
+            self._unfinished.append(utterance)
+            self._recent = [*self._recent[1 - MAX_OPEN :], utterance]
+        return self._writing[context_id]
 
-    async def _speak(self, utterance: LiveUtterance, config: AudioRequest) -> None:
-        async with self._in_order:
-            try:
-                with self.logged() as request_log:
-                    async with self.service.speaking(
-                        utterance.pieces(), config, request_log
-                    ) as stream:
-                        await self._sentences(stream, utterance, config)
-            except VaakError as error:
-                utterance.abandoned = True
-                await self.send(_error(error) | {"utterance_index": utterance.index})
-            else:
-                counts = {
-                    "utterance_index": utterance.index,
-                    "total_sentences": len(stream.segments),
-                }
-                await self.send({"type": "session.done", **counts, **summary(stream)})
-            self._utterances.remove(utterance)
+    async def _cancel(self, named: _Addressed) -> None:
+        """With no context named, all of them."""
 
-    async def _sentences(
+        def is_named(utterance: LiveUtterance) -> bool:
+            return named.context_id in (None, utterance.context_id)
+
+        cancelled = list(filter(is_named, self._unfinished))
+        await self.cancel(*(each.job for each in cancelled if each.job))
+        self._unfinished = [each for each in self._unfinished if not is_named(each)]
+        self._writing = {key: each for key, each in self._writing.items() if not is_named(each)}
+        answer: Event = {
+            "type": "input.cancelled",
+            "utterance_indexes": [each.index for each in cancelled],
+        }
+        if named.context_id is not None:
+            answer["context_id"] = named.context_id
+        if named.played_ms is not None:
+            played = (each for each in reversed(self._recent) if is_named(each) and each.has_audio)
+            last = next(
+                (each for each in played if named.utterance_index in (None, each.index)), None
+            )
+            answer["heard_text"] = last.text_heard(named.played_ms / 1000) if last else ""
+        await self.send(answer)
+
+    async def _speak(
+        self, utterance: LiveUtterance, config: AudioRequest, earlier: asyncio.Task[None] | None
+    ) -> None:
+        if earlier:
+            await asyncio.wait([earlier])
+        timed = config.model_copy(update={"word_timestamps": True})  # A cancel may need them.
+        try:
+            with self.logged() as request_log:
+                async with self.service.speaking(utterance.pieces(), timed, request_log) as stream:
+                    utterance.stream = stream
+                    await self._send_sentences(stream, utterance, config)
+        except VaakError as error:
+            utterance.abandon()
+            await self.send(_error(error) | utterance.place)
+        else:
+            counts = {**utterance.place, "total_sentences": len(stream.segments)}
+            await self.send(
+                {"type": "session.done", **counts, **summary(stream, config.word_timestamps)}
+            )
+        self._unfinished.remove(utterance)
+
+    async def _send_sentences(
         self, stream: AsyncSpeechStream, utterance: LiveUtterance, config: AudioRequest
     ) -> None:
-        """Each sentence is a file of its own, as the protocol's clients expect."""
+        seconds = 0.0
+        # Text with nothing to say gives a chunk of silence, which is no sentence.
         while (chunk := await anext(stream, None)) is not None and (chunk.text or stream.segments):
-            place = {"utterance_index": utterance.index, "sentence_index": chunk.segment}
-            encoder, total = config.encoder(), 0
-            about = {"format": encoder.format.name, "sample_rate": encoder.rate}
-            await self.send({"type": "audio.start", **place, "sentence_text": chunk.text, **about})
-            async with aclosing(encode_stream(_segment(chunk, stream), encoder)) as pieces:
-                async for audio in pieces:
-                    total += len(audio)
-                    await self.send(audio)
-            await self.send({"type": "audio.done", **place, "total_bytes": total, "error": False})
+            place = {**utterance.place, "sentence_index": chunk.segment}
+            sentence = SentenceAudio(self.send, place, config, seconds)
+            async with nullcontext() if config.word_timestamps else self._wire:
+                await sentence.send(chunk, stream)
+            seconds += sentence.seconds
 
 
 @router.websocket("/v1/audio/speech/stream")

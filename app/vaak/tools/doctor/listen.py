@@ -125,7 +125,7 @@ async def _take(synthesizer: Synthesizer, voice: Voice, text: str) -> Clip:
     started = time.perf_counter()
     try:
         # Not buffered, so that first audio is what a caller gets.
-        speech = await synthesizer.render(segments, Options(), buffered=False)
+        speech = await synthesizer.render(segments, text, Options(), buffered=False)
     except GenerationFailed as error:
         if error.code not in _NO_SPEECH:
             raise

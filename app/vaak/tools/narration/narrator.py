@@ -117,7 +117,7 @@ class Narrator:
             pace = min(4, max(0.25, options.speed * (0.97 if attempt % 2 else 1.03)))
             changes = {"seed": derive_seed(options.seed, 0, attempt), "speed": pace}
             options = options.model_copy(update=changes)
-        speech = await self._synthesizer.render(phrase.to_speak, options)
+        speech = await self._synthesizer.render(phrase.to_speak, "", options)
         self.spoken += 1
         return TakeInfo(length=len(speech.samples), warnings=faults_in(speech)), speech.samples
 

@@ -1,0 +1,84 @@
+"""One sentence's audio on the text socket: a file of its own, or chunks with word times."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import aclosing
+
+from vaak.audio.encode import encode_stream
+from vaak.core import Chunk, WordTime
+from vaak.server.requests import AudioRequest
+from vaak.server.sockets import Event
+from vaak.synthesis.stream import AsyncSpeechStream
+
+# The formats of bare samples, with their bytes for each.
+SAMPLE_WIDTHS = {"pcm": 2, "f32": 4, "mulaw": 1, "alaw": 1}
+
+
+class SentenceAudio:
+    """`starts` is the sentence's time within its utterance, in seconds."""
+
+    def __init__(
+        self,
+        send: Callable[[Event | bytes], Awaitable[None]],
+        place: Event,
+        config: AudioRequest,
+        starts: float,
+    ) -> None:
+        self._send = send
+        self._place = place
+        self._has_word_times = config.word_timestamps
+        self._encoder = config.encoder()
+        self._starts = starts
+        self._unsent_words: list[WordTime] = []
+        self._chunk_count = self._byte_count = 0
+        self.seconds = 0.0
+
+    async def send(self, first: Chunk, stream: AsyncSpeechStream) -> None:
+        about = {"format": self._encoder.format.name, "sample_rate": self._encoder.rate}
+        await self._send(
+            {"type": "audio.start", **self._place, "sentence_text": first.text, **about}
+        )
+        async with aclosing(encode_stream(self._chunks(first, stream), self._encoder)) as pieces:
+            async for audio in pieces:
+                await self._send(self._as_event(audio) if self._has_word_times else audio)
+                self._byte_count += len(audio)
+        if self._has_word_times and self._unsent_words:
+            await self._send(self._as_event(b""))
+        await self._send(
+            {"type": "audio.done", **self._place, "total_bytes": self._byte_count, "error": False}
+        )
+
+    async def _chunks(self, chunk: Chunk, stream: AsyncSpeechStream) -> AsyncIterator[Chunk]:
+        while True:
+            self._unsent_words += chunk.words
+            self.seconds += len(chunk.samples) / chunk.sample_rate
+            yield chunk
+            if chunk.last:
+                return
+            chunk = await anext(stream)
+
+    def _as_event(self, audio: bytes) -> Event:
+        words, self._unsent_words = self._unsent_words, []
+        bytes_a_ms = SAMPLE_WIDTHS[self._encoder.format.name] * self._encoder.rate / 1000
+        self._chunk_count += 1
+        return {
+            "type": "audio.chunk",
+            **self._place,
+            "chunk_id": self._chunk_count - 1,
+            "chunk_start_ms": round(self._byte_count / bytes_a_ms),
+            "chunk_end_ms": round((self._byte_count + len(audio)) / bytes_a_ms),
+            "sample_rate": self._encoder.rate,
+            "audio_b64": base64.b64encode(audio).decode(),
+            "timestamps": list(map(self._timestamp, words)) or None,
+        }
+
+    def _timestamp(self, word: WordTime) -> Event:
+        return {
+            "word": word.text,
+            "start_ms": max(0, round(1000 * (word.start - self._starts))),
+            "end_ms": max(0, round(1000 * (word.end - self._starts))),
+            "span": word.span,
+            **({"estimated": True} if word.estimated else {}),
+        }

@@ -1,0 +1,68 @@
+"""Segments that have been spoken without a fault, kept in memory to be spoken again at no cost."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import OrderedDict
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass
+
+from vaak.core import Samples, Utterance
+
+# What an entry holds besides its samples, generously.
+_OVERHEAD_BYTES = 8192
+
+
+@dataclass(frozen=True)
+class Recording:
+    """What an engine gave for an utterance."""
+
+    pieces: tuple[Samples, ...]
+    word_times: tuple[tuple[float, float], ...]
+    prompt_tokens: int
+    tokens: int
+
+    @property
+    def size(self) -> int:
+        return _OVERHEAD_BYTES + sum(piece.nbytes for piece in self.pieces)
+
+    async def replay(self, utterance: Utterance) -> AsyncGenerator[Samples, None]:
+        progress = utterance.progress
+        progress.word_times += self.word_times
+        progress.prompt_tokens, progress.tokens = self.prompt_tokens, self.tokens
+        for piece in self.pieces:
+            yield piece
+
+
+def cache_key(utterance: Utterance, seed: int | None, tenant: str) -> bytes:
+    """All that decides the audio. Each `tenant` has entries of its own."""
+    voice = utterance.voice
+    sound = (voice.model, voice.speaker, voice.language, voice.layout, utterance.sampling, seed)
+    digest = hashlib.blake2b(repr((tenant, sound, utterance.text, utterance.style)).encode())
+    if voice.reference:
+        digest.update(repr(voice.reference.transcript).encode())
+        digest.update(voice.reference.samples.tobytes())
+    return digest.digest()
+
+
+class SegmentCache:
+    """When it is full, the entry that has gone unused for longest leaves."""
+
+    def __init__(self, most_bytes: int) -> None:
+        self.most_bytes = most_bytes
+        self.size = 0
+        self._entries: OrderedDict[bytes, Recording] = OrderedDict()
+
+    def get(self, key: bytes) -> Recording | None:
+        if key not in self._entries:
+            return None
+        self._entries.move_to_end(key)
+        return self._entries[key]
+
+    def put(self, key: bytes, recording: Recording) -> None:
+        if key in self._entries or recording.size > self.most_bytes:
+            return
+        self._entries[key] = recording
+        self.size += recording.size
+        while self.size > self.most_bytes:
+            self.size -= self._entries.popitem(last=False)[1].size

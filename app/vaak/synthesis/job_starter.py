@@ -1,0 +1,117 @@
+"""Starts the job for each segment: from the cache if it is there, and otherwise on its model."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Protocol
+
+from vaak.core import Utterance, Voice
+from vaak.models.registry import Model, Registry
+from vaak.options import Options
+from vaak.synthesis.cache import SegmentCache, cache_key
+from vaak.synthesis.playhead import Playhead
+from vaak.synthesis.segment_job import SegmentJob, derive_seed
+from vaak.synthesis.speech import SpeechReport
+from vaak.text.segment import Segment
+
+
+class Slots(Protocol):
+    """One request's claim on the capacity of the models that it uses."""
+
+    async def acquire(self, model: Model) -> None:
+        """Before each segment. Waits for a place unless the request has one, or refuses."""
+
+    def release(self) -> None:
+        """The request has nothing to synthesise for now."""
+
+
+@dataclass(frozen=True)
+class RenderMode:
+    """If `buffered`, nobody hears a segment before it is complete, so any fault can be retried.
+
+    With `live_text`, the next segment may be long in coming, or never come. Requests share cached
+    segments only with those of the same `tenant`.
+    """
+
+    buffered: bool = False
+    live_text: bool = False
+    slots: Slots | None = None
+    tenant: str = ""
+
+
+class JobStarter:
+    """Serves one request."""
+
+    def __init__(
+        self,
+        options: Options,
+        mode: RenderMode,
+        registry: Registry,
+        cache: SegmentCache,
+        playhead: Playhead,
+        report: SpeechReport,
+    ) -> None:
+        self.options = options
+        self.mode = mode
+        self.playhead = playhead
+        self.report = report
+        self.count = 0
+        self._registry = registry
+        self._cache = cache
+        self._prepared: dict[Voice, Voice] = {}
+
+    async def start(self, segment: Segment, is_urgent: bool) -> SegmentJob:
+        options, voice = self.options, segment.delivery.voice
+        model = self._registry.model_of(voice)
+        utterance = Utterance(
+            segment.text,
+            voice,
+            segment.delivery.style,
+            options.seed,
+            options.sampling,
+            urgent=is_urgent,
+        )
+        key = self._cache_key(utterance, model)
+        recording = self._cache.get(key) if key else None
+        if recording:
+            self.report.stats.cached_segments += 1
+        else:
+            # Whoever meets it in the cache may want its word times.
+            wants_times = options.word_timestamps or key is not None
+            utterance = replace(
+                utterance, voice=await self._ready(voice, model), wants_word_times=wants_times
+            )
+        job = SegmentJob(
+            recording.replay if recording else model.engine.speak,
+            segment,
+            utterance,
+            self.count,
+            self.playhead,
+            self.report,
+            strict=options.strict,
+            buffered=self.mode.buffered,
+            keep=partial(self._cache.put, key) if key and not recording else None,
+        )
+        self.count += 1
+        return job
+
+    def _cache_key(self, utterance: Utterance, model: Model) -> bytes | None:
+        """Unasked, the cache is used only where the audio would be the same without it."""
+        is_deterministic = model.backend.is_deterministic
+        repeats = is_deterministic or utterance.seed is not None
+        if not self._cache.most_bytes or not (
+            repeats if self.options.cache is None else self.options.cache
+        ):
+            return None
+        seed = None if is_deterministic else derive_seed(utterance.seed, self.count, 0)
+        return cache_key(utterance, seed, self.mode.tenant)
+
+    async def _ready(self, voice: Voice, model: Model) -> Voice:
+        """A download or an encoding comes before the slot, which it would only hold idle."""
+        if voice not in self._prepared:
+            with self.report.stats.timing("voice"):
+                self._prepared[voice] = await model.prepare(voice)
+        if self.mode.slots:
+            await self.mode.slots.acquire(model)
+        return self._prepared[voice]

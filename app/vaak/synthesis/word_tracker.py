@@ -1,0 +1,92 @@
+"""From the times of a segment's spoken words to those of the words that the caller wrote."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import regex
+
+from vaak.core import Samples, WordTime
+from vaak.synthesis import word_estimates
+from vaak.synthesis.speech import SpeechReport
+from vaak.text.mapped import Span
+from vaak.text.segment import Segment
+
+_WORD = regex.compile(r"\S+")
+
+
+@dataclass
+class _Group:
+    """The spoken words, `first` to `last`, that say one stretch of the caller's text."""
+
+    start: int
+    end: int
+    first: int
+    last: int
+
+
+class WordTracker:
+    """Follows one request. `written` gives the caller's text at a span."""
+
+    def __init__(self, written: Callable[[Span], str], report: SpeechReport, speed: float) -> None:
+        self._written = written
+        self._report = report
+        self._speed = speed
+        self._covered = 0
+
+    def begin_segment(self, segment: Segment, sound_starts: float) -> None:
+        """`sound_starts` is where the segment's first sample lies in the audio, in seconds."""
+        self._origin = sound_starts
+        self._spoken = [word.text for word in segment.words]
+        self._groups = self._grouped(segment)
+        self._envelope = word_estimates.Envelope()
+        guess = word_estimates.at_usual_pace(self._spoken)
+        self._report.unfinished_words = self._timed(self._groups, guess, estimated=True)
+
+    def add(self, samples: Samples, times: Sequence[tuple[float, float]], skipped: float) -> None:
+        """`times` are all that the engine has told, before `skipped` seconds were trimmed."""
+        self._envelope.push(samples)
+        known = [group for group in self._groups if group.last < len(times)]
+        trimmed = [(max(0, start - skipped), max(0, end - skipped)) for start, end in times]
+        self._publish(known, trimmed, estimated=False)
+
+    def end_segment(self) -> None:
+        if self._groups:
+            self._publish(self._groups, word_estimates.estimate(self._spoken, self._envelope), True)
+        self._report.unfinished_words = []
+
+    def _publish(
+        self, groups: list[_Group], times: Sequence[tuple[float, float]], estimated: bool
+    ) -> None:
+        self._report.words += self._timed(groups, times, estimated)
+        self._groups = self._groups[len(groups) :]
+
+    def _grouped(self, segment: Segment) -> list[_Group]:
+        groups: list[_Group] = []
+        for number, word in enumerate(segment.words):
+            text = self._written(word.span)
+            start = word.span.start + len(text) - len(text.lstrip())
+            end = word.span.start + len(text.rstrip())
+            if groups and start <= groups[-1].end:
+                groups[-1].end, groups[-1].last = max(end, groups[-1].end), number
+            elif max(start, self._covered) < end:  # Or an earlier segment began to say it.
+                groups.append(_Group(max(start, self._covered), end, number, number))
+        self._covered = groups[-1].end if groups else self._covered
+        return groups
+
+    def _timed(
+        self, groups: list[_Group], times: Sequence[tuple[float, float]], estimated: bool
+    ) -> list[WordTime]:
+        """Words that are read as one phrase, such as "₹3 lakh", share its time by their lengths."""
+        words = []
+        for group in groups:
+            text = self._written(Span(group.start, group.end))
+            start, end = times[group.first][0], times[group.last][1]
+            pace = max(0, end - start) / len(text)
+            for word in _WORD.finditer(text):
+                seconds = (self._origin + (start + pace * at) / self._speed for at in word.span())
+                begins, ends = (round(each, 3) for each in seconds)
+                span = group.start + word.start(), group.start + word.end()
+                words.append(WordTime(word[0], begins, ends, span, estimated))
+        return words

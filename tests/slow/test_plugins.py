@@ -1,0 +1,54 @@
+"""The plugins, installed without the server's packages, in the real frameworks."""
+
+import json
+
+import pytest
+
+from tests.slow.test_clients import CLIENTS, output
+from tests.support import ROOT
+from tests.support.fakes import ToneEngine, timed_words
+from tests.support.servers import free_port
+
+pytestmark = pytest.mark.slow
+
+PLUGINS = ROOT / "integrations"
+WORDS = ["आपका", "नया", "बिल", "कल", "शाम", "तक", "आपके", "घर", "के", "पते", "पर", "पहुँच", "जाएगा।"]
+
+
+@pytest.fixture(params=["livekit", "pipecat"])
+def framework(request, environment, tmp_path):
+    ours = [f"{PLUGINS}[{request.param}]", "--reinstall-package", "vaak-agents"]
+    # Not every index has Pipecat's pinned sentence splitter, or its resampler, which we never need.
+    (loosened := tmp_path / "overrides.txt").write_text(
+        'sentencex>=1\npipecat-resampler; sys_platform == "never"'
+    )
+    python = environment(request.param, *ours, "--override", loosened)
+    unused = "m = type(sys)('m'); m.Resampler = m.StreamResampler = None"
+    unused += "; sys.modules['pipecat_resampler'] = m"
+    launch = f"import runpy, sys; {unused}; sys.argv.pop(0); runpy.run_path(sys.argv[0])"
+    return request.param, lambda *arguments: output(python, "-c", launch, *arguments).decode()
+
+
+def test_after_a_barge_in_the_conversation_holds_only_what_was_heard(serve, framework):
+    name, run = framework
+    server = serve(ToneEngine(timed_words), vaak_api_key="key", vaak_idle_seconds=1)
+    closed = f"http://127.0.0.1:{free_port()}"
+    result = json.loads(run(CLIENTS / f"{name}_barge_in.py", server.url, " ".join(WORDS), closed))
+    heard = result["heard"].split()
+    assert heard == WORDS[: len(heard)]
+    assert len(heard) == pytest.approx(result["played"] / 0.5, abs=1.2)
+    assert 2 <= len(heard) < 7
+    assert (result["rates"], result["again"]) == ([8000], pytest.approx(1, abs=0.2))
+    if name == "livekit":
+        assert result["errors"] == [400, 401, "connection"]
+    else:
+        assert ("nobody" in result["errors"][0], "Cannot reach" in result["errors"][1]) == (
+            True,
+            True,
+        )
+
+
+def test_the_example_runs(serve, framework):
+    name, run = framework
+    printed = run(PLUGINS / "examples" / f"with_{name}.py", serve(ToneEngine(timed_words)).url)
+    assert [line.split()[-1] for line in printed.splitlines()] == ["आपका", "बिल", "₹4,599", "है।"]

@@ -1,0 +1,55 @@
+"""Repeated prompts."""
+
+import pytest
+
+from tests.support import eventually
+from tests.support.fakes import ToneEngine, hanging, timed_words
+from tests.support.signals import quiet, tone
+
+
+@pytest.mark.parametrize(
+    ("model", "first", "second", "is_hit"),
+    [
+        ("svara", {}, {}, False),
+        ("svara", {"seed": 1}, {"seed": 1, "speed": 2}, True),
+        ("svara", {"seed": 1}, {"seed": 2}, False),
+        ("svara", {"seed": 1}, {"seed": 1, "cache": False}, False),
+        ("svara", {"cache": True}, {"cache": True}, True),
+        ("svara", {"cache": True}, {"cache": True, "voice": "en_male"}, False),
+        ("svara", {"cache": True}, {"cache": True, "style": "sad"}, False),
+        ("svara", {"cache": True}, {"cache": True, "top_p": 0.5}, False),
+        ("kokoro", {}, {"seed": 3}, True),
+    ],
+)
+def test_what_is_a_hit(serve, model, first, second, is_hit):
+    server = serve(engine := ToneEngine(), vaak_model=model)
+    assert server.speak("Hello.", **first).status_code == server.speak("Hello.", **second).status_code == 200
+    assert (len(engine.asked), server.metric("vaak_cache_hits_total")) == (2 - is_hit, is_hit)
+
+
+def test_a_hit_needs_no_slot_and_keeps_its_word_times(serve):
+    engine = ToneEngine(lambda u: hanging(u) if "Wait" in u.text else timed_words(u))
+    server = serve(engine, vaak_max_streams=1, vaak_max_queue=0)
+    fields = {"cache": True, "stream_format": "sse", "word_timestamps": True}
+    made = server.speak(**fields).text
+    with server.raw('{"input": "Wait for ever."}'):
+        eventually(lambda: engine.active)
+        assert server.speak(**fields).text == made
+
+
+def test_keys_share_nothing_a_fault_is_not_kept_and_the_size_is_bounded(serve):
+    engine = ToneEngine(lambda u: [tone(1), quiet(3)] if "fault" in u.text else [tone(3)])
+    server = serve(engine, vaak_api_key="a,b", vaak_cache_mb=1)
+    for key, text in [
+        ("a", "One."),
+        ("b", "One."),
+        ("b", "One."),
+        ("b", "A fault."),
+        ("b", "A fault."),
+    ]:
+        server.http.headers["authorization"] = f"Bearer {key}"
+        server.speak(text, cache=True)
+    assert engine.texts == ["One.", "One.", "A fault.", "A fault."]
+    for number in range(5):
+        server.speak(f"Number {number}.", cache=True)
+    assert 2**19 < server.metric("vaak_cache_bytes") <= 2**20
