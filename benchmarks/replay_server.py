@@ -42,7 +42,7 @@ class Replay(ScriptedTokens):
         super().__init__(None, rate)
         self.pool, self.step = pool, step
 
-    async def generate(self, prompt, sampling, seed, urgent):
+    async def generate(self, prompt, sampling, seed, urgent, adapter=None):
         tokens, started = tokens_for(len(text_of(prompt).rpartition(": ")[2])), time.monotonic()
         given = 0
         while given < len(tokens):

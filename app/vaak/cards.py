@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from vaak.core import Gender, Layout, Sampling, Voice
 from vaak.errors import BadInput
@@ -14,15 +14,18 @@ from vaak.files import asset, read_text
 from vaak.options import Options
 
 Tag = Annotated[str, Field(pattern=r"^[a-z]{1,20}$")]
+Table = TypeVar("Table", bound=BaseModel)
 
 
 class CardVoice(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    speaker: str = Field(min_length=1)
+    speaker: str = Field(min_length=1, coerce_numbers_to_str=True)
     language: str = Field(pattern=r"^[a-z]{2,3}$")
     name: str | None = None
     gender: Gender | None = None
+    adapter: str | None = None
+    repository: str | None = None
     licence: str | None = None
     loudness: float | None = Field(None, ge=-60, le=0)
     borrowed_from: str | None = Field(None, pattern=r"^[a-z]{2,3}$")
@@ -33,7 +36,10 @@ class Card(BaseModel):
 
     name: str = Field(min_length=1)
     engine: str
-    repository: str
+    repository: str = ""
+    command: tuple[str, ...] = ()
+    concurrency: int = Field(2, ge=1, le=1000)
+    timeout: float = Field(60, gt=0, allow_inf_nan=False)
     licence: str
     tokenizer: str | None = None
     codec: str = "hubertsiuzdak/snac_24khz"
@@ -43,6 +49,12 @@ class Card(BaseModel):
     sampling: Sampling = Sampling()
     voices: dict[str, CardVoice] = Field(min_length=1)
 
+    @model_validator(mode="after")
+    def _has_a_source(self) -> Self:
+        if not (self.repository or self.command or all(v.repository for v in self.voices.values())):
+            raise ValueError("repository: it is required, unless the card has a command")
+        return self
+
     @field_validator("sampling")
     @classmethod
     def _within_range(cls, sampling: Sampling) -> Sampling:
@@ -51,7 +63,7 @@ class Card(BaseModel):
     def answers_to(self, name: str) -> bool:
         """Clients may call it svara, kenpath/svara-tts-v1 or svara-tts-v1, in any case."""
         names = (self.name, self.repository, self.repository.rpartition("/")[2])
-        return name.strip().lower() in map(str.lower, names)
+        return name.strip().lower() in map(str.lower, filter(None, names))
 
     @property
     def may_be_svara_v1(self) -> bool:
@@ -71,6 +83,7 @@ class Card(BaseModel):
                 licence=each.licence or self.licence,
                 borrowed_from=each.borrowed_from,
                 loudness=each.loudness,
+                adapter=each.adapter,
             )
             for key, each in self.voices.items()
         ]
@@ -108,6 +121,19 @@ def load_card(model: str) -> Card:
         card = Card.model_validate(_read_table(path))
     except ValidationError as error:
         raise BadInput.from_validation(error.errors(), str(path)) from None
-    sources = {"repository": card.repository, "tokenizer": card.tokenizer, "codec": card.codec}
-    beside = {key: path.parent / source for key, source in sources.items() if source}
-    return card.model_copy(update={key: str(to) for key, to in beside.items() if to.is_dir()})
+    voices = {
+        key: _with_folders(voice, path, "adapter", "repository")
+        for key, voice in card.voices.items()
+    }
+    card = _with_folders(card, path, "repository", "tokenizer", "codec")
+    # A command runs in its card's folder, so that it can name the files beside it.
+    folder = (
+        {"repository": str(path.parent.resolve())} if card.command and not card.repository else {}
+    )
+    return card.model_copy(update={"voices": voices, **folder})
+
+
+def _with_folders(table: Table, card_path: Path, *keys: str) -> Table:
+    """A source that names a folder beside the card means that folder."""
+    beside = {key: card_path.parent / source for key in keys if (source := getattr(table, key))}
+    return table.model_copy(update={key: str(to) for key, to in beside.items() if to.is_dir()})

@@ -69,6 +69,7 @@ class Voice:
     model: str | None = None
     licence: str | None = None
     borrowed_from: str | None = None
+    adapter: str | None = field(default=None, repr=False)
     loudness: float | None = field(default=None, repr=False)
 
 
@@ -104,6 +105,7 @@ class Progress:
     prompt_tokens: int = 0
     tokens: int = 0
     damaged_frames: int = 0
+    unknown_characters: int = 0
     decode_seconds: float = 0.0
     word_times: list[tuple[float, float]] = field(default_factory=list)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import errno
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -42,6 +42,14 @@ class Hub:
                 source, name, token=self._token, local_files_only=self._offline
             )
         return Path(path)
+
+    def has(self, source: str, name: str) -> bool:
+        """Whether the file is here already."""
+        if (folder := Path(source).expanduser()).is_dir():
+            return (folder / name).is_file()
+        with suppress(HFValidationError):
+            return isinstance(huggingface_hub.try_to_load_from_cache(source, name), str)
+        return False
 
     def folder(self, source: str, patterns: Sequence[str]) -> Path:
         if (folder := Path(source).expanduser()).is_dir():

@@ -6,7 +6,7 @@ import time
 from contextlib import ExitStack, closing
 
 from tests.support.fakes import frames_for, small_snac
-from vaak.engines.onnx.semaphore import DeadlineSemaphore
+from vaak.engines.semaphore import DeadlineSemaphore
 from vaak.engines.snac.decoder import Decoder
 from vaak.engines.snac.pool import DecodePool
 

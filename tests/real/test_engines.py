@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from tests.support.fakes import ScriptedTokens, backends_over, frames_for, spoken
+from tests.support.own_models import command_card, vits_card
 from tests.support.signals import decoded, rms
 from vaak import BadInput, Speaker, VaakError
 from vaak.models.backends import BACKENDS
@@ -21,13 +22,15 @@ def seeded_script(text, seed):
     return spoken(frames_for([len(text), seed or 0], 8))
 
 
-@pytest.fixture(scope="module", params=["piper", "kokoro", "svara", "orpheus"])
-def speaker(request, kokoro_voices):
+@pytest.fixture(scope="module", params=["piper", "kokoro", "svara", "orpheus", "vits", "command"])
+def speaker(request, kokoro_voices, tmp_path_factory):
     """The two SNAC models have a script in vLLM's place here. test_vllm.py has the real one."""
     source = ScriptedTokens(seeded_script, rate=2000, seeded=True)
+    write_card = {"vits": vits_card, "command": command_card}.get(request.param)
+    model = write_card(tmp_path_factory.mktemp("card")) if write_card else request.param
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(BACKENDS, "snac_lm", backends_over(source)["snac_lm"])
-        speaker = Speaker(request.param, vaak_voice_dir=kokoro_voices)
+        speaker = Speaker(model, vaak_voice_dir=kokoro_voices)
     with speaker:
         assert speaker.info.model == request.param
         yield speaker
@@ -67,7 +70,7 @@ def test_a_seed_repeats_from_many_threads_and_voices_differ(speaker):
         )
     np.testing.assert_allclose(one, again, atol=1e-5)
     assert not np.array_equal(one, male)
-    assert np.array_equal(one, reseeded) == (speaker.info.model == "kokoro")
+    assert np.array_equal(one, reseeded) == (speaker.info.model in ("kokoro", "command"))
 
 
 def test_a_style_tag_is_never_part_of_the_text(speaker):

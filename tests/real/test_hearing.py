@@ -10,8 +10,10 @@ import pytest
 import trustme
 from openai.types.audio import TranscriptionSegment
 
+from tests.support.own_models import command_card
 from tests.support.servers import SPEECH, vaak, vaak_serve
 from tests.support.signals import decoded, quiet, recording
+from vaak import Speaker
 from vaak.asr.compare import judge, verify
 from vaak.asr.transcriber import Transcriber, whisper_language
 from vaak.options import Options
@@ -45,6 +47,15 @@ def test_piper_speaks_a_paragraph_and_whisper_hears_its_words(server):
     )
     heard = server.sdk.audio.transcriptions.create(model="whisper-1", file=("a.mp3", mp3.content))
     assert judge(PARAGRAPH, heard.text, "en").error_rate < 0.05
+
+
+def test_espeak_behind_a_command_card_is_heard_back(server, tmp_path):
+    with Speaker(command_card(tmp_path)) as speaker:
+        speaker.speak(PARAGRAPH, "en_male").save(tmp_path / "a.wav")
+    heard = server.sdk.audio.transcriptions.create(
+        model="whisper-1", file=tmp_path / "a.wav", language="en"
+    )
+    assert judge(PARAGRAPH, heard.text, "en").error_rate < 0.15
 
 
 def test_audio_over_30_seconds_has_word_timings(server, clips):

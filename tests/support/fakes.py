@@ -149,7 +149,7 @@ class ScriptedTokens(Counted):
     def texts(self):
         return [text_of(request["prompt"]) for request in self.asked]
 
-    async def generate(self, prompt, sampling, seed, urgent, stops=None):
+    async def generate(self, prompt, sampling, seed, urgent, stops=None, adapter=None):
         attempt = sum(request["prompt"] == prompt for request in self.asked[-20:])
         request = {"prompt": prompt, "sampling": sampling, "seed": seed, "urgent": urgent}
         with self.counting(request):

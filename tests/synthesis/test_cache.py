@@ -23,7 +23,11 @@ from tests.support.signals import quiet, tone
 )
 def test_what_is_a_hit(serve, model, first, second, is_hit):
     server = serve(engine := ToneEngine(), vaak_model=model)
-    assert server.speak("Hello.", **first).status_code == server.speak("Hello.", **second).status_code == 200
+    assert (
+        server.speak("Hello.", **first).status_code
+        == server.speak("Hello.", **second).status_code
+        == 200
+    )
     assert (len(engine.asked), server.metric("vaak_cache_hits_total")) == (2 - is_hit, is_hit)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
@@ -14,11 +14,13 @@ import av
 
 from vaak.audio.filters import resampler, to_frame
 from vaak.audio.pcm import to_pcm
+from vaak.audio.tags import Tags, start_with_tags
 from vaak.core import SAMPLE_RATE, Chunk, Samples, Stage
 from vaak.errors import BadInput
 from vaak.files import replacing
 
 LOWEST_RATE, HIGHEST_RATE = 8_000, 48_000
+_MOST_BITS_A_SAMPLE = 6  # The most that AAC takes.
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Format:
     codec: str = ""
     bit_rate: int | None = None
     default_rate: int = SAMPLE_RATE
+    bits_a_sample: int = 4
     options: Mapping[str, str] = field(default_factory=dict)
 
     def rate(self, asked: int | None) -> int:
@@ -43,6 +46,17 @@ class Format:
                 f"sample_rate: {self.name} takes {choices}, not {rate}.", param="sample_rate"
             )
         return rate
+
+    def at_bit_rate(self, asked: int | None, rate: int | None) -> Format:
+        if asked is None:
+            return self
+        if self.bit_rate is None:
+            raise BadInput(f"bit rate: {self.name} has none to choose.", param="bit_rate")
+        most = min(256_000, _MOST_BITS_A_SAMPLE * self.rate(rate))
+        if not 8_000 <= asked <= most:
+            message = f"bit rate: give 8k to {most // 1000}k. A higher sample rate allows more."
+            raise BadInput(message, param="bit_rate")
+        return replace(self, bit_rate=asked, bits_a_sample=_MOST_BITS_A_SAMPLE)
 
 
 FORMATS = {
@@ -62,17 +76,28 @@ FORMATS = {
 }
 
 
-def find_format(name: str, param: str = "response_format") -> Format:
-    if (found := FORMATS.get(name.strip().lower())) is None:
+# These cannot be streamed, as their index is written last.
+FILE_FORMATS = FORMATS | {
+    name: Format(name, "audio/mp4", "mp4", "aac", 64_000, options={"brand": f"{name.upper()} "})
+    for name in ("m4a", "m4b")
+}
+
+
+def find_format(
+    name: str, param: str = "response_format", among: Mapping[str, Format] = FORMATS
+) -> Format:
+    if (found := among.get(name.strip().lower())) is None:
         raise BadInput(
-            f"{param}: {name[:40]!r} is not a format. Use {', '.join(FORMATS)}.", param=param
+            f"{param}: {name[:40]!r} is not a format. Use {', '.join(among)}.", param=param
         )
     return found
 
 
 def format_of(path: Path, name: str | None = None) -> Format:
     suffix = path.suffix.lower().removeprefix(".")
-    return find_format(name or {"ogg": "opus", "ulaw": "mulaw"}.get(suffix, suffix), "format")
+    return find_format(
+        name or {"ogg": "opus", "ulaw": "mulaw"}.get(suffix, suffix), "format", FILE_FORMATS
+    )
 
 
 class _Pipe:
@@ -94,7 +119,11 @@ class Encoder(Stage[Samples, bytes]):
     """Gives bytes as they are ready; or, given a `file`, writes there with true lengths."""
 
     def __init__(
-        self, audio_format: Format, rate: int | None = None, file: IO[bytes] | None = None
+        self,
+        audio_format: Format,
+        rate: int | None = None,
+        file: IO[bytes] | None = None,
+        tags: Tags | None = None,
     ):
         self.format, self.rate = audio_format, audio_format.rate(rate)
         self._resampler = resampler(SAMPLE_RATE, self.rate)
@@ -113,8 +142,13 @@ class Encoder(Stage[Samples, bytes]):
             self._stream = stream
             self._stream.codec_context.thread_count = 1
             if audio_format.bit_rate:
-                self._stream.bit_rate = min(audio_format.bit_rate, 4 * self.rate)
-            self._container.start_encoding()
+                self._stream.bit_rate = min(
+                    audio_format.bit_rate, audio_format.bits_a_sample * self.rate
+                )
+            if tags and audio_format.container != "wav":
+                start_with_tags(self._container, tags)
+            else:
+                self._container.start_encoding()
 
     def push(self, samples: Samples) -> bytes:
         self._write(self._resampler.push(samples))
@@ -186,10 +220,17 @@ async def _run(encoder: Encoder, step: Callable[[], bytes]) -> bytes:
 
 
 @contextmanager
-def writing(path: Path, name: str | None = None, rate: int | None = None) -> Iterator[Encoder]:
+def writing(
+    path: Path,
+    name: str | None = None,
+    rate: int | None = None,
+    bit_rate: int | None = None,
+    tags: Tags | None = None,
+) -> Iterator[Encoder]:
     """An encoder onto `path`. If anything fails, a file that was there stays whole."""
-    audio_format = format_of(path, name)
+    audio_format = format_of(path, name).at_bit_rate(bit_rate, rate)
     with replacing(path) as file:
-        encoder = Encoder(audio_format, rate, file)
-        yield encoder
-        encoder.flush()
+        encoder = Encoder(audio_format, rate, file, tags)
+        with closing(encoder):
+            yield encoder
+            encoder.flush()

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Iterable
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
 
 from vaak.core import TimedText
 
 SUBTITLE_FORMATS = ("srt", "vtt")
+LINE_LENGTH, LONGEST_CUE = 42, 7.0
 
 
 def clock(seconds: float, point: str = ".") -> str:
@@ -20,7 +22,30 @@ def subtitles(cues: Iterable[TimedText], form: str) -> str:
     blocks, point = (["WEBVTT\n"], ".") if vtt else ([], ",")
     for number, cue in enumerate(cues, start=1):
         # A blank line or an arrow in the text would be read as the format's own.
-        text = " ".join(cue.text.replace("-->", "→").split())
+        lines = (" ".join(line.split()) for line in cue.text.replace("-->", "→").splitlines())
+        text = "\n".join(filter(None, lines))
         timing = f"{clock(cue.start, point)} --> {clock(cue.end, point)}"
         blocks.append(f"{number}\n{timing}\n{html.escape(text, quote=False) if vtt else text}\n")
     return "\n".join(blocks)
+
+
+def cues_of(words: Sequence[TimedText]) -> Iterator[TimedText]:
+    """A sentence as cues of at most two lines, cut near its middle and if it can be at a clause."""
+    text, start, end = " ".join(word.text for word in words), words[0].start, words[-1].end
+    lines = textwrap.wrap(text, LINE_LENGTH, break_on_hyphens=False)
+    if len(words) > 1 and (len(lines) > 2 or end - start > LONGEST_CUE):
+
+        def cost(cut: int) -> float:
+            ends_clause = words[cut - 1].text[-1] in ",;:.!?।—"
+            return abs(cut / len(words) - 0.5) - 0.25 * ends_clause
+
+        cut = min(range(1, len(words)), key=cost)
+        yield from cues_of(words[:cut])
+        yield from cues_of(words[cut:])
+        return
+    # Only a single word, such as a long address, can need more than one cue here.
+    pairs = [lines[first : first + 2] for first in range(0, len(lines), 2)]
+    each = (end - start) / len(pairs)
+    for number, pair in enumerate(pairs):
+        begins = start + number * each
+        yield TimedText("\n".join(pair), begins, begins + min(each, LONGEST_CUE))

@@ -14,6 +14,9 @@ from vaak.files import decode_text, read_text
 if TYPE_CHECKING:
     from vaak.options import Options
     from vaak.settings import Settings
+    from vaak.tools.books.book import Book
+
+SCRIPT_HELP = "text, markdown, EPUB, DOCX, HTML, PDF, SRT or VTT; or - for standard input"
 
 
 def add_model(parser: ArgumentParser) -> None:
@@ -77,6 +80,12 @@ def read_input(name: str) -> str:
     if name == "-":
         return decode_text(sys.stdin.buffer.read(), "Standard input")
     return read_text(Path(name))
+
+
+def read_book(name: str) -> Book:
+    from vaak.tools.books.opening import from_markdown, open_book
+
+    return from_markdown(read_input(name)) if name == "-" else open_book(Path(name))
 
 
 def open_audio(path: Path) -> IO[bytes]:

@@ -2,13 +2,18 @@
 
 from argparse import ArgumentParser, Namespace
 
-from vaak.cli.shared import add_model, add_reading, options_from, read_input, settings_from
+from vaak.cli.shared import (
+    SCRIPT_HELP,
+    add_model,
+    add_reading,
+    options_from,
+    read_book,
+    settings_from,
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "file", nargs="?", default="-", metavar="FILE", help="default: standard input"
-    )
+    parser.add_argument("file", nargs="?", default="-", metavar="FILE", help=SCRIPT_HELP)
     parser.add_argument("--voice", help="see `vaak voices`")
     add_reading(parser)
     add_model(parser)
@@ -19,10 +24,11 @@ def run(arguments: Namespace) -> None:
     import asyncio
 
     from vaak.synthesis.synthesizer import Synthesizer
+    from vaak.tools.books.opening import options_for
 
     synthesizer = Synthesizer(settings_from(arguments))
-    options, text = options_from(arguments), read_input(arguments.file)
-    plan = asyncio.run(synthesizer.plan(text, options))
+    book = read_book(arguments.file)
+    plan = asyncio.run(synthesizer.plan(book.text, options_for(book, options_from(arguments))))
     for number, segment in enumerate(each for each in plan.segments if each.text):
         if number:
             print()

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from vaak.cards import Card
 from vaak.core import Engine, Reference, Sampling, Voice
+from vaak.errors import BadInput
 from vaak.findings import Finding
 from vaak.settings import Settings
 from vaak.text.scripts import scripts_of
@@ -17,6 +18,8 @@ class Backend(ABC):
 
     clones = False
     needs_gpu = False
+    # Which of a card's `command`, and a voice's `adapter` and `repository`, it obeys.
+    own_keys: tuple[str, ...] = ()
     reads_latin_hindi = True
     # For a model that makes a whole sentence before any of it can be heard.
     opens_with_clause = False
@@ -26,6 +29,14 @@ class Backend(ABC):
     other_voices = ""
 
     def __init__(self, card: Card, settings: Settings) -> None:
+        uses = {
+            "command": card.command,
+            "adapter": any(v.adapter for v in card.voices.values()),
+            "repository": any(v.repository for v in card.voices.values()),
+        }
+        for key in (key for key, is_used in uses.items() if is_used and key not in self.own_keys):
+            place = key if key == "command" else f"a voice's {key}"
+            raise BadInput(f"The card {card.name}: {card.engine} does not take {place}.", param=key)
         self.card = card
         self.settings = settings
 
@@ -54,6 +65,10 @@ class Backend(ABC):
 
     def presets(self) -> list[Voice]:
         return self.card.presets()
+
+    def is_downloaded(self, voice: Voice) -> bool:
+        """Whether its first use needs no download. It reads the disk."""
+        return True
 
     def scripts(self, voice: Voice) -> frozenset[str]:
         """Those that the voice can read, by their ISO 15924 codes."""

@@ -37,7 +37,15 @@ class Recording:
 def cache_key(utterance: Utterance, seed: int | None, tenant: str) -> bytes:
     """All that decides the audio. Each `tenant` has entries of its own."""
     voice = utterance.voice
-    sound = (voice.model, voice.speaker, voice.language, voice.layout, utterance.sampling, seed)
+    sound = (
+        voice.model,
+        voice.speaker,
+        voice.adapter,
+        voice.language,
+        voice.layout,
+        utterance.sampling,
+        seed,
+    )
     digest = hashlib.blake2b(repr((tenant, sound, utterance.text, utterance.style)).encode())
     if voice.reference:
         digest.update(repr(voice.reference.transcript).encode())

@@ -11,7 +11,7 @@ from vaak.models.router import Router
 from vaak.options import Options
 from vaak.synthesis.source import TextSource
 from vaak.synthesis.speech import SpeechReport
-from vaak.text.events import Control, LanguageChange, Restore, StyleChange, VoiceChange
+from vaak.text.events import CastMember, Control, LanguageChange, Restore, StyleChange, VoiceChange
 from vaak.text.languages import find_language
 from vaak.text.scripts import scripts_of
 from vaak.text.segment import Delivery
@@ -42,6 +42,7 @@ class Deliveries:
         self._default_style = style
         self._report = report
         self._outer: list[tuple[Options, Delivery]] = []
+        self._cast: dict[str, CastMember] = {}
         self._names: set[str] = set()
 
     async def start(self) -> Delivery:
@@ -54,6 +55,10 @@ class Deliveries:
         match control:
             case StyleChange():
                 self.current = replace(self.current, style=self._style(control.style))
+            case CastMember():
+                self._count_voice(control.name)
+                await self._router.find_voice(control.voice)
+                self._cast[control.name.casefold()] = control
             case VoiceChange():
                 await self._change_voice(control)
             case LanguageChange():
@@ -62,15 +67,20 @@ class Deliveries:
                 self._options, self.current = self._outer.pop()
         return self.current
 
-    async def _change_voice(self, change: VoiceChange) -> None:
-        self._names.add(change.name.casefold())
+    def _count_voice(self, name: str) -> None:
+        self._names.add(name.casefold())
         if len(self._names) > MOST_VOICES:
             raise BadInput(f"input: a text may name {MOST_VOICES} voices at most.", param="input")
+
+    async def _change_voice(self, change: VoiceChange) -> None:
+        self._count_voice(change.name)
+        member = self._cast.get(change.name.casefold()) or CastMember(change.name, change.name, 1.0)
         if change.is_scoped:
             self._enter()
-        named = {"voice": change.name, "reference_audio": None, "reference_transcript": None}
+        named = {"voice": member.voice, "reference_audio": None, "reference_transcript": None}
         self._options = self._options.model_copy(update=named)
-        self.current = await self._route(await self._source.sample(change.position))
+        routed = await self._route(await self._source.sample(change.position))
+        self.current = replace(routed, speed=member.speed)
 
     async def _change_language(self, change: LanguageChange) -> None:
         self._enter()
@@ -83,7 +93,7 @@ class Deliveries:
             self.current = replace(self.current, language=code)
         else:
             routed = await self._route(await self._source.sample(change.position))
-            self.current = replace(routed, style=self.current.style)
+            self.current = replace(routed, style=self.current.style, speed=self.current.speed)
 
     def _enter(self) -> None:
         if len(self._outer) >= DEEPEST_NESTING:

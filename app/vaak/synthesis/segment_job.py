@@ -12,7 +12,7 @@ import numpy as np
 
 from vaak.audio.join import Trimmer
 from vaak.core import SAMPLE_RATE, Fault, Progress, Samples, Utterance
-from vaak.errors import GenerationFailed
+from vaak.errors import BadInput, GenerationFailed
 from vaak.synthesis.cache import Recording
 from vaak.synthesis.playhead import Playhead
 from vaak.synthesis.speech import SpeechReport, SpeechWarning
@@ -109,6 +109,8 @@ class SegmentJob:
             self._warn(fault, "kept", _CAUSES[fault])
         if damaged := self._progress.damaged_frames:
             self._warn("damaged", "kept", f"{damaged} malformed frames were mended")
+        if unknown := self._progress.unknown_characters:
+            self._warn("unreadable_text", "omitted", f"the voice lacks {unknown} of its letters")
 
     async def aclose(self) -> None:
         self._prefetch.cancel()
@@ -150,7 +152,8 @@ class SegmentJob:
                     if trimmer.quiet > LONGEST_SILENCE:
                         progress.fault = "silence"
                         return
-            if self._keep and not (self._attempt or self._fault() or progress.damaged_frames):
+            is_flawed = self._fault() or progress.damaged_frames or progress.unknown_characters
+            if self._keep and not (self._attempt or is_flawed):
                 counts = progress.prompt_tokens, progress.tokens
                 self._keep(Recording(tuple(pieces), tuple(progress.word_times), *counts))
         finally:
@@ -167,6 +170,9 @@ class SegmentJob:
         return None if self.trimmer.heard else "empty"
 
     def _raise_if_failed(self) -> None:
+        if self._strict and self._progress.unknown_characters:
+            message = f"input: the voice lacks some of the letters of segment {self.index + 1}."
+            raise BadInput(message, param="input", code="unreadable_text")
         fault = self._fault()
         if fault and (self._strict or not self.trimmer.heard):
             self._warn(fault, "failed", _CAUSES[fault])

@@ -146,9 +146,7 @@ class Synthesizer:
         report: SpeechReport,
     ) -> Renderer:
         jobs = JobStarter(options, mode, self.registry, self.cache, playhead, report)
-        words = (
-            WordTracker(source.written, report, options.speed) if options.word_timestamps else None
-        )
+        words = WordTracker(source.written, report) if options.word_timestamps else None
         return Renderer(segments, jobs, Timeline(options, playhead, report, words))
 
     async def add_voice(self, enrollment: Enrollment) -> Voice:

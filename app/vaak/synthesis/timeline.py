@@ -31,13 +31,13 @@ class Timeline:
     ) -> None:
         self._leveller = Leveller(options.loudness)
         self._joiner = Joiner()
-        self._speed = options.speed
+        self._asked_speed = self._speed = options.speed
         self._tempo = tempo(options.speed)
         self._playhead = playhead
         self._report = report
         self._words = words
         self._words_given = 0
-        # In samples: what has been joined, and what has left at the caller's speed.
+        # In samples: what has been joined of this segment, and all that has left so far.
         self._joined = self._length = 0
         self._index, self._text, self._segment_start = 0, "", 0
         self._has_sound = False
@@ -45,6 +45,8 @@ class Timeline:
     def begin_segment(self, job: SegmentJob) -> None:
         self._index, self._text, self._segment_start = job.index, job.segment.text, self._length
         self._has_sound = False
+        self._joined, self._speed = 0, job.segment.delivery.pace(self._asked_speed)
+        self._tempo = tempo(self._speed)
         voice = job.segment.delivery.voice
         self._leveller.begin_segment((voice.model, voice.id), voice.loudness)
 
@@ -60,8 +62,9 @@ class Timeline:
                 pause = 0
             joined = self._joiner.push(SegmentStart(levelled, job.trimmer.lead, pause))
             if self._words:
-                sound_starts = self._joined + len(joined) - len(levelled)
-                self._words.begin_segment(job.segment, sound_starts / self._speed / SAMPLE_RATE)
+                lead = (self._joined + len(joined) - len(levelled)) / self._speed
+                sound_starts = (self._segment_start + lead) / SAMPLE_RATE
+                self._words.begin_segment(job.segment.words, sound_starts, self._speed)
         if self._words:
             self._words.add(samples, job.word_times, job.trimmer.skipped / SAMPLE_RATE)
         yield from self._chunks(joined)

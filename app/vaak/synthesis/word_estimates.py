@@ -25,7 +25,9 @@ _QUIET = 0.05
 # Expected lengths, in seconds at a usual pace.
 _SYLLABLE, _CONSONANT, _LONG_VOWEL, _BEFORE_PUNCTUATION = 0.085, 0.042, 0.04, 0.12
 # What a match may cost, in squared seconds of error for each second that it spans.
-_PAUSE_WITHOUT_PUNCTUATION, _PAUSE_WITHIN_WORD = 0.03, 0.05
+# The longer a pause, the less likely that it is unmarked: these are for one of _BRIEF_PAUSE.
+_PAUSE_WITHOUT_PUNCTUATION, _PAUSE_WITHIN_WORD = 0.015, 0.025
+_BRIEF_PAUSE = 0.15
 _LATIN_SYLLABLE = regex.compile(r"(?i)(?!(?<=[aeiouy]\w*[^aeiouyl])e[sd]?\b)[aeiouy]+|^[A-Z]$")
 _LATIN_CONSONANT = regex.compile(r"(?i)[cpstw]h|ck|ng|(\w)\1|[^\Waeiouy]")
 _VIRAMA = r"\p{Canonical_Combining_Class=Virama}"
@@ -82,7 +84,13 @@ def estimate(words: Sequence[str], envelope: Envelope) -> Times:
     heard = np.concatenate([[0], np.cumsum(stretches[:, 1] - stretches[:, 0])])
     expected = np.concatenate([[0], np.cumsum([expected_length(word) for word in words])])
     expected *= heard[-1] / expected[-1]
-    anchors = _anchors(heard, expected, [_has_punctuation(word) for word in words])
+    pauses = np.concatenate([[0], stretches[1:, 0] - stretches[:-1, 1], [0]])
+    anchors = _anchors(
+        heard,
+        expected,
+        np.square(pauses / _BRIEF_PAUSE),
+        [_has_punctuation(word) for word in words],
+    )
     edges = np.interp(
         expected, expected[[gap for _, gap in anchors]], heard[[p for p, _ in anchors]]
     )
@@ -96,7 +104,7 @@ def estimate(words: Sequence[str], envelope: Envelope) -> Times:
 
 
 def _anchors(
-    heard: Samples, expected: Samples, has_punctuation: Sequence[bool]
+    heard: Samples, expected: Samples, weights: Samples, has_punctuation: Sequence[bool]
 ) -> list[tuple[int, int]]:
     """Which pause falls in which gap between words, by dynamic programming. Both ends match."""
     gaps = len(expected)
@@ -108,9 +116,8 @@ def _anchors(
         for earlier in {0, *range(max(0, pause - 6), pause)}:
             length = heard[pause] - heard[earlier]
             misfit = np.where(spans > 0, (spans - length) ** 2 / (length + 0.3), np.inf)
-            totals = (
-                costs[earlier][:, None] + misfit + toll + _PAUSE_WITHIN_WORD * (pause - earlier - 1)
-            )
+            passed_over = _PAUSE_WITHIN_WORD * weights[earlier + 1 : pause].sum()
+            totals = costs[earlier][:, None] + misfit + toll * weights[pause] + passed_over
             for gap in np.flatnonzero(totals.min(axis=0) < costs[pause]):
                 costs[pause, gap] = totals[:, gap].min()
                 came_from[pause, int(gap)] = earlier, int(totals[:, gap].argmin())

@@ -10,8 +10,7 @@ import regex
 from vaak.core import Samples, WordTime
 from vaak.synthesis import word_estimates
 from vaak.synthesis.speech import SpeechReport
-from vaak.text.mapped import Span
-from vaak.text.segment import Segment
+from vaak.text.mapped import Span, Word
 
 _WORD = regex.compile(r"\S+")
 
@@ -29,17 +28,16 @@ class _Group:
 class WordTracker:
     """Follows one request. `written` gives the caller's text at a span."""
 
-    def __init__(self, written: Callable[[Span], str], report: SpeechReport, speed: float) -> None:
+    def __init__(self, written: Callable[[Span], str], report: SpeechReport) -> None:
         self._written = written
         self._report = report
-        self._speed = speed
         self._covered = 0
 
-    def begin_segment(self, segment: Segment, sound_starts: float) -> None:
+    def begin_segment(self, spoken: Sequence[Word], sound_starts: float, speed: float) -> None:
         """`sound_starts` is where the segment's first sample lies in the audio, in seconds."""
-        self._origin = sound_starts
-        self._spoken = [word.text for word in segment.words]
-        self._groups = self._grouped(segment)
+        self._origin, self._speed = sound_starts, speed
+        self._spoken = [word.text for word in spoken]
+        self._groups = self._grouped(spoken)
         self._envelope = word_estimates.Envelope()
         guess = word_estimates.at_usual_pace(self._spoken)
         self._report.unfinished_words = self._timed(self._groups, guess, estimated=True)
@@ -62,9 +60,9 @@ class WordTracker:
         self._report.words += self._timed(groups, times, estimated)
         self._groups = self._groups[len(groups) :]
 
-    def _grouped(self, segment: Segment) -> list[_Group]:
+    def _grouped(self, spoken: Sequence[Word]) -> list[_Group]:
         groups: list[_Group] = []
-        for number, word in enumerate(segment.words):
+        for number, word in enumerate(spoken):
             text = self._written(word.span)
             start = word.span.start + len(text) - len(text.lstrip())
             end = word.span.start + len(text.rstrip())

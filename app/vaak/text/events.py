@@ -68,5 +68,14 @@ class Restore:
     """Returns to the voice and language from before the last scoped change."""
 
 
-Control = StyleChange | VoiceChange | LanguageChange | Restore
+@dataclass(frozen=True)
+class CastMember:
+    """From here on, a change to the voice `name` means this voice at this speed."""
+
+    name: str
+    voice: str
+    speed: float
+
+
+Control = CastMember | StyleChange | VoiceChange | LanguageChange | Restore
 Event = MappedText | Boundary | Heading | Break | SayAs | Control

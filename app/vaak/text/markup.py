@@ -152,6 +152,8 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
                 return [" ", Heading(1 if "=" in token[0] else 2), Boundary.PARAGRAPH]
             case "pause":
                 return [" ", ssml.break_of(token["pause_time"])]
+            case "cast":
+                return [ssml.cast_member(token["member"])]
             case "reading":
                 return self._reading(token)
             case "url":

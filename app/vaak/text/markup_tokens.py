@@ -12,7 +12,8 @@ _PAUSE = r"""(?P<pause>\[\h{0,9}+(?i:pause)
     (?:\h{0,9}+(?:[:=]|(?=\d))(?P<pause_time>[^\]\n]{0,40}+)|\h{0,9}+)\](?!\())"""
 _OPENS_READING = r"<(?P<element>(?i:say-as|sub))(?P<element_attributes>\s[^<>]{0,2000}+)(?<!/)>"
 _READING = rf"(?P<reading>{_OPENS_READING}(?P<content>[^<]{{0,2000}}+)</(?i:say-as|sub)>)"
-_CONTROLS = rf"{_VOICE} | {_PAUSE} | {_READING}"
+_CAST = r"(?P<cast>\[\h{0,9}+(?i:cast)\h{0,9}+:(?P<member>[^\]\n]{0,200}+)\](?!\())"
+_CONTROLS = rf"{_VOICE} | {_CAST} | {_PAUSE} | {_READING}"
 
 # A lone space between words is left in the text, which spares the scanner a token a word.
 _SPACE = r"(?:[^\S\ ]|(?<=\s)\ )"
@@ -87,7 +88,7 @@ _OPEN = rf"""(?:
   | \A\n(?:---|\+\+\+)\n[\w-]{{0,40}}+\ ? | {_FRONT_MATTER}
   | <!--(?:(?!<!--|-->).){{0,5000}}+
   | <(?i:script|style)\b(?:(?!</?(?i:script|style)).){{0,5000}}+(?:</?[A-Za-z]{{0,6}})?
-  | \[\h{{0,9}}+(?:[A-Za-z]{{0,5}}|(?i:voice|pause|citation|note)[^\]\n]{{0,220}}+\]?)
+  | \[\h{{0,9}}+(?:[A-Za-z]{{0,5}}|(?i:voice|pause|cast|citation|note)[^\]\n]{{0,220}}+\]?)
   | \[\d[\d,–\ -]{{0,50}}+\]?
   | {_OPENS_READING}[^<]{{0,2000}}+(?:</?[A-Za-z-]{{0,6}})?
   | <[/!?]?[A-Za-z][^<>]{{0,2040}}+
@@ -102,12 +103,12 @@ CLEANED = regex.compile(_MARKUP, _FLAGS)
 STILL_OPEN = regex.compile(_OPEN, _FLAGS)
 VOICE_TAG = regex.compile(_VOICE, _FLAGS)
 # A text without one of these has no control that could be wrong.
-MAY_CONTROL = regex.compile(r"(?i)(?:\[|<(?:!--)?)\h{0,9}+(?:voice|pause|break)")
+MAY_CONTROL = regex.compile(r"(?i)(?:\[|<(?:!--)?)\h{0,9}+(?:voice|pause|cast|break)")
 THOUGHTS = "think|thinking|reasoning"
 END_OF_THOUGHT = regex.compile(rf"(?i)</(?:{THOUGHTS})>")
 # What says nothing of the script that a text is written in.
 NOT_WORDS = regex.compile(
     rf"(?is)<(?:{THOUGHTS})>.*?(?:</(?:{THOUGHTS})>|\Z) | <[/!?]?[a-z-][^<>]*+(?:>|\Z)"
-    r"| \[(?:voice|pause)[^\]]{0,220}+(?:\]|\Z)",
+    r"| \[(?:voice|pause|cast)[^\]]{0,220}+(?:\]|\Z)",
     regex.VERBOSE,
 )

@@ -22,6 +22,11 @@ class Delivery:
     longest_segment: int
     scripts: frozenset[str]
     needs_devanagari: bool = False
+    speed: float = 1.0
+
+    def pace(self, asked: float) -> float:
+        """Its own speed, which a cast gives, together with the request's."""
+        return min(4.0, max(0.25, asked * self.speed))
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,15 @@ import html
 import regex
 
 from vaak.errors import BadInput
-from vaak.text.events import Boundary, Break, Event, LanguageChange, Restore, VoiceChange
+from vaak.text.events import (
+    Boundary,
+    Break,
+    CastMember,
+    Event,
+    LanguageChange,
+    Restore,
+    VoiceChange,
+)
 
 LONGEST_BREAK = 10.0
 _STRENGTHS = {
@@ -20,6 +28,9 @@ _STRENGTHS = {
 }
 _ATTRIBUTE = regex.compile(
     r"""(?<![\w:-])([\w:-]++)\s*+=\s*+(?:["“”]([^"“”]*+)["“”]|['‘’]([^'‘’]*+)['‘’]|([^\s/>]++))"""
+)
+_MEMBER = regex.compile(
+    r"(?i)(?P<name>[^=]+)=(?P<voice>[^,]+)(?:, *(?:speed[ :=]*)?(?P<speed>\d*\.?\d+)[x×]?)?"
 )
 _TIME = regex.compile(r"(?i)(\d{1,9}(?:\.\d{0,9})?|\.\d{1,9}) ?(ms|s|secs?|seconds?)?")
 
@@ -50,6 +61,14 @@ def break_of(time: str | None, strength: str | None = None) -> Break:
             code="pause_too_long",
         )
     return Break(seconds)
+
+
+def cast_member(written: str) -> CastMember:
+    parts = _MEMBER.fullmatch(written.strip())
+    if parts is None or not 0.25 <= float(parts["speed"] or 1) <= 4:
+        message = "input: write a member of the cast as [cast: Asha = hi_female, speed 1.1]"
+        raise BadInput(f"{message}, with a speed from 0.25 to 4.", param="input")
+    return CastMember(parts["name"].strip(), parts["voice"].strip(), float(parts["speed"] or 1))
 
 
 def events_for(

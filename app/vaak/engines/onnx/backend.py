@@ -20,6 +20,7 @@ LONGEST_SEGMENT = 1000
 
 class OnnxBackend(Backend):
     reads_latin_hindi = False
+    runtime = "onnxruntime"
 
     @abstractmethod
     def _make_model(self) -> OnnxModel: ...
@@ -31,7 +32,9 @@ class OnnxBackend(Backend):
     async def start(self, warm_voice: Voice) -> Engine:
         from vaak.engines.onnx.engine import OnnxEngine
 
-        return await OnnxEngine.start(self.card, self.model, self.settings, warm_voice)
+        return await OnnxEngine.start(
+            self.card, self.model, self.settings, warm_voice, self.runtime
+        )
 
     def segment_limit(self, sampling: Sampling) -> int:
         return LONGEST_SEGMENT
@@ -53,6 +56,11 @@ class OnnxBackend(Backend):
 class PiperBackend(OnnxBackend):
     other_voices = "Piper's whole catalogue works by name too."
 
+    def is_downloaded(self, voice: Voice) -> bool:
+        from vaak.engines.onnx.piper import stem_of
+
+        return Hub(self.settings).has(self.card.repository, f"{stem_of(str(voice.speaker))}.onnx")
+
     def _make_model(self) -> OnnxModel:
         from vaak.engines.onnx.piper import Piper
 
@@ -62,6 +70,12 @@ class PiperBackend(OnnxBackend):
 class KokoroBackend(OnnxBackend):
     opens_with_clause = True
     is_deterministic = True
+
+    def is_downloaded(self, voice: Voice) -> bool:
+        hub, name = Hub(self.settings), f"{voice.speaker}.bin"
+        is_local = (self.settings.vaak_voice_dir / name).is_file()
+        has_voice = is_local or hub.has(self.card.repository, f"voices/{name}")
+        return has_voice and hub.has(self.card.repository, "onnx/model.onnx")
 
     def scripts(self, voice: Voice) -> frozenset[str]:
         is_hindi_speaker = str(voice.speaker).startswith("h")

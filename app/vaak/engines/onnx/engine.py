@@ -6,6 +6,7 @@ import asyncio
 import time
 from collections.abc import AsyncGenerator, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any
 
 import onnxruntime
@@ -15,10 +16,11 @@ from vaak.cards import Card
 from vaak.core import SAMPLE_RATE, EngineInfo, Samples, Sampling, Utterance, Voice
 from vaak.engines.cost import CostMeter
 from vaak.engines.onnx.backend import LONGEST_SEGMENT
-from vaak.engines.onnx.semaphore import DeadlineSemaphore
 from vaak.engines.onnx.session import OnnxModel
-from vaak.errors import GenerationFailed, ModelUnavailable, VaakError
+from vaak.engines.semaphore import DeadlineSemaphore
+from vaak.errors import BadInput, GenerationFailed, ModelUnavailable, VaakError
 from vaak.settings import Settings, usable_cores
+from vaak.text.languages import languages
 
 WARM_UP = "Good morning, and thank you for calling."
 # A piece is made whole before any of it is heard, so streams need slack to stay on time.
@@ -26,8 +28,8 @@ USABLE_SHARE = 0.6
 
 
 class OnnxEngine:
-    def __init__(self, card: Card, model: OnnxModel, stall_seconds: float) -> None:
-        self._name = card.name
+    def __init__(self, card: Card, model: OnnxModel, stall_seconds: float, runtime: str) -> None:
+        self._name, self._runtime = card.name, runtime
         self._cost = CostMeter()
         self._steps_running = 0
         self._counted_to = 0.0
@@ -43,18 +45,21 @@ class OnnxEngine:
     @property
     def info(self) -> EngineInfo:
         capacity = max(1, int(self._cost.times_real_time * USABLE_SHARE))
-        return EngineInfo(self._name, "onnxruntime", "cpu", "float32", capacity)
+        return EngineInfo(self._name, self._runtime, "cpu", "float32", capacity)
 
     @classmethod
     async def start(
-        cls, card: Card, model: OnnxModel, settings: Settings, voice: Voice
+        cls, card: Card, model: OnnxModel, settings: Settings, voice: Voice, runtime: str
     ) -> OnnxEngine:
-        engine = cls(card, model, settings.vaak_stall_seconds)
-        utterance = Utterance(WARM_UP, await engine.prepare(voice))
+        engine = cls(card, model, settings.vaak_stall_seconds, runtime)
+        language = languages().get(voice.language)
+        text = language.listening[0] if language and voice.language != "en" else WARM_UP
+        utterance = Utterance(text, await engine.prepare(voice))
         for _ in range(2):
             engine._cost = CostMeter()  # The first run pays for its buffers, and is not counted.
-            async for _ in engine.speak(utterance):
-                pass
+            with suppress(BadInput):  # A checkpoint may lack the letters of our sentence.
+                async for _ in engine.speak(utterance):
+                    pass
         return engine
 
     async def prepare(self, voice: Voice) -> Voice:
@@ -83,13 +88,10 @@ class OnnxEngine:
         options.log_severity_level = 4  # Being stopped is not an error.
 
         def run(session: Any, inputs: dict[str, Any]) -> list[Samples]:
-            self._running[options] = time.monotonic()
             try:
                 outputs: list[Samples] = session.run(None, inputs, options)
             except Exception as error:
                 raise GenerationFailed(f"{self.info.model} failed: {error}") from error
-            finally:
-                del self._running[options]
             return outputs
 
         pieces = self._model.pieces(utterance, run)
@@ -107,7 +109,7 @@ class OnnxEngine:
                 self._counted_to = time.perf_counter()
             self._steps_running += 1
             try:
-                samples = await asyncio.wrap_future(self._threads.submit(next, pieces, None))
+                samples = await asyncio.wrap_future(self._threads.submit(self._step, pieces))
             finally:
                 self._steps_running -= 1
         # Lanes share the cores, so time in which several are busy is counted once.
@@ -115,6 +117,13 @@ class OnnxEngine:
         self._cost.add(now - self._counted_to, length / SAMPLE_RATE)
         self._counted_to = now
         return samples
+
+    def _step(self, pieces: Iterator[Samples]) -> Samples | None:
+        self._running[pieces] = time.monotonic()
+        try:
+            return next(pieces, None)
+        finally:
+            del self._running[pieces]
 
     def batch_sizes(self) -> Mapping[int, int]:
         return {}

@@ -47,11 +47,7 @@ class Piper:
         return None
 
     def fetch(self, speaker: str) -> tuple[Path, Path]:
-        """A speaker that is not named as the catalogue's are is a path within the repository."""
-        stem = speaker.partition("#")[0].removesuffix(".onnx")
-        if parts := _NAME.fullmatch(stem):
-            language, region, name, quality = parts.groups()
-            stem = f"{language}/{language}_{region}/{name}/{quality}/{stem}"
+        stem = stem_of(speaker)
         config = self._hub.file(self._repository, f"{stem}.onnx.json")
         return self._hub.file(self._repository, f"{stem}.onnx"), config
 
@@ -100,6 +96,15 @@ class Piper:
             yield from map(to_our_rate.push, windows)
             yield to_our_rate.flush()
             is_urgent = False
+
+
+def stem_of(speaker: str) -> str:
+    """A speaker that is not named as the catalogue's are is a path within the repository."""
+    stem = speaker.partition("#")[0].removesuffix(".onnx")
+    if parts := _NAME.fullmatch(stem):
+        language, region, name, quality = parts.groups()
+        return f"{language}/{language}_{region}/{name}/{quality}/{stem}"
+    return stem
 
 
 def _speaker_number(voice: str, speaker: str, numbers: Mapping[str, int]) -> int:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from vaak.engines.snac_lm.adapters import RANKS, Adapter
 from vaak.engines.snac_lm.footprint import Footprint
 from vaak.engines.snac_lm.host import Gpu, Host
 from vaak.engines.snac_lm.ids import TOKENS_PER_SECOND
@@ -19,6 +20,8 @@ _REACHED_BANDWIDTH = 0.75
 # An estimate for activations, the sampler's logits and CUDA graphs.
 _WORKING_BYTES = 1 << 30
 _CPU_CACHE_BYTES = 1 << 30
+# Each holds memory on the card. Any more take turns there, and wait in the host's memory.
+ADAPTERS_IN_A_BATCH = 8
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class Launch:
     settings: Settings
     config: Mapping[str, Any]
     host: Host
+    adapters: tuple[Adapter, ...] = ()
 
     @property
     def prequantized(self) -> bool:
@@ -88,7 +92,8 @@ class Launch:
         """The head is a plain slice of rows only while it is on one card and not quantised."""
         plain_llama = self.config.get("architectures") == ["LlamaForCausalLM"]
         whole_head = self.settings.vllm_tensor_parallel_size == 1 and not self.prequantized
-        return self.settings.vaak_speech_head and plain_llama and whole_head
+        adapted = any(adapter.changes_head for adapter in self.adapters)
+        return self.settings.vaak_speech_head and plain_llama and whole_head and not adapted
 
     @property
     def context_length(self) -> int:
@@ -151,6 +156,17 @@ class Launch:
             arguments["kv_cache_memory_bytes"] = _CPU_CACHE_BYTES
         if self.speech_head:
             arguments["hf_overrides"] = {"architectures": [ARCHITECTURE]}
+        if self.adapters:
+            highest = max(adapter.rank for adapter in self.adapters)
+            # vLLM's CPU kernels give a request with no adapter the last slot's, so it stays empty.
+            count = len(self.adapters)
+            slots = count + 1 if on_cpu else min(count, ADAPTERS_IN_A_BATCH)
+            arguments |= {
+                "enable_lora": True,
+                "max_loras": slots,
+                "max_cpu_loras": max(slots, count),
+                "max_lora_rank": next(rank for rank in RANKS if rank >= highest),
+            }
         return arguments
 
     @property

@@ -11,6 +11,7 @@ from vaak.cards import Card
 from vaak.core import Engine, Reference, Sampling, Voice
 from vaak.engines.backend import Backend
 from vaak.engines.snac_lm import budget, checkpoint, preflight
+from vaak.engines.snac_lm.adapters import fetch_adapters
 from vaak.engines.snac_lm.layouts import LAYOUTS
 from vaak.errors import BadInput, ModelUnavailable
 from vaak.findings import Finding
@@ -20,6 +21,7 @@ from vaak.text.scripts import INDIAN, scripts_of
 
 class SnacLmBackend(Backend):
     needs_gpu = True
+    own_keys = ("adapter",)
 
     def __init__(self, card: Card, settings: Settings) -> None:
         if card.layout is None:
@@ -64,6 +66,7 @@ class SnacLmBackend(Backend):
 
     def download(self, name: str) -> None:
         checkpoint.fetch_small_files(self.card, self.settings)
+        fetch_adapters(self.card, self.settings, checkpoint.fetch_config(self.card, self.settings))
         disk = preflight.check_disk(self.card, self.settings)
         if disk.status == "problem":
             raise ModelUnavailable(str(disk))

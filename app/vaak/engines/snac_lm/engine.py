@@ -30,6 +30,7 @@ class TokenSource(Protocol):
         seed: int | None,
         urgent: bool,
         stops: Sequence[int] = STOPS,
+        adapter: str | None = None,
     ) -> AsyncGenerator[Sequence[int], None]:
         """New ids as they come, up to and including a stop. Closing it aborts the request."""
 
@@ -110,7 +111,11 @@ class SnacLmEngine:
                 stream.write(frame)
 
         deltas = self.source.generate(
-            prompt, replace(sampling, max_tokens=allowed), utterance.seed, utterance.urgent
+            prompt,
+            replace(sampling, max_tokens=allowed),
+            utterance.seed,
+            utterance.urgent,
+            adapter=utterance.voice.adapter,
         )
         async with aclosing(deltas):
             stopped = False

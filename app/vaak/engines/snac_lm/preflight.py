@@ -12,6 +12,7 @@ from pathlib import Path
 
 from vaak.cards import Card
 from vaak.engines.snac_lm import checkpoint, host, requirements
+from vaak.engines.snac_lm.adapters import fetch_adapters
 from vaak.engines.snac_lm.arguments import Launch
 from vaak.engines.snac_lm.requirements import gigabytes
 from vaak.errors import ModelUnavailable
@@ -30,7 +31,8 @@ def prepare_launch(card: Card, settings: Settings) -> Launch:
     _require(card, [check_packages()])
     machine = host.describe_host()
     _require(card, requirements.check_host(machine, settings))
-    launch = Launch(settings, checkpoint.fetch_config(card, settings), machine)
+    config = checkpoint.fetch_config(card, settings)
+    launch = Launch(settings, config, machine, fetch_adapters(card, settings, config))
     _require(card, [*requirements.check_launch(launch), check_disk(card, settings)])
     return launch
 
@@ -48,6 +50,11 @@ def examine(card: Card, settings: Settings) -> Iterator[Finding]:
         return  # The doctor reports that under "Model access".
     yield from requirements.check_launch(Launch(settings, config, machine))
     yield check_disk(card, settings)
+    try:
+        for adapter in fetch_adapters(card, settings, config):
+            yield Finding("Adapter", f"{adapter.source} fits, with rank {adapter.rank}")
+    except ModelUnavailable as error:
+        yield Finding("Adapter", str(error), "problem")
 
 
 def check_packages() -> Finding:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import logging
 from contextlib import AsyncExitStack
+from dataclasses import replace
 
 from vaak.cards import Card
 from vaak.core import EngineInfo, Voice
@@ -46,9 +47,13 @@ async def start_snac_lm(card: Card, launch: Launch, voice: Voice, clones: bool) 
         log.info("Starting vLLM on %s. This can take minutes", card.repository)
         try:
             arguments = launch.engine_arguments(weights, streams)
-            source = await vllm_tokens.VllmTokens.start(arguments, settings.vaak_stall_seconds)
+            source = await vllm_tokens.VllmTokens.start(
+                arguments, settings.vaak_stall_seconds, launch.adapters
+            )
             undo.push_async_callback(source.aclose)
-            await warm_up(source, prompter, voice, card.sampling)
+            adapted = {each.adapter: each for each in card.presets() if each.adapter}
+            for each in (voice, *adapted.values()):
+                await warm_up(source, prompter, replace(each, layout=voice.layout), card.sampling)
             rates = await token_rate.measure_rates(source, card.sampling, min(capacity, streams))
         except Exception as error:
             cause = explain_failure(error, launch)

@@ -11,11 +11,13 @@ from typing import Any
 
 from vllm import AsyncEngineArgs, AsyncLLMEngine, SamplingParams
 from vllm.inputs import tokens_input
+from vllm.lora.request import LoRARequest
 from vllm.model_executor.layers.quantization import QUANTIZATION_METHODS
 from vllm.sampling_params import RequestOutputKind
 from vllm.v1.attention.backends.registry import AttentionBackendEnum
 
 from vaak.core import Sampling
+from vaak.engines.snac_lm.adapters import Adapter
 from vaak.engines.snac_lm.engine import STOPS
 from vaak.engines.snac_lm.ids import CODES, SLOTS
 from vaak.errors import BadInput, GenerationFailed
@@ -51,8 +53,12 @@ def sampling_values(sampling: Sampling) -> dict[str, float]:
 
 
 class VllmTokens:
-    def __init__(self, engine: Any, stall_seconds: float) -> None:
+    def __init__(self, engine: Any, stall_seconds: float, adapters: Sequence[Adapter] = ()) -> None:
         self._engine, self._stall_seconds = engine, stall_seconds
+        self._adapters = {
+            each.source: LoRARequest(each.source, number, str(each.folder))
+            for number, each in enumerate(adapters, start=1)
+        }
         self.context_length: int = engine.model_config.max_model_len
         self.dtype = str(engine.model_config.dtype).removeprefix("torch.")
         self._waiting = 0
@@ -61,12 +67,14 @@ class VllmTokens:
         self._owed_since: float | None = None
 
     @classmethod
-    async def start(cls, arguments: dict[str, Any], stall_seconds: float) -> VllmTokens:
+    async def start(
+        cls, arguments: dict[str, Any], stall_seconds: float, adapters: Sequence[Adapter] = ()
+    ) -> VllmTokens:
         # Built off the loop, vLLM starts its output task on the loop of the first request.
         engine = await asyncio.to_thread(
             AsyncLLMEngine.from_engine_args, AsyncEngineArgs(**arguments)
         )
-        return cls(engine, stall_seconds)
+        return cls(engine, stall_seconds, adapters)
 
     async def generate(
         self,
@@ -75,6 +83,7 @@ class VllmTokens:
         seed: int | None,
         urgent: bool,
         stops: Sequence[int] = STOPS,
+        adapter: str | None = None,
         is_probe: bool = False,
     ) -> AsyncGenerator[Sequence[int], None]:
         parameters = SamplingParams(
@@ -89,6 +98,7 @@ class VllmTokens:
             tokens_input(list(prompt)),
             parameters,
             uuid.uuid4().hex,
+            lora_request=self._adapters[adapter] if adapter else None,
             priority=URGENT_PRIORITY if urgent else LOOK_AHEAD_PRIORITY,
         )
         self._waiting += 1

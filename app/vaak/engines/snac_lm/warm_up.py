@@ -30,7 +30,7 @@ async def warm_up(source: TokenSource, prompter: Prompter, voice: Voice, card: S
     async def speaks(voice: Voice) -> bool:
         for _ in range(_ATTEMPTS):
             parser, prompt = FrameParser(), prompter.prompt(TEXT, voice)
-            async for delta in source.generate(prompt, sampling, None, urgent=True):
+            async for delta in source.generate(prompt, sampling, None, True, adapter=voice.adapter):
                 parser.push(delta)
             if parser.intact > parser.damaged:
                 return True
@@ -44,7 +44,7 @@ async def warm_up(source: TokenSource, prompter: Prompter, voice: Voice, card: S
                 f"it does not speak in the {voice.layout} layout. Set VAAK_LAYOUT={layout}, in "
                 "which it does, and compare them all with `vaak doctor --listen`"
             )
-    raise ModelUnavailable(_NONSENSE)
+    raise ModelUnavailable(f"{_NONSENSE} with {voice.adapter}" if voice.adapter else _NONSENSE)
 
 
 def explain_failure(error: Exception, launch: Launch) -> str:

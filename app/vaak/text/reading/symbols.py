@@ -67,6 +67,8 @@ def separator(found: Match, wording: Wording) -> str:
     | (?<=[\w ])\+(?=[\w ]) | (?<=\d)\+ | \+(?=\p{Sc}?\d)""")
 def sign(found: Match, wording: Wording) -> str | None:
     patterns, written = wording.patterns, found[0]
+    if found.string.startswith(("$(", "${"), found.start()):
+        return None  # A shell's or a template's, and not money.
     if written in wording.currencies:
         return currency_name(written, wording).rpartition("|")[2]
     if written == "%":

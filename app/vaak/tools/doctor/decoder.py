@@ -28,7 +28,7 @@ async def compare_decoders(synthesizer: Synthesizer, voice: Voice) -> Finding:
     engine, parser, frames = cast(SnacLmEngine, model.engine), FrameParser(), []
     prompt = engine.prompter.prompt(texts_for(voice)[0], voice)
     sampling = Sampling(max_tokens=7 * 36).over(model.card.sampling)
-    async for delta in engine.source.generate(prompt, sampling, None, urgent=True):
+    async for delta in engine.source.generate(prompt, sampling, None, True, adapter=voice.adapter):
         frames += parser.push(delta)
     if not frames:
         return Finding(

@@ -1,58 +1,108 @@
-"""Speaks phrases in parallel onto the disk, then joins them in order. Memory holds only a few."""
+"""Speaks phrases in parallel onto the disk. Memory holds only a few."""
 
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 
 from vaak.asr.compare import Verdict, is_wrong, verify
-from vaak.audio.encode import Encoder
-from vaak.audio.loudness import level
-from vaak.core import SAMPLE_RATE, Samples, silence
-from vaak.errors import StorageFailed
+from vaak.core import Samples
+from vaak.errors import BadInput, StorageFailed
 from vaak.options import Options
 from vaak.synthesis.segment_job import derive_seed
 from vaak.synthesis.speech import faults_in
 from vaak.synthesis.synthesizer import Synthesizer
 from vaak.tools.narration.phrases import Phrase
-from vaak.tools.narration.takes import TakeCache, TakeInfo
+from vaak.tools.narration.takes import ChosenTakes, TakeFolder, TakeInfo
 
-_MOST_AT_ONCE = 32
-_LAST_PAUSE = 0.3
-
-
-@dataclass(frozen=True, slots=True)
-class PlacedPhrase:
-    phrase: Phrase
-    start: float
-    end: float
-    take: TakeInfo
-    wrong: bool
+_MOST_AT_ONCE = 200
+# Far from the numbers of retakes, so that a phrase which is redone never repeats one.
+_FIRST_REDO = 1000
 
 
 class Narrator:
     def __init__(
-        self, synthesizer: Synthesizer, options: Options, *, check: bool, retakes: int
+        self,
+        synthesizer: Synthesizer,
+        options: Options,
+        phrases: Sequence[Phrase],
+        chosen: ChosenTakes,
+        *,
+        check: bool,
+        retakes: int,
     ) -> None:
+        self.phrases = phrases
+        self.spoken = 0
         self._synthesizer = synthesizer
-        self._options = options
+        self._options = options.model_copy(update={"word_timestamps": True, "cache": False})
         self._check = check
         self._retakes = retakes
-        self._takes = TakeCache(synthesizer.settings.vaak_cache_dir / "narration")
-        self.spoken = 0
+        self._chosen = chosen
+        self._takes = TakeFolder(synthesizer.settings.vaak_cache_dir / "narration")
+        # A sentence that comes twice has one take in the cache, but is redone in one place only.
+        counts: Counter[str] = Counter()
+        self._names = []
+        for phrase in phrases:
+            counts[phrase.key] += 1
+            self._names.append(f"{phrase.key}-{counts[phrase.key]}")
 
-    async def record(self, phrases: Sequence[Phrase], on_phrase: Callable[[], object]) -> None:
-        waiting, begun = iter(phrases), set()
+    def take(self, index: int) -> tuple[TakeInfo, Samples]:
+        found = self._chosen.load(self._names[index]) or self._takes.load(self.phrases[index].key)
+        if found is None:
+            raise StorageFailed("A finished phrase left the cache. Run the command again.")
+        return found
+
+    def forget_old_takes(self) -> None:
+        self._takes.forget_old()
+
+    async def record(self, on_phrase: Callable[[], object]) -> None:
+        begun: set[str] = set()
+
+        async def record_one(index: int) -> None:
+            phrase, name = self.phrases[index], self._names[index]
+            if chosen := await asyncio.to_thread(self._chosen.load, name):
+                await self._keep_chosen(index, *chosen, is_new=False)
+            elif phrase.key not in begun:
+                begun.add(phrase.key)
+                await self._record(phrase)
+            on_phrase()
+
+        await self._in_parallel(record_one, range(len(self.phrases)))
+
+    async def redo(self, indexes: Collection[int]) -> None:
+        for index in indexes:
+            model = self._synthesizer.registry.model_of(self.phrases[index].delivery.voice)
+            if model.backend.is_deterministic:
+                raise BadInput(
+                    f"--redo: every take by {model.name} is the same, so phrase {index + 1} cannot "
+                    "differ. Change its words, its punctuation or its pronunciation."
+                )
+
+        async def redo_one(index: int) -> None:
+            redone = self.take(index)[0].redone + 1
+            seed = derive_seed(self._options.seed, index, _FIRST_REDO + redone)
+            info, samples = await self._render(self.phrases[index], {"seed": seed})
+            info.redone = redone
+            await self._keep_chosen(index, info, samples, is_new=True)
+
+        await self._in_parallel(redo_one, indexes)
+
+    def is_wrong(self, info: TakeInfo) -> bool:
+        return is_wrong(self._judged(info), info.warnings)
+
+    async def _in_parallel(
+        self, action: Callable[[int], Awaitable[None]], indexes: Iterable[int]
+    ) -> None:
+        waiting = iter(indexes)
 
         async def work() -> None:
-            for phrase in waiting:
-                if phrase.key not in begun:
-                    begun.add(phrase.key)
-                    await self._record(phrase)
-                on_phrase()
+            for index in waiting:
+                await action(index)
 
-        lanes = min(_MOST_AT_ONCE, max(2, self._synthesizer.registry.default.engine.info.capacity))
+        # One more than the engine carries, as each lane also spends time on the disk.
+        loaded = (model.engine for model in self._synthesizer.registry if model.is_loaded)
+        lanes = min(_MOST_AT_ONCE, 1 + max(engine.info.capacity for engine in loaded))
         try:
             async with asyncio.TaskGroup() as group:
                 for _ in range(lanes):
@@ -60,26 +110,15 @@ class Narrator:
         except ExceptionGroup as failures:
             raise failures.exceptions[0] from None
 
-    def assemble(
-        self, phrases: Sequence[Phrase], encoder: Encoder, lufs: float
-    ) -> Iterator[PlacedPhrase]:
-        position = 0
-        for phrase in phrases:
-            if (take := self._takes.load(phrase.key)) is None:
-                raise StorageFailed("A finished phrase left the cache. Run the command again.")
-            is_heard = position or phrase.segments[0].follows_break
-            pause = silence(round(phrase.pause * SAMPLE_RATE) if is_heard else 0)
-            samples = level(take[1], lufs)
-            encoder.push(pause)
-            encoder.push(samples)
-            start, position = position + len(pause), position + len(pause) + len(samples)
-            times = start / SAMPLE_RATE, position / SAMPLE_RATE
-            yield PlacedPhrase(phrase, *times, take[0], self._is_wrong(take[0]))
-        encoder.push(silence(round((phrases[-1].closing_break or _LAST_PAUSE) * SAMPLE_RATE)))
-        self._takes.forget_old()
-
-    def _is_wrong(self, info: TakeInfo) -> bool:
-        return is_wrong(self._judged(info), info.warnings)
+    async def _keep_chosen(
+        self, index: int, info: TakeInfo, samples: Samples, is_new: bool
+    ) -> None:
+        """It is heard back like any other, but never replaced."""
+        is_unheard = self._check and info.heard_by != self._synthesizer.settings.vaak_asr_model
+        if is_unheard:
+            await self._hear(self.phrases[index], info, samples)
+        if is_unheard or is_new:
+            await asyncio.to_thread(self._chosen.save, self._names[index], info, samples)
 
     async def _record(self, phrase: Phrase) -> None:
         """The best take so far is always on the disk."""
@@ -90,7 +129,7 @@ class Narrator:
         if self._check and best[0].heard_by != self._synthesizer.settings.vaak_asr_model:
             await self._hear(phrase, *best)
             await asyncio.to_thread(self._takes.save, phrase.key, *best)
-        while self._is_wrong(best[0]) and (takes := best[0].takes) <= self._retakes:
+        while self.is_wrong(best[0]) and (takes := best[0].takes) <= self._retakes:
             retake = await self._speak(phrase, takes)
             if self._check:
                 await self._hear(phrase, *retake)
@@ -103,7 +142,7 @@ class Narrator:
         """A take that Whisper cannot judge never replaces one that it has."""
         new, old = self._judged(retake), self._judged(wrong)
         if old is None:
-            return not self._is_wrong(retake)
+            return not self.is_wrong(retake)
         return new is not None and _rank(new) < _rank(old)
 
     def _judged(self, info: TakeInfo) -> Verdict | None:
@@ -111,15 +150,22 @@ class Narrator:
         return verdict if verdict and verdict.status != "not verified" else None
 
     async def _speak(self, phrase: Phrase, attempt: int) -> tuple[TakeInfo, Samples]:
-        options = self._options
-        if attempt:
-            # Kokoro draws no noise, so only a slightly different pace gives it another take.
-            pace = min(4, max(0.25, options.speed * (0.97 if attempt % 2 else 1.03)))
-            changes = {"seed": derive_seed(options.seed, 0, attempt), "speed": pace}
-            options = options.model_copy(update=changes)
-        speech = await self._synthesizer.render(phrase.to_speak, "", options)
+        if not attempt:
+            return await self._render(phrase, {})
+        # Kokoro draws no noise, so only a slightly different pace gives it another take.
+        pace = self._options.speed * (0.97 if attempt % 2 else 1.03)
+        return await self._render(
+            phrase, {"seed": derive_seed(self._options.seed, 0, attempt), "speed": pace}
+        )
+
+    async def _render(self, phrase: Phrase, changes: dict[str, object]) -> tuple[TakeInfo, Samples]:
+        options = self._options.model_copy(update=changes)
+        speech = await self._synthesizer.render(phrase.to_speak, phrase.spoken, options)
         self.spoken += 1
-        return TakeInfo(length=len(speech.samples), warnings=faults_in(speech)), speech.samples
+        times = [(word.start, word.end) for word in speech.words]
+        return TakeInfo(
+            length=len(speech.samples), warnings=faults_in(speech), word_times=times
+        ), speech.samples
 
     async def _hear(self, phrase: Phrase, info: TakeInfo, samples: Samples) -> None:
         info.verdict = await verify(

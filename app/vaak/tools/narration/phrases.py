@@ -9,19 +9,28 @@ import hashlib
 from dataclasses import dataclass, replace
 
 from vaak.cards import Card
+from vaak.core import TimedText
 from vaak.errors import BadInput
 from vaak.options import Options
 from vaak.synthesis.synthesizer import Synthesizer
+from vaak.text.languages import languages
+from vaak.text.mapped import MappedText
 from vaak.text.packing import NARRATION
 from vaak.text.segment import Delivery, Segment
+from vaak.tools.books.book import Book
 
 
 @dataclass(frozen=True, slots=True)
 class Phrase:
-    """One segment, or the several of a long sentence. `key` changes whenever its sound would."""
+    """One segment, or the several of a long sentence. `key` changes whenever its sound would.
+
+    Its spans are places in `script`. In a dub, it belongs to a `cue`.
+    """
 
     segments: list[Segment]
     key: str
+    script: str
+    cue: TimedText | None = None
 
     @property
     def written(self) -> str:
@@ -29,12 +38,17 @@ class Phrase:
 
     @property
     def spoken(self) -> str:
-        return " ".join(segment.text for segment in self.to_speak)
+        return " ".join(segment.text for segment in self.segments if segment.text)
 
     @property
     def to_speak(self) -> list[Segment]:
-        """Without the breaks around it, which are no part of a take."""
-        return [replace(each, follows_break=False) for each in self.segments if each.text]
+        """Without the breaks around it, which are no part of a take. Its spans are in `spoken`."""
+        segments, start = [], 0
+        for segment in filter(lambda each: each.text, self.segments):
+            spoken = MappedText.as_written(segment.text, start)
+            segments.append(replace(segment, spoken=spoken, follows_break=False))
+            start += len(spoken) + 1
+        return segments
 
     @property
     def closing_break(self) -> float:
@@ -49,22 +63,40 @@ class Phrase:
         return self.segments[0].pause
 
 
-async def phrases_of(script: str, synthesizer: Synthesizer, options: Options) -> list[Phrase]:
+async def phrases_of(book: Book, synthesizer: Synthesizer, options: Options) -> list[Phrase]:
     """Every voice is found here, so a misspelt one stops the run before anything is spoken."""
+    if book.cues:
+        # The whole text chooses the voice, so that a cue of one English word does not change it.
+        voice, language = await synthesizer.router.route(options, book.text)
+        if synthesizer.router.follows_text(options):
+            options = options.model_copy(
+                update={
+                    "voice": voice.id,
+                    "language": language if language in languages() else None,
+                }
+            )
+    phrases: list[Phrase] = []
+    for cue in book.cues or [None]:
+        script = cue.text if cue else book.text
+        if cue and not any(map(str.isalnum, script)):
+            continue
+        plan = await synthesizer.plan(script, options, NARRATION, downloads=True)
+        for segments in _sentences(plan.segments):
+            card = synthesizer.registry.model_of(segments[0].delivery.voice).card
+            phrases.append(Phrase(segments, _key(segments, card, options), script, cue))
+    if not phrases:
+        raise BadInput("The script has no words to speak.")
+    return phrases
+
+
+def _sentences(segments: list[Segment]) -> list[list[Segment]]:
     sentences: list[list[Segment]] = []
-    for segment in (await synthesizer.plan(script, options, NARRATION, downloads=True)).segments:
+    for segment in segments:
         if sentences and (segment.continues or not segment.text):
             sentences[-1].append(segment)
-        else:
+        elif segment.text:
             sentences.append([segment])
-    if not sentences or not sentences[0][0].text:
-        raise BadInput("The script has no words to speak.")
-
-    def phrase(segments: list[Segment]) -> Phrase:
-        card = synthesizer.registry.model_of(segments[0].delivery.voice).card
-        return Phrase(segments, _key(segments, card, options))
-
-    return [phrase(segments) for segments in sentences]
+    return sentences
 
 
 def _key(segments: list[Segment], card: Card, options: Options) -> str:
@@ -77,10 +109,12 @@ def _key(segments: list[Segment], card: Card, options: Options) -> str:
         "svara" if reference else voice.layout,  # Cloning has one layout.
         card.sampling,
         (reference.frames, reference.transcript) if reference else voice.speaker,
-        options.speed,
+        segments[0].delivery.pace(options.speed),
         options.seed,
     )
     spoken = " ".join(segment.text for segment in segments if segment.text)
     if voice.borrowed_from:  # One speaker says the same letters differently in each language.
         spoken = f"{voice.language}: {spoken}"
+    if voice.adapter or card.command:
+        spoken = f"{voice.adapter or (card.command, voice.language)}: {spoken}"
     return hashlib.sha256(repr((sound, spoken, style)).encode()).hexdigest()

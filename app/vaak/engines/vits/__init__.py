@@ -1,0 +1,1 @@
+"""Checkpoints in transformers' VITS format, such as MMS-TTS."""

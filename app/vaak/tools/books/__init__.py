@@ -1,0 +1,1 @@
+"""Books, documents and subtitles, as the scripts that are narrated."""

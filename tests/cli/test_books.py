@@ -1,0 +1,94 @@
+"""Books in, and audiobooks out."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import books
+from tests.support.fakes import ToneEngine
+from tests.support.signals import decoded, tone
+
+LOCK = '<encryption><CipherReference URI="b/c9.xhtml"/></encryption>'
+
+
+def probe(path):
+    shown = ["-show_chapters", "-show_format", "-show_streams"]
+    return json.loads(
+        subprocess.check_output(["ffprobe", "-v", "error", "-of", "json", *shown, path])
+    )
+
+
+def narrate(run, name, data, *flags):
+    Path(name).write_bytes(data)
+    engine = ToneEngine(lambda _: [tone(1)])
+    result = run("speak", name, "--report", "r.json", *flags, engine=engine)
+    assert result.code == 0, result.err
+    return json.loads(Path("r.json").read_text())["phrases"]
+
+
+@pytest.mark.parametrize("kind", ["epub", "docx", "html", "pdf"])
+def test_a_book_is_read_in_order_and_without_its_furniture(run, kind):
+    phrases = narrate(run, f"book.{kind.upper()}", getattr(books, kind)(), "-o", "out.m4b")
+    assert [phrase["expected"] for phrase in phrases] == books.SPOKEN
+    found = probe("out.m4b")
+    tags = found["format"]["tags"]
+    assert (tags["title"], tags["artist"]) == (books.TITLE, books.AUTHOR)
+    assert [each["tags"]["title"] for each in found["chapters"]] == list(books.CHAPTERS)
+    assert books.SPOKEN[-1] in run("text", f"book.{kind.upper()}").out
+
+
+@pytest.mark.parametrize("suffix", ["m4b", "m4a", "mp3"])
+def test_chapters_cover_and_bit_rate(run, suffix):
+    phrases = narrate(run, "b.epub", books.epub(), "-o", f"out.{suffix}", "--bit-rate", "32k")
+    found = probe(f"out.{suffix}")
+    first, second = found["chapters"]
+    assert (float(first["start_time"]), first["end_time"]) == (0, second["start_time"])
+    assert phrases[1]["end"] <= float(second["start_time"]) <= phrases[2]["start"] + 0.001
+    streams = {each["codec_type"]: each for each in found["streams"]}
+    assert (streams["video"]["disposition"]["attached_pic"], streams["video"]["width"]) == (1, 60)
+    assert int(streams["audio"]["bit_rate"]) <= 34_000
+
+
+def test_split_files_add_up_to_the_whole(run):
+    narrate(run, "b.epub", books.epub(), "-o", "all.wav")
+    narrate(run, "b.epub", books.epub(), "-o", "part.wav", "--split", "--subtitles", "part.srt")
+    parts = [len(decoded(Path(f"part-0{n}.wav").read_bytes())) for n in (1, 2)]
+    assert sum(parts) == len(decoded(Path("all.wav").read_bytes()))
+    assert Path("part-02.srt").read_text().splitlines()[2] == "The Island"
+
+
+def test_the_voice_follows_the_books_language_unless_one_is_named(run):
+    book = books.epub({"एक": "नदी पार."}, language="mr-IN")
+    assert narrate(run, "b.epub", book, "-o", "a.wav")[0]["voice"] == "mr_female"
+    assert (
+        narrate(run, "b.epub", book, "-o", "a.wav", "--voice", "hi_male")[0]["voice"] == "hi_male"
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "cause"),
+    [
+        ("b.pdf", lambda: books.pdf(is_scanned=True), "no text layer"),
+        ("b.pdf", lambda: books.pdf(password="secret"), "is locked"),
+        ("b.pdf", lambda: books.pdf()[:300], "is damaged"),
+        ("b.epub", lambda: books.epub(extra={"META-INF/encryption.xml": LOCK}), "is locked"),
+        ("b.epub", lambda: books.epub()[:-100], "is damaged"),
+        ("b.epub", lambda: books.epub(extra={"big.xhtml": bytes(65 << 20)}), "limit of 64 MiB"),
+        ("b.docx", lambda: b"Plain text", "is damaged"),
+        ("b.docx", books.epub, "is damaged"),
+        ("b.srt", lambda: b"Plain text", "has no cues"),
+    ],
+)
+def test_a_book_that_cannot_be_read_has_its_cause_named(run, name, make, cause):
+    Path(name).write_bytes(make())
+    result = run("text", name)
+    assert (result.code, cause in result.err) == (2, True), result.err
+
+
+def test_a_missing_extra_is_named(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "vaak.tools.books.epub", None)
+    Path("b.epub").write_bytes(books.epub())
+    assert "pip install '.[books]'" in run("text", "b.epub").err
