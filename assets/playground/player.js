@@ -6,6 +6,7 @@ const PEAK_SAMPLES = 240;
 
 export class Player {
   #canvas;
+  #onMove;
   #context = null;
   #pieces = [];
   #peaks = [];
@@ -13,8 +14,10 @@ export class Player {
   #samples = 0;
   #endsAt = 0;
 
-  constructor(canvas) {
+  // `onMove` is told the second that is being heard, or null once playing stops.
+  constructor(canvas, onMove) {
     this.#canvas = canvas;
+    this.#onMove = onMove;
     new ResizeObserver(() => this.#draw()).observe(canvas);
   }
 
@@ -22,15 +25,34 @@ export class Player {
     return this.#samples / RATE;
   }
 
-  // Call it from a click or a key press: browsers allow sound only then.
+  get isPlaying() {
+    return this.#unheard > 0;
+  }
+
+  get #unheard() {
+    return this.#context ? Math.max(0, this.#endsAt - this.#context.currentTime) : 0;
+  }
+
   start() {
+    [this.#pieces, this.#peaks, this.#odd, this.#samples] = [[], [], new Uint8Array(), 0];
+    this.playFrom(0);
+  }
+
+  // Call it from a click or a key press: browsers allow sound only then.
+  playFrom(seconds) {
     this.stop();
-    [this.#pieces, this.#peaks, this.#odd] = [[], [], new Uint8Array()];
-    this.#samples = this.#endsAt = 0;
+    this.#endsAt = 0;
     const context = (this.#context = new AudioContext({ sampleRate: RATE }));
+    let skipped = Math.round(seconds * RATE);
+    for (const piece of this.#pieces) {
+      if (skipped < piece.length) this.#schedule(piece.subarray(Math.max(0, skipped)));
+      skipped -= piece.length;
+    }
     const animate = () => {
       this.#draw();
-      if (this.#context === context) requestAnimationFrame(animate);
+      if (this.#context !== context) return;
+      this.#onMove(Math.max(seconds, this.seconds - this.#unheard));
+      requestAnimationFrame(animate);
     };
     animate();
   }
@@ -43,42 +65,40 @@ export class Player {
     this.#odd = joined.slice(pcm.byteLength);
     if (!pcm.length) return;
 
-    const context = this.#context;
-    const buffer = context.createBuffer(1, pcm.length, RATE);
-    const samples = buffer.getChannelData(0);
-    pcm.forEach((value, index) => {
-      samples[index] = value / 32768;
+    const samples = Float32Array.from(pcm, (value) => value / 32768);
+    samples.forEach((value, index) => {
       const peak = Math.floor((this.#samples + index) / PEAK_SAMPLES);
-      this.#peaks[peak] = Math.max(this.#peaks[peak] ?? 0, Math.abs(samples[index]));
+      this.#peaks[peak] = Math.max(this.#peaks[peak] ?? 0, Math.abs(value));
     });
-    const source = new AudioBufferSourceNode(context, { buffer });
-    source.connect(context.destination);
-    if (this.#endsAt <= context.currentTime) this.#endsAt = context.currentTime + HEAD_START;
-    source.start(this.#endsAt);
-    this.#endsAt += buffer.duration;
-    this.#samples += pcm.length;
-    this.#pieces.push(pcm);
+    this.#samples += samples.length;
+    this.#pieces.push(samples);
+    this.#schedule(samples);
   }
 
-  // Resolves when all that was pushed has been heard, or playing is stopped.
+  // Resolves to true when all that was pushed has been heard, or to false if playing is stopped.
   async played() {
     const context = this.#context;
-    while (context && this.#context === context && context.currentTime < this.#endsAt) {
+    while (this.#context === context && this.isPlaying) {
       await new Promise((resolve) => setTimeout(resolve, 50));
     }
+    return context !== null && this.#context === context;
   }
 
   stop() {
     this.#context?.close();
     this.#context = null;
+    this.#onMove(null);
   }
 
-  wav() {
-    const size = 2 * this.#samples;
-    const words = (...values) => new Uint32Array(values);
-    const monoPcm16 = words(16, 0x10001, RATE, 2 * RATE, 0x100002);
-    const header = ["RIFF", words(36 + size), "WAVEfmt ", monoPcm16, "data", words(size)];
-    return new Blob([...header, ...this.#pieces], { type: "audio/wav" });
+  #schedule(samples) {
+    const context = this.#context;
+    const buffer = context.createBuffer(1, samples.length, RATE);
+    buffer.copyToChannel(samples, 0);
+    const source = new AudioBufferSourceNode(context, { buffer });
+    source.connect(context.destination);
+    if (this.#endsAt <= context.currentTime) this.#endsAt = context.currentTime + HEAD_START;
+    source.start(this.#endsAt);
+    this.#endsAt += buffer.duration;
   }
 
   #draw() {
@@ -93,8 +113,7 @@ export class Player {
     const bars = Math.floor((width - 2 * margin) / step);
     const perBar = Math.max(1, this.#peaks.length / bars);
     const loudest = this.#peaks.reduce((a, b) => Math.max(a, b), 0.1);
-    const unheard = this.#context ? Math.max(0, this.#endsAt - this.#context.currentTime) : 0;
-    const heardPeaks = ((this.seconds - unheard) * RATE) / PEAK_SAMPLES;
+    const heardPeaks = ((this.seconds - this.#unheard) * RATE) / PEAK_SAMPLES;
     for (let bar = 0; bar < bars; bar++) {
       const peak = Math.max(0, ...this.#peaks.slice(bar * perBar, (bar + 1) * perBar));
       const size = Math.max(2 * scale, (peak / loudest) * (height - 2 * margin));

@@ -7,17 +7,17 @@ const shellQuoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
 export function curl(base, body, keyed) {
   return [
-    `curl ${shellQuoted(`${base}/audio/speech`)}`,
+    `curl --fail-with-body ${shellQuoted(`${base}/audio/speech`)}`,
     ...(keyed ? ['-H "Authorization: Bearer $VAAK_API_KEY"'] : []),
     "-H 'Content-Type: application/json'",
     `-d ${shellQuoted(JSON.stringify(shown(body), null, 2).replaceAll("\n", "\n  "))}`,
-    "-o speech.mp3",
+    `-o speech.${body.response_format}`,
   ].join(" \\\n  ");
 }
 
 export function python(base, body, keyed) {
-  const { input, voice, speed, ...extra } = shown(body);
-  const fields = { model: "tts-1", voice, input, speed };
+  const { input, voice, speed, response_format, ...extra } = shown(body);
+  const fields = { model: "tts-1", voice, input, speed, response_format };
   if (Object.keys(extra).length) fields.extra_body = extra;
   const given = Object.entries(fields).filter(([, value]) => value !== undefined);
   return [
@@ -30,6 +30,6 @@ export function python(base, body, keyed) {
     ")",
     "client.audio.speech.create(",
     ...given.map(([name, value]) => `    ${name}=${JSON.stringify(value)},`),
-    ').write_to_file("speech.mp3")',
+    `).write_to_file("speech.${response_format}")`,
   ].join("\n");
 }

@@ -1,47 +1,25 @@
+"""Speaking, the snippets and the read-along, in real browsers."""
+
 import subprocess
 import sys
 import threading
 
+import pysubs2
 import pytest
 
+from tests.slow.browser import shows
 from tests.support import eventually
-from tests.support.fakes import ToneEngine, hanging
-from tests.support.signals import decoded, recording, rms, tone
+from tests.support.fakes import ToneEngine, hanging, timed_words
+from tests.support.signals import decoded, rms, tone
 from vaak.errors import GenerationFailed
 
 pytestmark = pytest.mark.slow
 
-FLAGS = [
-    *["--disable-background-networking", "--disable-component-update", "--disable-quic"],
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    *["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"],
-]
 
-
-@pytest.fixture
-def visit(program, serve):
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        path = program("chromium", "chromium-browser", "google-chrome")
-        page, problems = playwright.chromium.launch(executable_path=path, args=FLAGS).new_page(), []
-        page.on("pageerror", lambda error: problems.append(error))
-
-        def visit(engine, **settings):
-            server = serve(engine, **settings)
-            own = (server.url, "blob:")
-            page.on("request", lambda r: r.url.startswith(own) or problems.append(r.url))
-            page.goto(server.url)
-            page.wait_for_selector("#spoken li, #error:visible")
-            return page
-
-        yield visit
-        assert not problems
-
-
-def shows(page, selector, text):
-    page.locator(selector, has_text=text).first.wait_for()
-    return True
+def downloaded(page, button):
+    with page.expect_download() as download:
+        page.click(button)
+    return download.value.suggested_filename, download.value.path().read_bytes()
 
 
 def test_it_speaks_as_it_streams_and_downloads_the_same_audio(visit):
@@ -61,9 +39,15 @@ def test_it_speaks_as_it_streams_and_downloads_the_same_audio(visit):
     go_on.set()
     assert shows(page, "#status", "Done")
     assert (engine.asked[0].voice.id, engine.asked[0].style) == ("ta_male", "happy")
-    with page.expect_download() as download:
-        page.click("#download")
-    samples = decoded(download.value.path().read_bytes())
+    page.get_by_label("Format").select_option("flac")
+    assert shows(page, "#snippet", "-o speech.flac")
+    name, audio = downloaded(page, "#download")
+    assert (name, audio[:4], len({each.seed for each in engine.asked})) == (
+        "speech.flac",
+        b"fLaC",
+        1,
+    )
+    samples = decoded(audio)
     assert (len(samples), rms(samples)) == (0.4 * 24000, pytest.approx(rms(tone(1)), rel=0.1))
 
 
@@ -97,13 +81,17 @@ def test_user_text_stays_text_in_the_page_and_in_both_snippets(visit, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["speech.mp3"]
 
 
-def test_a_key_is_asked_for_and_errors_appear_in_words(visit):
+def test_a_key_is_asked_for_and_errors_appear_in_words(visit, tmp_path):
     page = visit(
         ToneEngine(lambda _: [tone(0.3), 0.2, GenerationFailed("x")]), vaak_api_key="hunter2"
     )
     assert shows(page, "#error", "needs an API key")
+    page.fill("#key", "hunter2\u200b”")
+    assert shows(page, "#error", "That API key is wrong")
     page.fill("#key", "hunter2")
-    page.keyboard.press("Tab")
+    assert shows(page, "#key-status", "accepted")
+    assert shows(page, "#needs-key", "Set VAAK_API_KEY")
+    assert subprocess.run(["sh", "-c", page.text_content("#snippet")], cwd=tmp_path).returncode
     assert shows(page, "#spoken", "rupees")
     assert "hunter2" not in page.text_content("#snippet")
     page.click("#speak")
@@ -113,21 +101,88 @@ def test_a_key_is_asked_for_and_errors_appear_in_words(visit):
     assert shows(page, "#error", "blank")
 
 
-def test_it_clones_from_an_upload_and_from_the_microphone(visit):
-    engine = ToneEngine(lambda _: [tone(0.1)])
+@pytest.mark.parametrize("how", ["enter", "click"])
+def test_a_key_just_typed_is_used_at_once(visit, how):
+    page = visit(ToneEngine(), vaak_api_key="hunter2")
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.fill("#key", "hunter2")
+    if how == "enter":
+        page.keyboard.press("Enter")
+    else:
+        page.click("#speak", delay=800)
+    assert shows(page, "#status", "Done")
+
+
+def test_an_old_preview_or_error_never_stays(visit):
+    page = visit(ToneEngine())
+    page.route("**/v1/**", lambda route: route.abort())
+    page.fill("#text", "Pay 5.")
+    assert shows(page, "#error", "cannot be reached")
+    assert page.locator("#spoken li").count() == 0
+    page.unroute("**/v1/**")
+    page.click("#speak")
+    assert shows(page, "#spoken", "Pay five.")
+    assert page.locator("#error").is_hidden()
+    page.fill("#text", "[voice: nobody] Hello.")
+    assert shows(page, "#error", "nobody")
+    page.fill("#text", "🙂🙂")
+    assert page.locator("#error").is_hidden()
+    page.click("#speak")
+    assert shows(page, "#status", "nothing to say")
+
+
+def test_voices_are_fetched_again_and_back_keeps_text_and_language_together(visit):
+    page = visit(ToneEngine())
+    page.select_option("#language", "hi")
+    page.fill("#text", "मेरा अपना वाक्य।")
+    page.route("**/v1/audio/voices", lambda route: route.abort(), times=1)
+    page.goto(f"{page.url}health")
+    page.go_back()
+    assert shows(page, "#spoken", "अपना")
+    assert (page.input_value("#language"), page.locator("#error").is_hidden()) == ("hi", True)
+
+
+def test_a_frozen_server_gets_a_notice(visit):
+    go_on = threading.Event()
+    page = visit(ToneEngine(lambda _: [go_on, tone(0.2)]))
+    page.click("#speak")
+    assert shows(page, "#notice", "slow to answer")
+    go_on.set()
+    assert shows(page, "#status", "Done")
+    assert page.locator("#notice").is_hidden()
+
+
+def test_words_light_up_play_from_a_click_and_become_subtitles(visit):
+    page = visit(ToneEngine(timed_words))
+    page.fill("#text", "🙂 Pay ₹40 now. Thanks.")
+    page.click("#speak")
+    assert shows(page, "#words [aria-current]", "₹40")
+    assert shows(page, "#status", "Done")
+    assert page.text_content("#words") == "🙂 Pay ₹40 now. Thanks."
+    page.locator("#words span", has_text="Thanks").click()
+    assert page.text_content("#words [aria-current]") == "Thanks."
+    name, data = downloaded(page, "#subtitles")
+    first, second = pysubs2.SSAFile.from_string(data.decode())
+    assert (name, second.text, first.end) == ("speech.srt", "Thanks.", pytest.approx(2000, abs=50))
+
+
+def test_the_examples_do_what_they_say(visit):
+    engine = ToneEngine(lambda _: [tone(0.2)])
     page = visit(engine)
-    page.click("#cloning summary")
-    page.set_input_files(
-        "#upload", {"name": "<b>a.wav", "mimeType": "audio/wav", "buffer": recording(tone(2))}
-    )
-    assert shows(page, "#reference", "<b>a.wav")
+    page.fill("#text", "Hello.")
+    for example in ("a pause", "a second speaker", "a spelt code"):
+        page.get_by_role("button", name=example).click()
     page.click("#speak")
     assert shows(page, "#status", "Done")
-    assert len(engine.asked[0].voice.reference.samples) == 48000
-    page.click("#record")
-    page.wait_for_timeout(3500)
-    page.click("#record")
-    assert shows(page, "#reference", "your recording")
-    page.click("#speak")
-    assert shows(page, "#status", "Done")
-    assert len(engine.asked[-1].voice.reference.samples) not in (0, 48000)
+    assert [each.voice.id for each in engine.asked] == ["en_female", "en_male"]
+    assert "four two" in engine.texts[1].replace(",", "")
+    assert float(page.text_content("#length").split()[0]) >= 1.3
+
+
+def test_borrowed_voices_and_those_to_download_say_so(visit, monkeypatch):
+    monkeypatch.setattr("vaak.hub.Hub.has", lambda *_: False)
+    page = visit(ToneEngine(), vaak_model="piper,kokoro")
+    assert page.locator("#language option").count() == 19
+    page.select_option("#language", "pa")
+    assert shows(page, "#voice-note", "borrowed from Hindi")
+    assert shows(page, "#voice-note", "must be downloaded")

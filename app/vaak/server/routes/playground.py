@@ -7,8 +7,10 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import FileResponse
 
+from vaak.audio.encode import FORMATS
 from vaak.errors import NotFound
 from vaak.files import asset
+from vaak.models.registry import Model
 from vaak.server.service import InjectedService
 from vaak.text.languages import languages
 
@@ -29,16 +31,26 @@ async def page() -> FileResponse:
 
 @router.get("/playground/model.json")
 async def model(service: InjectedService) -> dict[str, Any]:
-    info = service.synthesizer.registry.default.engine.info
+    models = service.synthesizer.registry
+    info = models.default.engine.info
     shown = {"code", "name", "native_name", "sample"}
     return {
         "model": info.model,
         "device": info.device,
-        "clones": info.clones,
+        "clones": any(each.backend.clones for each in models),
         "styles": info.styles,
+        "models": {
+            each.name: {"clones": each.backend.clones, "styles": _styles_of(each)}
+            for each in models
+        },
+        "formats": list(FORMATS),
         "default_voice": service.synthesizer.router.default_voice,
         "languages": [language.model_dump(include=shown) for language in languages().values()],
     }
+
+
+def _styles_of(model: Model) -> tuple[str, ...]:
+    return model.engine.info.styles if model.is_loaded else model.card.styles
 
 
 @router.get("/playground/{name}")

@@ -44,8 +44,20 @@ def _describe(voice: Voice) -> dict[str, Any]:
 async def _listed(request: Request, service: Service) -> list[dict[str, Any]]:
     """Stored voices are real people's, so a caller without a key sees only the presets."""
     known, trusted = service.synthesizer.router, request.scope["vaak.trusted"]
-    voices = await asyncio.to_thread(known.voices) if trusted else known.presets
-    return [_describe(voice) for voice in voices]
+
+    def read_from_disk() -> list[dict[str, Any]]:
+        return [
+            _describe(voice) | {"downloaded": _is_downloaded(voice, service)}
+            for voice in (known.voices() if trusted else known.presets)
+        ]
+
+    return await asyncio.to_thread(read_from_disk)
+
+
+def _is_downloaded(voice: Voice, service: Service) -> bool:
+    return not voice.speaker or service.synthesizer.router.model_of(voice).backend.is_downloaded(
+        voice
+    )
 
 
 @router.get("/v1/voices")

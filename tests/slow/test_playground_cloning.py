@@ -1,0 +1,83 @@
+"""References and stored voices, in real browsers."""
+
+import pytest
+
+from tests.slow.browser import shows
+from tests.support.fakes import ToneEngine
+from tests.support.signals import recording, tone
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def engine():
+    return ToneEngine(lambda _: [tone(0.1)])
+
+
+@pytest.fixture
+def page(visit, engine):
+    page = visit(engine)
+    page.click("#cloning summary")
+    return page
+
+
+def choose(page, name, data=None):
+    file = {"name": name, "mimeType": "audio/wav", "buffer": data or recording(tone(2))}
+    page.set_input_files("#upload", file)
+
+
+def speak(page, engine):
+    page.click("#speak")
+    assert shows(page, "#status", "Done")
+    return engine.asked[-1].voice
+
+
+def test_a_recording_is_cloned_and_its_transcript_goes_with_it(page, engine):
+    page.click("#record")
+    page.wait_for_timeout(3500)
+    page.click("#record")
+    assert shows(page, "#reference", "your recording")
+    page.fill("#transcript", "Old words.")
+    assert speak(page, engine).reference.transcript == "Old words."
+    page.click("#forget")
+    choose(page, "<b>a.wav")
+    assert shows(page, "#reference", "<b>a.wav")
+    assert shows(page, "#needs-reference", "base64")
+    reference = speak(page, engine).reference
+    assert (len(reference.samples), reference.transcript) == (48000, None)
+
+
+def test_a_double_click_makes_one_recording_which_a_file_ends(page):
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.dblclick("#record")
+    assert shows(page, "#record", "Stop recording")
+    choose(page, f"{'long' * 40}.wav")
+    assert shows(page, "#reference", "longlong")
+    assert page.text_content("#record") == "Record"
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+@pytest.mark.parametrize(("size", "cause"), [(100, "fake.mp3"), (11 << 20, "10 MiB")])
+def test_a_refused_file_leaves_no_reference_in_use(page, engine, size, cause):
+    choose(page, "good.wav")
+    assert shows(page, "#reference", "good.wav")
+    choose(page, "fake.mp3", b"a" * size)
+    assert shows(page, "#reference-error", cause)
+    assert "reference_audio" not in page.text_content("#reference-error")
+    assert speak(page, engine).reference is None
+
+
+def test_a_voice_is_saved_used_after_a_reload_and_deleted(page, engine):
+    choose(page, "a.wav")
+    page.fill("#transcript", "A hum.")
+    page.fill("#name", "Asha")
+    page.click("#save")
+    assert shows(page, "#reference", "Saved as")
+    page.reload()
+    assert shows(page, "#spoken", "rupees")
+    assert speak(page, engine).name == "Asha"
+    page.click("#cloning summary")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.click("#delete")
+    assert shows(page, "#reference", "Deleted Asha")
+    assert "Asha" not in page.text_content("#voice")
