@@ -92,3 +92,12 @@ def test_a_missing_extra_is_named(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "vaak.tools.books.epub", None)
     Path("b.epub").write_bytes(books.epub())
     assert "pip install '.[books]'" in run("text", "b.epub").err
+
+
+@pytest.mark.parametrize(
+    ("head", "encoding"), [("", "utf-8"), ("", "utf-16"), ('<meta charset="windows-1252">', "cp1252")]
+)
+def test_a_page_is_utf_8_unless_it_says_otherwise(run, head, encoding):
+    page = f"<html>{head}<p>It cost €40 at the café.</p> Lië Mörä-Viçsäré.</html>"
+    Path("a.html").write_bytes(page.encode(encoding))
+    assert run("text", "a.html").out.startswith("It cost forty euros at the café.")

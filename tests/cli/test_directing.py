@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 from pathlib import Path
 
 import pysubs2
@@ -33,7 +34,7 @@ def speak(run):
         engine = engine or ToneEngine(lambda _: [tone(2)])
         result = run("speak", name, "-o", "out.wav", "--report", "r.json", *flags, engine=engine)
         result.texts = engine.texts
-        if result.code < 2:
+        if Path("r.json").exists():
             result.phrases = json.loads(Path("r.json").read_text())["phrases"]
         return result
 
@@ -93,3 +94,11 @@ def test_a_redone_take_outlasts_edits_and_the_cache(speak, which):
 def test_a_redo_that_cannot_be_done_says_why(speak):
     assert "is not a phrase from 1 to 1" in speak("s.md", "Only one.", "--redo", "2").err
     assert "cannot differ" in speak("s.md", "Only one.", "--redo", "1", "--model", "kokoro").err
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_while_joining_leaves_the_old_output(speak, monkeypatch, number):
+    Path("out.wav").write_text("old")
+    monkeypatch.setattr("vaak.tools.narration.assembly.level", lambda *_: signal.raise_signal(number))
+    assert "interrupted" in speak("s.md", "Only one.").err
+    assert [(path.name, path.read_text()) for path in Path().glob("*out*")] == [("out.wav", "old")]

@@ -56,9 +56,8 @@ class Realtime(Session):
         match event.get("type"):
             case "session.update":
                 output = Body.of(event, "session").output_over(self._output)
-                await self.service.synthesizer.plan(
-                    "", audio_request(output)
-                )  # Refuses a wrong voice.
+                # Refuses a wrong voice.
+                await self.service.synthesizer.plan("", audio_request(output))
                 self._output = output
                 await self._emit("session.updated", session=self._session())
             case "conversation.item.create":

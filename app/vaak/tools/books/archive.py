@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -15,23 +16,7 @@ from vaak.tools.books.book import Unreadable
 MOST_UNPACKED = 1 << 30
 # Pictures are never unpacked, but markup takes many times its size to parse.
 MOST_MARKUP = 64 << 20
-_MEDIA = (
-    ".jpg",
-    ".jpeg",
-    ".png",
-    ".gif",
-    ".webp",
-    ".tif",
-    ".tiff",
-    ".emf",
-    ".mp3",
-    ".mp4",
-    ".m4a",
-    ".ttf",
-    ".otf",
-    ".woff",
-    ".woff2",
-)
+_MEDIA = re.compile(r"(?i)\.(?:jpe?g|png|gif|webp|tiff?|emf|mp[34]|m4a|[ot]tf|woff2?)$")
 LOCKED = "is locked with a password or DRM. Use a copy that is not"
 
 
@@ -42,7 +27,7 @@ def opened(data: bytes) -> Iterator[zipfile.ZipFile]:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             entries = archive.infolist()
             markup = sum(
-                each.file_size for each in entries if not each.filename.lower().endswith(_MEDIA)
+                each.file_size for each in entries if not _MEDIA.search(each.filename)
             )
             if markup > MOST_MARKUP or sum(each.file_size for each in entries) > MOST_UNPACKED:
                 raise Unreadable(

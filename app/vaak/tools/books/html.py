@@ -6,6 +6,7 @@ import warnings
 
 import regex
 from bs4 import BeautifulSoup, Tag, XMLParsedAsHTMLWarning
+from bs4.dammit import EncodingDetector
 from markdownify import MarkdownConverter
 
 from vaak.tools.books.book import Book, Unreadable
@@ -25,7 +26,11 @@ _HEADING = [f"h{level}" for level in range(1, 7)]
 
 def parse(markup: bytes | str) -> BeautifulSoup:
     with warnings.catch_warnings(action="ignore", category=XMLParsedAsHTMLWarning):
-        return BeautifulSoup(markup, "html.parser")
+        if isinstance(markup, str):
+            return BeautifulSoup(markup, "html.parser")
+        # Left to guess, it can take UTF-8 for something else, and drop letters.
+        declared = EncodingDetector.find_declared_encoding(markup, is_html=True)
+        return BeautifulSoup(markup, "html.parser", from_encoding=declared or "utf-8")
 
 
 def as_markdown(page: BeautifulSoup) -> str:
