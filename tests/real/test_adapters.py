@@ -28,6 +28,7 @@ def card_with(miniature, folder, *adapters):
     return str(folder / "tuned.toml")
 
 
+@pytest.mark.slow
 def test_adapters_change_their_own_frames_and_not_their_neighbours(miniature, tmp_path):
     teach(miniature, tmp_path / "asha", "morning", "evening")
     teach(miniature, tmp_path / "ravi", "morning", "happy")

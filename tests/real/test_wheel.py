@@ -47,14 +47,15 @@ def test_the_wheel_speaks_without_torch_and_then_offline(installed):
     assert (svara.returncode, "pip install '.[gpu]'" in svara.stderr) == (3, True)
 
 
-def test_the_readmes_examples_run(installed):
+def test_the_readmes_examples_run(installed, kokoro_voices):
     readme, command = (ROOT / "README.md").read_text(), installed / "env/bin/vaak"
     library, sdk = sorted(
         re.findall(r"```python\n(.*?)```", readme, re.S), key=lambda code: "openai" in code
     )
     subprocess.run([installed / "env/bin/python", "-c", library], cwd=installed, check=True)
     (curl,) = re.findall(r"```sh\n(curl .*?)```", readme, re.S)
-    with running([command, "serve", "--port", "0"], cwd=installed) as server:
+    env = {"VAAK_VOICE_DIR": str(kokoro_voices)}  # For where Piper's Hindi cannot be downloaded.
+    with running([command, "serve", "--port", "0"], env, installed) as server:
         for runner, code in ((sys.executable, sdk), ("sh", curl)):
             code = code.replace("http://localhost:8080", server.url)
             subprocess.run([runner, "-c", code], cwd=installed, check=True)

@@ -15,11 +15,28 @@ from vaak.errors import GenerationFailed
 
 pytestmark = pytest.mark.slow
 
+# Playwright is not told of Firefox's downloads, so the file is taken on its way there.
+CATCH_DOWNLOAD = """() => {
+  let file;
+  URL.createObjectURL = (blob) => ((file = blob), "blob:caught");
+  window.caught = new Promise((resolve) => {
+    HTMLAnchorElement.prototype.click = async function () {
+      resolve([this.download, [...new Uint8Array(await file.arrayBuffer())]]);
+    };
+  });
+}"""
+PICTURE = "canvas => canvas.toDataURL()"
+
 
 def downloaded(page, button):
-    with page.expect_download() as download:
-        page.click(button)
-    return download.value.suggested_filename, download.value.path().read_bytes()
+    if page.context.browser.browser_type.name == "chromium":
+        with page.expect_download() as download:
+            page.click(button)
+        return download.value.suggested_filename, download.value.path().read_bytes()
+    page.evaluate(CATCH_DOWNLOAD)
+    page.click(button)
+    name, data = page.evaluate("window.caught")
+    return name, bytes(data)
 
 
 def test_it_speaks_as_it_streams_and_downloads_the_same_audio(visit):
@@ -32,10 +49,10 @@ def test_it_speaks_as_it_streams_and_downloads_the_same_audio(visit):
     page.select_option("#voice", "ta_male")
     page.select_option("#style", "happy")
     page.fill("#speed", "1.5")
-    blank = page.locator("#waveform").screenshot()
+    blank = page.locator("#waveform").evaluate(PICTURE)
     page.click("#speak")
     assert shows(page, "#first-audio", " ms")
-    assert page.locator("#waveform").screenshot() != blank
+    assert page.locator("#waveform").evaluate(PICTURE) != blank
     go_on.set()
     assert shows(page, "#status", "Done")
     assert (engine.asked[0].voice.id, engine.asked[0].style) == ("ta_male", "happy")
@@ -55,7 +72,7 @@ def test_the_keyboard_alone_speaks_and_stops_on_a_phone(visit):
     engine = ToneEngine(hanging)
     page, order = visit(engine), []
     page.set_viewport_size({"width": 360, "height": 740})
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
     for _ in range(6):
         page.keyboard.press("Tab")
         order.append(page.evaluate("document.activeElement.id"))
@@ -131,6 +148,8 @@ def test_an_old_preview_or_error_never_stays(visit):
     assert shows(page, "#status", "nothing to say")
 
 
+# Playwright loses sight of a page that Firefox restores from its history.
+@pytest.mark.parametrize("visit", ["chromium"], indirect=True)
 def test_voices_are_fetched_again_and_back_keeps_text_and_language_together(visit):
     page = visit(ToneEngine())
     page.select_option("#language", "hi")

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.slow.browser import shows
-from tests.support.fakes import ToneEngine
+from tests.support.fakes import ScriptedTokens, ToneEngine, frames_for, spoken
 from tests.support.signals import recording, tone
 
 pytestmark = pytest.mark.slow
@@ -67,7 +67,10 @@ def test_a_refused_file_leaves_no_reference_in_use(page, engine, size, cause):
     assert speak(page, engine).reference is None
 
 
-def test_a_voice_is_saved_used_after_a_reload_and_deleted(page, engine):
+def test_a_voice_is_saved_used_after_a_reload_and_deleted(visit):
+    source = ScriptedTokens(lambda *_: spoken(frames_for(0, 4)))
+    page = visit(source)
+    page.click("#cloning summary")
     choose(page, "a.wav")
     page.fill("#transcript", "A hum.")
     page.fill("#name", "Asha")
@@ -75,7 +78,9 @@ def test_a_voice_is_saved_used_after_a_reload_and_deleted(page, engine):
     assert shows(page, "#reference", "Saved as")
     page.reload()
     assert shows(page, "#spoken", "rupees")
-    assert speak(page, engine).name == "Asha"
+    page.click("#speak")
+    assert shows(page, "#status", "Done")
+    assert "A hum." in source.texts[-1]
     page.click("#cloning summary")
     page.on("dialog", lambda dialog: dialog.accept())
     page.click("#delete")

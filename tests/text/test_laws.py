@@ -5,9 +5,11 @@ from hypothesis import strategies as st
 
 from tests.support.planning import segments, texts
 from tests.support.signals import in_pieces
+from vaak.errors import BadInput
 from vaak.text.cuts import best_cut
 from vaak.text.languages import languages
 from vaak.text.mapped import MappedText
+from vaak.text.scripts import INDIAN, LATIN, outside
 
 FRAGMENTS = [
     *" \n\r.,!?।|\"')(<>[]*_#-:/&`0123456789₹%",
@@ -57,13 +59,19 @@ FRAGMENTS = [
 ]
 typed = st.lists(st.sampled_from(FRAGMENTS), max_size=40).map("".join)
 anything = typed | st.text(max_size=60)
+# Other scripts are left out or refused, which test_routing.py covers.
+UNREADABLE = outside(INDIAN | LATIN)
+readable = anything.map(lambda text: UNREADABLE.sub("", text))
 
 
 @settings(max_examples=400)
 @given(anything, st.data(), st.booleans())
 def test_text_in_pieces_gives_what_it_gives_whole(text, data, normalize):
     def planned(pieces):
-        return segments(pieces, "hi", chunk_size=50, normalize=normalize)
+        try:
+            return segments(pieces, "hi", chunk_size=50, normalize=normalize)
+        except BadInput as refusal:
+            return refusal.code
 
     whole = planned([text])
     assert planned(list(data.draw(in_pieces(text)))) == whole
@@ -71,7 +79,7 @@ def test_text_in_pieces_gives_what_it_gives_whole(text, data, normalize):
 
 
 @settings(max_examples=300)
-@given(anything, st.sampled_from(list(languages())))
+@given(readable, st.sampled_from(list(languages())))
 def test_segments_fit_have_a_letter_and_no_digit(text, code):
     for spoken in texts(text, code, chunk_size=50):
         assert len(spoken) <= 50
@@ -81,7 +89,7 @@ def test_segments_fit_have_a_letter_and_no_digit(text, code):
 
 @settings(max_examples=200)
 @given(
-    anything.filter(lambda text: not regex.search("<sad|pause|<break|<sub|say-as", text)),
+    readable.filter(lambda text: not regex.search("<sad|pause|<break|<sub|say-as", text)),
     st.integers(1, 40),
 )
 def test_no_letter_is_lost_between_sentences(text, times):
@@ -92,7 +100,7 @@ def test_no_letter_is_lost_between_sentences(text, times):
 
 
 @settings(max_examples=300)
-@given(anything)
+@given(readable)
 def test_spans_lie_in_the_text_and_in_order(text):
     spans = [word.span for segment in segments(text, "hi") for word in segment.words]
     assert all(0 <= start <= end <= len(text) for start, end in spans)

@@ -153,7 +153,10 @@ class Registry:
         return sum((Counter(dict(engine.batch_sizes())) for engine in loaded), Counter())
 
     async def open(self) -> None:
-        log.info("Speaking with %s, because %s", ", ".join(self._models), self.reason)
+        first, *others = self._models
+        log.info("Speaking with %s, because %s", first, self.reason)
+        if others:
+            log.info("Loading on first use: %s", ", ".join(others))
         for model in self:
             model.is_open = True
         try:
