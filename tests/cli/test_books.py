@@ -95,7 +95,8 @@ def test_a_missing_extra_is_named(run, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("head", "encoding"), [("", "utf-8"), ("", "utf-16"), ('<meta charset="windows-1252">', "cp1252")]
+    ("head", "encoding"),
+    [("", "utf-8"), ("", "utf-16"), ('<meta charset="windows-1252">', "cp1252")],
 )
 def test_a_page_is_utf_8_unless_it_says_otherwise(run, head, encoding):
     page = f"<html>{head}<p>It cost €40 at the café.</p> Lië Mörä-Viçsäré.</html>"

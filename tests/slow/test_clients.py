@@ -65,7 +65,8 @@ async def test_openai_python_async_and_realtime(server):
             await connection.response.create(response=response(TEXT))
             audio = b""
             while (event := await connection.recv()).type != "response.done":
-                audio += base64.b64decode(getattr(event, "delta", ""))
+                if event.type == "response.output_audio.delta":
+                    audio += base64.b64decode(event.delta)
     assert seconds(audio, "pcm") == SECONDS
 
 

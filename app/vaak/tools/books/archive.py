@@ -26,9 +26,7 @@ def opened(data: bytes) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             entries = archive.infolist()
-            markup = sum(
-                each.file_size for each in entries if not _MEDIA.search(each.filename)
-            )
+            markup = sum(each.file_size for each in entries if not _MEDIA.search(each.filename))
             if markup > MOST_MARKUP or sum(each.file_size for each in entries) > MOST_UNPACKED:
                 raise Unreadable(
                     "unpacks to more than the limit of 64 MiB of text, or 1 GiB in all"
