@@ -8,10 +8,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import httpx
 import huggingface_hub
 import huggingface_hub.constants
 from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError, HFValidationError
+
+# The client that it uses, which is not always the package of that name.
+from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 
 from vaak.errors import ModelUnavailable
 from vaak.settings import Settings
