@@ -176,11 +176,6 @@ class CudaEnvironment(BaseSettings):
     cxx: str | None = None
 
 
-def patient_environment() -> dict[str, str]:
-    """For a child on busy cores: its threads sleep, where they would spin for each other."""
-    return {"OMP_WAIT_POLICY": "PASSIVE", **os.environ}
-
-
 def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
     """The cores that this process may really use: its affinity, capped by a container's quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()

@@ -14,7 +14,6 @@ from vaak.engines.onnx.kokoro import Kokoro
 from vaak.engines.onnx.kokoro_network import RewrittenNetwork, open_network
 from vaak.engines.onnx.piper import Piper
 from vaak.engines.onnx.session import in_runs
-from vaak.hub import Hub
 from vaak.settings import Settings
 from vaak.tools.bench import kokoro, piper
 
@@ -22,7 +21,7 @@ pytestmark = pytest.mark.xdist_group("onnx")
 
 
 def piper_files(speaker):
-    return Piper(load_card("piper"), Hub(Settings.load())).fetch(speaker)
+    return Piper(load_card("piper"), Settings.load()).fetch(speaker)
 
 
 @pytest.mark.parametrize("speaker", ["en_US-ljspeech-medium", "en_GB-cori-high"])
@@ -56,7 +55,7 @@ def test_kokoro_keeps_80_db_and_without_a_compiler_runs_as_it_is(
     monkeypatch.setattr(kokoro, "SENTENCE", "Good morning to you.")
     assert 80 < kokoro.race(settings, threads=2, rounds=1)["snr_db"] < 200
     monkeypatch.setenv("CXX", "no-such-compiler")
-    model, _ = Kokoro(load_card("kokoro"), Hub(settings), settings).fetch_model()
+    model, _ = Kokoro(load_card("kokoro"), settings).fetch_model()
     network = open_network(model, settings.vaak_cache_dir, 2)
     inputs = {
         "input_ids": np.array([[0, 50, 83, 0]]),

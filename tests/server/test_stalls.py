@@ -39,8 +39,9 @@ async def test_whispers_worker_is_replaced_after_it_dies_or_freezes(tmp_path, mo
     settings = Settings.load(vaak_asr_model=str(tmp_path), vaak_stall_seconds=1)
     with closing(Transcriber(settings)) as transcriber:
         first = await transcriber._ask("a window")
+        child = transcriber._worker.start()
         os.kill(first, signal.SIGKILL)
-        eventually(lambda: transcriber._worker.poll())
+        eventually(child.poll)
         second = await transcriber._ask("a window")
         os.kill(second, signal.SIGSTOP)
         with pytest.raises(GenerationFailed, match="stalled"):

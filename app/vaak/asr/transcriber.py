@@ -4,9 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import logging
-import pickle
-import subprocess
-import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -21,9 +18,10 @@ from vaak.asr.windows import hear_all
 from vaak.audio.filters import resample
 from vaak.audio.read import decode
 from vaak.core import SAMPLE_RATE, Samples, silence
-from vaak.errors import BadInput, GenerationFailed, ModelUnavailable, VaakError
+from vaak.errors import BadInput, ModelUnavailable, VaakError
 from vaak.hub import Hub
-from vaak.settings import Settings, patient_environment, usable_cores
+from vaak.settings import Settings, usable_cores
+from vaak.worker_process import WorkerProcess
 
 log = logging.getLogger(__name__)
 
@@ -56,9 +54,13 @@ def fetch(settings: Settings) -> Path:
 
 class Transcriber:
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
         self._thread = ThreadPoolExecutor(1, "vaak-hear")
-        self._worker: subprocess.Popen[bytes] | None = None
+        self._worker = WorkerProcess(
+            "Whisper",
+            "vaak.asr.worker",
+            5 * settings.vaak_stall_seconds,  # One window on a slow, busy machine is not a stall.
+            lambda: [str(fetch(settings)), str(usable_cores())],
+        )
 
     def require(self) -> None:
         if not is_installed():
@@ -104,44 +106,7 @@ class Transcriber:
 
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)
-        self._stop_worker()
+        self._worker.close()
 
     async def _ask(self, request: WindowRequest) -> WindowResult:
-        return await asyncio.wrap_future(self._thread.submit(self._ask_worker, request))
-
-    def _ask_worker(self, request: WindowRequest) -> WindowResult:
-        if self._worker is None or self._worker.poll() is not None:
-            arguments = [str(fetch(self._settings)), str(usable_cores())]
-            self._worker = subprocess.Popen(
-                [sys.executable, "-P", "-m", "vaak.asr.worker", *arguments],
-                env=patient_environment(),
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                process_group=0,  # Ctrl-C is for the parent, which then closes us.
-            )
-        worker = self._worker
-        assert worker.stdin and worker.stdout
-        # One window on a slow, busy machine is not a stall.
-        deadline = threading.Timer(5 * self._settings.vaak_stall_seconds, worker.kill)
-        deadline.daemon = True
-        deadline.start()
-        try:
-            pickle.dump(request, worker.stdin)
-            worker.stdin.flush()
-            answer: WindowResult | VaakError = pickle.load(worker.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError) as error:
-            self._stop_worker()
-            raise GenerationFailed(
-                "Whisper's process ended or stalled, and gave no answer."
-            ) from error
-        finally:
-            deadline.cancel()
-        if isinstance(answer, VaakError):
-            raise answer
-        return answer
-
-    def _stop_worker(self) -> None:
-        worker, self._worker = self._worker, None
-        if worker:
-            worker.kill()
-            worker.wait()
+        return await asyncio.wrap_future(self._thread.submit(self._worker.ask, request))

@@ -64,7 +64,7 @@ class PiperBackend(OnnxBackend):
     def _make_model(self) -> OnnxModel:
         from vaak.engines.onnx.piper import Piper
 
-        return Piper(self.card, Hub(self.settings))
+        return Piper(self.card, self.settings)
 
 
 class KokoroBackend(OnnxBackend):
@@ -84,4 +84,4 @@ class KokoroBackend(OnnxBackend):
     def _make_model(self) -> OnnxModel:
         from vaak.engines.onnx.kokoro import Kokoro
 
-        return Kokoro(self.card, Hub(self.settings), self.settings)
+        return Kokoro(self.card, self.settings)

@@ -1,8 +1,9 @@
-"""Phonemes from espeak-ng."""
+"""Phonemes from espeak-ng. An engine calls these functions through its `Phonemizer`."""
 
 from __future__ import annotations
 
 from functools import cache
+from typing import NamedTuple
 
 import regex
 from piper import PhonemeType, PiperConfig, PiperVoice
@@ -14,18 +15,49 @@ _ELLIPSIS = regex.compile(r"(?:…|\.{2,})(?P<goes_on>(?= ?\w))?")
 # sentence at a danda.
 _PLAIN = str.maketrans("[]\0\x01।॥", "()  ..")
 
+# espeak's buffers have fixed sizes. It drops the end of a word or clause that does not fit, and a
+# long row of initials overruns one. Each pattern finds the place at which to break such a thing.
+_IN_LONG_WORD = regex.compile(r"\w{40}\K(?=\w{4})(?<!\p{ccc=Virama})(?!\p{M})")
+_IN_LONG_CLAUSE = regex.compile(r"(?:^|(?<=[,.;:!?] )|\G)(?:(?![,.;:!?] ).){200,}?\K(?= \w)")
+_IN_MANY_INITIALS = regex.compile(r"(?:\b\p{L}\p{M}*+ *+\. *+){15}\p{L}\p{M}*+\K *+\. *+(?=\w)")
+# It says a letter three times at most, and "Z Z Z Z" may be someone's code.
+_IN_REPEATED_LETTER = regex.compile(r"\b(\p{L}) \1 \1\K(?= \1\b)", regex.IGNORECASE)
 
-@cache
-def speller(language: str) -> PiperVoice:
-    """Piper's wrapper holds the one lock on espeak-ng, so all phonemes come through it."""
-    return PiperVoice(None, PiperConfig(0, 1, 0, language, {}, PhonemeType.ESPEAK))
+
+class Alphabet(NamedTuple):
+    """The phonemes that a model was trained on."""
+
+    espeak_voice: str
+    phoneme_type: PhonemeType = PhonemeType.ESPEAK
+    vowel_clusters: frozenset[tuple[str, ...]] = frozenset()
+
+    @classmethod
+    def of(cls, config: PiperConfig) -> Alphabet:
+        return cls(config.espeak_voice, config.phoneme_type, frozenset(config.vowel_clusters or ()))
 
 
-def phonemes(voice: PiperVoice, text: str) -> list[list[str]]:
+def phonemes(alphabet: Alphabet, text: str) -> list[list[str]]:
     """By sentence."""
     plain = _ELLIPSIS.sub(
         lambda found: "." if found["goes_on"] is None else ", ", text.translate(_PLAIN)
     )
-    if voice.config.espeak_voice.startswith("en"):
+    if alphabet.espeak_voice.startswith("en"):
         plain = _LETTER_A.sub("eigh", plain)
-    return [sentence for sentence in voice.phonemize(plain) if sentence]
+    if alphabet.phoneme_type == PhonemeType.ESPEAK:
+        plain = _with_breaks(plain)
+    return [sentence for sentence in _phonemizing_voice(alphabet).phonemize(plain) if sentence]
+
+
+def _with_breaks(text: str) -> str:
+    text = _IN_MANY_INITIALS.sub(", ", text)
+    text = _IN_REPEATED_LETTER.sub(",", text)
+    text = _IN_LONG_WORD.sub(" ", text)
+    return _IN_LONG_CLAUSE.sub(",", text)
+
+
+@cache
+def _phonemizing_voice(alphabet: Alphabet) -> PiperVoice:
+    """It has no session. It is kept because, for some languages, it loads a model of its own."""
+    config = PiperConfig(0, 1, 0, alphabet.espeak_voice, {}, alphabet.phoneme_type)
+    config.vowel_clusters = set(alphabet.vowel_clusters)
+    return PiperVoice(None, config)

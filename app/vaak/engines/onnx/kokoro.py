@@ -15,6 +15,7 @@ from vaak.cards import Card
 from vaak.core import SAMPLE_RATE, Samples, Utterance, Voice
 from vaak.engines.onnx.kokoro_network import Network, open_network
 from vaak.engines.onnx.kokoro_phonemes import ESPEAK_VOICES, sentence_phonemes
+from vaak.engines.onnx.phonemizer import Phonemizer
 from vaak.engines.onnx.session import MOST_PHONEMES, RunSession, in_runs
 from vaak.engines.onnx.word_times import WordClock
 from vaak.errors import ModelUnavailable
@@ -29,9 +30,10 @@ _NAME = re.compile(rf"([{''.join(ESPEAK_VOICES)}])([fm])_[a-z0-9_]{{1,40}}")
 
 
 class Kokoro:
-    def __init__(self, card: Card, hub: Hub, settings: Settings) -> None:
+    def __init__(self, card: Card, settings: Settings) -> None:
         self._repository = card.repository
-        self._hub = hub
+        self._hub = Hub(settings)
+        self._phonemizer = Phonemizer(settings.vaak_stall_seconds)
         self._voice_dir = settings.vaak_voice_dir
         self._cache_dir = settings.vaak_cache_dir
         self.load = lru_cache(64)(self._load)
@@ -72,6 +74,7 @@ class Kokoro:
 
     def _load(self, speaker: str) -> Samples:
         styles = self.styles(speaker)
+        self._phonemizer.start()
         _ = self._model  # Now, and not while a listener waits for its first sentence.
         return styles
 
@@ -85,7 +88,9 @@ class Kokoro:
         voice = utterance.voice
         styles = self.load(voice.speaker)
         network, vocabulary = self._model
-        phonemize = partial(sentence_phonemes, speaker=str(voice.speaker), language=voice.language)
+        phonemize = self._phonemizer.running(
+            partial(sentence_phonemes, speaker=str(voice.speaker), language=voice.language)
+        )
         known = ([p for p in each if p in vocabulary] for each in phonemize(utterance.text))
         # The voice file has a style for each length, and so sets the longest.
         parts = in_runs(known, min(MOST_PHONEMES, len(styles) - 1))
@@ -101,6 +106,9 @@ class Kokoro:
                 seconds = durations[0] * FRAME_SECONDS
                 clock.add_run(seconds[0] - SOUND_LEADS, seconds[1:-1], len(samples) / SAMPLE_RATE)
             yield samples
+
+    def close(self) -> None:
+        self._phonemizer.close()
 
 
 def model_inputs(ids: list[int], styles: Samples) -> dict[str, Any]:

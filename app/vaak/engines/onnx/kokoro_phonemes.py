@@ -28,7 +28,7 @@ _ENGLISH = {
     "ʔn̩": "tᵊn",
     "n̩": "ᵊn",
 }
-_ALPHABETS = {
+_RESPELLINGS = {
     "en-us": _ENGLISH
     | {"oʊ": "O", "ɜːɹ": "ɜɹ", "ɜː": "ɜɹ", "ɪə": "iə", "ː": "", "o": "ɔ", "ɾ": "T", "ʔ": "t"},
     "en": _ENGLISH | {"əʊ": "Q", "eə": "ɛː", "iə": "ɪə"},
@@ -51,10 +51,10 @@ def sentence_phonemes(text: str, speaker: str, language: str) -> list[str]:
 
 
 def _from_espeak(text: str, espeak_voice: str) -> list[str]:
-    alphabet = _ALPHABETS.get(espeak_voice, {})
-    sound = regex.compile(r"\L<sounds>", sounds=list(alphabet) or ["\0"])
-    sentences = map("".join, espeak.phonemes(espeak.speller(espeak_voice), text))
-    return [sound.sub(lambda found: alphabet[found[0]], sentence) for sentence in sentences]
+    respelt = _RESPELLINGS.get(espeak_voice, {})
+    sound = regex.compile(r"\L<sounds>", sounds=list(respelt) or ["\0"])
+    sentences = map("".join, espeak.phonemes(espeak.Alphabet(espeak_voice), text))
+    return [sound.sub(lambda found: respelt[found[0]], sentence) for sentence in sentences]
 
 
 def _borrowed(sentence: str, language: str) -> str:

@@ -15,21 +15,24 @@ from piper import PiperConfig, PiperVoice
 from vaak.audio.filters import resampler
 from vaak.cards import Card
 from vaak.core import SAMPLE_RATE, Samples, Utterance, Voice
-from vaak.engines.onnx.espeak import phonemes
+from vaak.engines.onnx.espeak import Alphabet, phonemes
+from vaak.engines.onnx.phonemizer import Phonemizer
 from vaak.engines.onnx.piper_graph import NOISE_LENGTH
 from vaak.engines.onnx.piper_windows import PiperGraph
 from vaak.engines.onnx.session import MOST_PHONEMES, RunSession, in_runs
 from vaak.engines.onnx.word_times import WordClock
 from vaak.errors import BadInput
 from vaak.hub import Hub
+from vaak.settings import Settings
 
 _NAME = re.compile(r"([a-z]{2,3})_([A-Z]{2})-([\w.-]+)-(x_low|low|medium|high)", re.IGNORECASE)
 LOADED_VOICES = 12
 
 
 class Piper:
-    def __init__(self, card: Card, hub: Hub) -> None:
-        self._repository, self._hub = card.repository, hub
+    def __init__(self, card: Card, settings: Settings) -> None:
+        self._repository, self._hub = card.repository, Hub(settings)
+        self._phonemizer = Phonemizer(settings.vaak_stall_seconds)
         self._open = lru_cache(LOADED_VOICES)(self._open_voice)
 
     def find_voice(self, name: str) -> Voice | None:
@@ -52,29 +55,31 @@ class Piper:
         return self._hub.file(self._repository, f"{stem}.onnx"), config
 
     def load(self, speaker: str) -> tuple[PiperGraph, PiperVoice, int]:
-        """The graph and phonemiser, which a voice's speakers share, and this speaker's number."""
+        """The graph and its config, which a voice's speakers share, and this speaker's number."""
         name, mark, within = speaker.partition("#")
-        graph, speller = self._open(name)
+        graph, piper_voice = self._open(name)
         if not mark:
-            return graph, speller, speller.config.default_speaker_id
-        return graph, speller, _speaker_number(name, within, speller.config.speaker_id_map)
+            return graph, piper_voice, piper_voice.config.default_speaker_id
+        return graph, piper_voice, _speaker_number(name, within, piper_voice.config.speaker_id_map)
 
     def _open_voice(self, name: str) -> tuple[PiperGraph, PiperVoice]:
         model, config = self.fetch(name)
+        self._phonemizer.start()
         return PiperGraph(model), PiperVoice(
             None, PiperConfig.from_dict(json.loads(config.read_bytes()))
         )
 
     def pieces(self, utterance: Utterance, run: RunSession) -> Iterator[Samples]:
-        graph, speller, speaker_number = self.load(str(utterance.voice.speaker))
-        config, random = speller.config, np.random.default_rng(utterance.seed)
+        graph, piper_voice, speaker_number = self.load(str(utterance.voice.speaker))
+        config, random = piper_voice.config, np.random.default_rng(utterance.seed)
         to_our_rate, is_urgent = resampler(config.sample_rate, SAMPLE_RATE), utterance.urgent
-        sentences = phonemes(speller, utterance.text)
+        phonemize = self._phonemizer.running(partial(phonemes, Alphabet.of(config)))
+        sentences = phonemize(utterance.text)
         known = ([p for p in sentence if p in config.phoneme_id_map] for sentence in sentences)
         runs = list(in_runs(known, MOST_PHONEMES))
-        clock = WordClock(utterance, runs, partial(phonemes, speller))
+        clock = WordClock(utterance, runs, phonemize)
         for sentence in runs:
-            ids = speller.phonemes_to_ids(sentence)
+            ids = piper_voice.phonemes_to_ids(sentence)
             utterance.progress.prompt_tokens += len(ids)
             scales = [config.noise_scale, config.length_scale, config.noise_w_scale]
             inputs: dict[str, Any] = {
@@ -96,6 +101,9 @@ class Piper:
             yield from map(to_our_rate.push, windows)
             yield to_our_rate.flush()
             is_urgent = False
+
+    def close(self) -> None:
+        self._phonemizer.close()
 
 
 def stem_of(speaker: str) -> str:

@@ -29,6 +29,8 @@ class OnnxModel(Protocol):
     def pieces(self, utterance: Utterance, run: RunSession) -> Iterator[Samples]:
         """Each takes a short time to make, so that other listeners get their turns between."""
 
+    def close(self) -> None: ...
+
 
 def open_session(model: str | bytes, threads: int | None = None) -> Any:
     onnxruntime.disable_telemetry_events()
@@ -37,7 +39,8 @@ def open_session(model: str | bytes, threads: int | None = None) -> Any:
     options.log_severity_level = 3
     # Every sentence has another shape, so a planned layout only makes the arena grow.
     options.enable_mem_pattern = False
-    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # Threads that spin between operators would take the cores from another listener's step.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 

@@ -76,3 +76,6 @@ class Vits:
                 except RuntimeError as error:
                     raise GenerationFailed(f"{utterance.voice.model} failed: {error}") from error
             yield resample(waveform, model.config.sampling_rate, SAMPLE_RATE)
+
+    def close(self) -> None:
+        self._open.cache_clear()

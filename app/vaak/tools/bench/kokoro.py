@@ -15,7 +15,6 @@ from vaak.core import SAMPLE_RATE
 from vaak.engines.onnx.kokoro import Kokoro, model_inputs
 from vaak.engines.onnx.kokoro_network import open_network
 from vaak.engines.onnx.kokoro_phonemes import sentence_phonemes
-from vaak.hub import Hub
 from vaak.settings import Settings
 
 SENTENCE = "Your order has left our warehouse and should reach you before noon tomorrow."
@@ -23,7 +22,7 @@ SPEAKER = "af_heart"
 
 
 def race(settings: Settings, threads: int, rounds: int) -> dict[str, Any]:
-    kokoro = Kokoro(load_card("kokoro"), Hub(settings), settings)
+    kokoro = Kokoro(load_card("kokoro"), settings)
     styles, (model, tokenizer) = kokoro.styles(SPEAKER), kokoro.fetch_model()
     vocabulary = json.loads(tokenizer.read_bytes())["model"]["vocab"]
     (phonemes,) = sentence_phonemes(SENTENCE, SPEAKER, "en")

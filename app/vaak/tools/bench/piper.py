@@ -23,7 +23,6 @@ from vaak.engines.onnx.piper import Piper
 from vaak.engines.onnx.piper_graph import NOISE_LENGTH
 from vaak.engines.onnx.piper_windows import PiperGraph
 from vaak.errors import ModelUnavailable
-from vaak.hub import Hub
 from vaak.settings import Settings
 
 SPEAKER = "en_US-ljspeech-medium"
@@ -70,7 +69,7 @@ def largest_difference(model: Path, stock: PiperVoice, text: str) -> float:
 
 
 def race(settings: Settings, rounds: int) -> dict[str, Any]:
-    model, config = Piper(load_card("piper"), Hub(settings)).fetch(SPEAKER)
+    model, config = Piper(load_card("piper"), settings).fetch(SPEAKER)
     stock = PiperVoice.load(model, config)
     with _server() as client:
         rows = [(*_time_stock(stock), *_time_server(client)) for _ in range(1 + rounds)][1:]
