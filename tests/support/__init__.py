@@ -1,5 +1,6 @@
 """Fakes, signals and servers for the tests and the benchmarks."""
 
+import asyncio
 import sys
 import time
 from pathlib import Path
@@ -16,3 +17,10 @@ def eventually(condition, seconds=30):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
     return result
+
+
+async def soon(condition):
+    """As `eventually`, for a test that shares its event loop with what it waits for."""
+    async with asyncio.timeout(30):
+        while not condition():
+            await asyncio.sleep(0.01)

@@ -6,34 +6,13 @@ from contextlib import suppress
 
 import pytest
 
+from tests.support import soon
 from tests.support.fakes import ToneEngine, hanging
+from tests.support.orchard import ONE_EACH, ORCHARD
 from tests.support.servers import synthesizer_over
 from vaak.errors import GenerationFailed
 from vaak.options import Options
-from vaak.synthesis.stream import stop
-
-FRUIT = [
-    "mango",
-    "guava",
-    "lychee",
-    "papaya",
-    "banana",
-    "melon",
-    "peach",
-    "plum",
-    "fig",
-    "pear",
-    "lime",
-    "date",
-]
-ORCHARD = " ".join(f"Today the market has a very fine {name}." for name in FRUIT)
-ONE_EACH = Options(chunk_size=50)
-
-
-async def until(condition):
-    async with asyncio.timeout(30):
-        while not condition():
-            await asyncio.sleep(0.01)
+from vaak.tasks import stop
 
 
 async def test_cancelling_from_another_thread_ends_a_waiting_read():
@@ -52,7 +31,7 @@ async def test_an_exception_in_the_callers_loop_aborts_generation():
         with pytest.raises(KeyError):
             async for _ in stream:
                 raise KeyError
-        await until(lambda: engine.active == 0)
+        await soon(lambda: engine.active == 0)
 
 
 async def test_a_stop_is_not_lost_on_a_task_whose_own_timeout_has_just_fired():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import weakref
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -12,7 +13,7 @@ from typing import IO, Any
 
 import av
 
-from vaak.audio.filters import resampler, to_frame
+from vaak.audio.filters import resampler, to_frame, untangle
 from vaak.audio.pcm import to_pcm
 from vaak.audio.tags import Tags, start_with_tags
 from vaak.core import SAMPLE_RATE, Chunk, Samples, Stage
@@ -140,6 +141,7 @@ class Encoder(Stage[Samples, bytes]):
             stream = self._container.add_stream(audio_format.codec, self.rate, layout="mono")
             assert isinstance(stream, av.AudioStream)
             self._stream = stream
+            weakref.finalize(self, untangle, stream.codec_context)
             self._stream.codec_context.thread_count = 1
             if audio_format.bit_rate:
                 self._stream.bit_rate = min(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import gc
+import weakref
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -17,12 +19,26 @@ def to_frame(samples: Samples, rate: int, position: int) -> av.AudioFrame:
     return frame
 
 
+def untangle(owner: object) -> None:
+    """Frees the filter graph that PyAV's `owner` is or holds, which must not be used again.
+
+    A graph and its filters refer to each other, and have no `close`. The cycle collector cannot see
+    the hundreds of kilobytes that FFmpeg holds for each, and so lets them pile up.
+    """
+    for held in gc.get_referents(owner):
+        if isinstance(held, av.AudioResampler | av.filter.Graph):
+            untangle(held)
+        elif isinstance(owner, av.filter.Graph) and isinstance(held, dict | list):
+            held.clear()
+
+
 class Chain:
     """Filters such as "atempo=1.5", one after another, over mono float32."""
 
     def __init__(self, rate: int, *filters: str) -> None:
         self._rate, self.pushed = rate, 0
         self._graph = graph = av.filter.Graph()
+        weakref.finalize(self, untangle, graph)
         graph.threads = 1  # By default each graph starts a thread for every core.
         graph.link_nodes(
             graph.add_abuffer(

@@ -11,6 +11,7 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
+from vaak.audio.filters import untangle
 from vaak.audio.join import EDGE_FADE, ramp
 from vaak.core import SAMPLE_RATE, Samples, silence
 from vaak.errors import BadInput
@@ -96,6 +97,7 @@ def _converted(frames: Iterator[av.AudioFrame], rate: int | None) -> Iterator[tu
                     _mono(np.nan_to_num(block.to_ndarray(), posinf=1, neginf=-1)),
                     block.sample_rate,
                 )
+        untangle(converter)
 
 
 def _mono(channels: NDArray[Any]) -> Samples:

@@ -16,6 +16,7 @@ from vaak.engines.backend import Backend
 from vaak.errors import BadInput, ModelUnavailable, VaakError
 from vaak.models.choice import choose_models
 from vaak.settings import Settings
+from vaak.tasks import stop_and_wait
 from vaak.voices.catalog import Catalog
 
 log = logging.getLogger(__name__)
@@ -80,8 +81,7 @@ class Model:
     async def aclose(self) -> None:
         self.is_open = False
         if self._loading:
-            self._loading.cancel()
-            await asyncio.gather(self._loading, return_exceptions=True)
+            await stop_and_wait(self._loading)
         engine, self._engine = self._engine, None
         if engine:
             await engine.aclose()

@@ -10,7 +10,7 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from vaak.synthesis.stream import stop
+from vaak.tasks import stop_and_wait
 
 
 class ResponseWriter:
@@ -51,9 +51,7 @@ class CancellableResponse(Response):
         try:
             await asyncio.wait([work, left], return_when=asyncio.FIRST_COMPLETED)
         finally:
-            left.cancel()
-            stop(work)
-            await asyncio.wait([work, left])
+            await stop_and_wait(work, left)
         if not work.cancelled():
             work.result()
         elif not reply.ended:

@@ -11,6 +11,7 @@ from vaak.core import Chunk
 from vaak.synthesis.job_starter import JobStarter
 from vaak.synthesis.segment_job import SegmentJob
 from vaak.synthesis.timeline import Timeline
+from vaak.tasks import stop_and_wait
 from vaak.text.segment import Segment
 
 
@@ -92,8 +93,7 @@ class Renderer:
     async def _stop(self) -> None:
         next_job, self._next_job = self._next_job, None
         if next_job:
-            next_job.cancel()
-            await asyncio.gather(next_job, return_exceptions=True)
+            await stop_and_wait(next_job)
         await asyncio.gather(*(job.aclose() for job in self._running_jobs))
         self._running_jobs.clear()
         await self._segments.aclose()

@@ -11,6 +11,7 @@ import regex
 
 from vaak.core import MAX_INPUT_CHARACTERS
 from vaak.errors import BadInput
+from vaak.tasks import stop_and_wait
 from vaak.text.mapped import MappedText, Span
 from vaak.text.markup_tokens import NOT_WORDS
 from vaak.text.styles import Styles
@@ -151,8 +152,7 @@ class LiveText:
 
     async def aclose(self) -> None:
         if self._arrival:
-            self._arrival.cancel()
-            await asyncio.gather(self._arrival, return_exceptions=True)
+            await stop_and_wait(self._arrival)
 
     def written(self, span: Span) -> str:
         self._given.seek(span.start)

@@ -6,14 +6,11 @@ import asyncio
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing, suppress
 from typing import Self
-from weakref import WeakSet
 
 from vaak.core import Chunk, WordTime
 from vaak.errors import GenerationFailed, VaakError
 from vaak.synthesis.speech import SpeechReport
-
-# Task.cancelling() would not do: a timeout inside the task sets it too, for a moment.
-_stopped: WeakSet[asyncio.Task[None]] = WeakSet()
+from vaak.tasks import stop, stop_and_wait
 
 
 class AsyncSpeechStream:
@@ -91,8 +88,7 @@ class AsyncSpeechStream:
         """Cancels, and waits until the engine has let go."""
         self._cancelled = True
         if self._task:
-            stop(self._task)
-            await asyncio.wait([self._task])
+            await stop_and_wait(self._task)
 
     async def _produce(self) -> None:
         async with aclosing(self._chunks):
@@ -105,10 +101,3 @@ class AsyncSpeechStream:
             task.exception()  # The reader gets it, if there still is one.
         if self._queue.empty():
             self._queue.put_nowait(None)
-
-
-def stop(task: asyncio.Task[None]) -> None:
-    """Once only: a second cancellation would interrupt the clean-up that aborts the engine."""
-    if task not in _stopped:
-        _stopped.add(task)
-        task.cancel()

@@ -26,9 +26,10 @@ from vaak.synthesis.playhead import Playhead
 from vaak.synthesis.renderer import Renderer
 from vaak.synthesis.source import TextSource, WholeText, open_text
 from vaak.synthesis.speech import Speech, SpeechReport, SpeechWarning
-from vaak.synthesis.stream import AsyncSpeechStream, stop
+from vaak.synthesis.stream import AsyncSpeechStream
 from vaak.synthesis.timeline import Timeline
 from vaak.synthesis.word_tracker import WordTracker
+from vaak.tasks import stop_and_wait
 from vaak.text.languages import languages
 from vaak.text.lexicon import read_dictionary
 from vaak.text.normalize import warm_up
@@ -64,9 +65,7 @@ class Synthesizer:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        for task in self._running:
-            stop(task)
-        await asyncio.gather(*self._running, return_exceptions=True)
+        await stop_and_wait(*self._running)
         self.transcriber.close()
         await self.registry.aclose()
 

@@ -93,25 +93,24 @@ class SentenceSplitter(Stage[MappedText | Boundary | Heading | DeliveryChange, l
     ) -> list[Passage]:
         """The sentence in parts of one delivery. Bare punctuation stays with the words before."""
         passages: list[Passage] = []
-
-        def add(part: MappedText, reaches_back: bool = False) -> None:
-            if (
-                passages
-                and (closing := _CLOSING_MARKS.match(part.text))
-                and any(map(str.isalnum, part.text))
-            ):
-                add(part[: closing.end()])
-                part = part[closing.end() :]
-            if any(each.isalnum() or each in "#*" for each in part.text):
-                passages.append(Passage(part.strip(), self._delivery))
-            elif passages:
-                before = passages.pop()
-                delivery = self._delivery if reaches_back else before.delivery
-                passages.append(Passage((before.text + part).strip(), delivery))
-
         start = 0
         for place, change in changes:
-            add(sentence[start:place])
+            self._add_part(passages, sentence[start:place])
             start, self._delivery = place, change.delivery
-        add(sentence[start:], reaches_back=bool(changes) and changes[-1][1].reaches_back)
+        reaches_back = bool(changes) and changes[-1][1].reaches_back
+        self._add_part(passages, sentence[start:], reaches_back)
         return passages
+
+    def _add_part(
+        self, passages: list[Passage], part: MappedText, reaches_back: bool = False
+    ) -> None:
+        closing = _CLOSING_MARKS.match(part.text) if passages else None
+        if closing and any(map(str.isalnum, part.text)):
+            self._add_part(passages, part[: closing.end()])
+            part = part[closing.end() :]
+        if any(each.isalnum() or each in "#*" for each in part.text):
+            passages.append(Passage(part.strip(), self._delivery))
+        elif passages:
+            before = passages.pop()
+            delivery = self._delivery if reaches_back else before.delivery
+            passages.append(Passage((before.text + part).strip(), delivery))
