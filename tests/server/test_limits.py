@@ -43,6 +43,12 @@ def test_it_is_refused_with_the_limit(serve, fields, limit):
     assert (reply.status_code, limit in reply.text, engine.asked) == (400, True, [])
 
 
+def test_a_recording_to_transcribe_is_checked_before_it_is_resampled(serve):
+    files = {"file": ("a.wav", wav(1, 1, bytes(24000)))}
+    reply = serve(ToneEngine()).http.post("/v1/audio/transcriptions", files=files)
+    assert (reply.status_code, "4,000" in reply.text) == (400, True)
+
+
 def test_the_sockets_have_the_same_limits(serve):
     server = serve(ToneEngine())
     with server.socket(REALTIME) as realtime, server.socket(STREAM) as stream:

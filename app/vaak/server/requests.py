@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import asyncio
 import base64
 import json
-from typing import Any, Literal, Self
+from collections.abc import Callable
+from typing import Any, Literal, Self, TypeVar
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
@@ -14,9 +16,16 @@ from vaak.errors import BadInput
 from vaak.files import decode_text
 from vaak.options import Options
 
+T = TypeVar("T")
+
 MOST_ITEMS = 150_000
+_LARGE_BODY = 1 << 16
 _WHITE_SPACE = dict.fromkeys(map(ord, " \t\r\n"))
 _OTHER_NAMES = {"ref_audio": "reference_audio", "ref_text": "reference_transcript"}
+
+
+async def off_loop_if_large(size: int, parse: Callable[[], T]) -> T:
+    return await asyncio.to_thread(parse) if size > _LARGE_BODY else parse()
 
 
 def parse_json(data: bytes | str, name: str) -> dict[str, Any]:

@@ -7,15 +7,16 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from vaak.errors import BadInput, VaakError
 from vaak.server.errors import as_public_error
-from vaak.server.requests import parse_json
+from vaak.server.requests import off_loop_if_large, parse_json
 from vaak.server.service import RequestLog, Service
-from vaak.synthesis.stream import stop
+from vaak.tasks import stop_and_wait
 
 MAX_MESSAGE_BYTES = 16 << 20
 MAX_OPEN = 64
@@ -52,9 +53,11 @@ class Session(ABC):
             while not self.closing and (message := await self._receive()) is not None:
                 event: Event = {}
                 try:
-                    if message.get("text") is None:
+                    if (text := message.get("text")) is None:
                         raise BadInput("Send JSON in text messages.", code="invalid_json")
-                    event = parse_json(message["text"], "The message")
+                    event = await off_loop_if_large(
+                        len(text), partial(parse_json, text, "The message")
+                    )
                     await self.handle(event)
                     await asyncio.sleep(0)  # A flood of messages must not hold the loop.
                 except Exception as error:  # noqa: BLE001 - reported to the client, and logged.
@@ -87,9 +90,7 @@ class Session(ABC):
 
     async def cancel(self, *jobs: asyncio.Task[None]) -> None:
         """Once this returns, those jobs send nothing more."""
-        for job in jobs:
-            stop(job)
-        await asyncio.gather(*jobs, return_exceptions=True)
+        await stop_and_wait(*jobs)
 
     @contextmanager
     def logged(self) -> Iterator[RequestLog]:

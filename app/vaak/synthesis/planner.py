@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import asyncio
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 from functools import partial
@@ -16,9 +15,11 @@ from vaak.synthesis.deliveries import Deliveries
 from vaak.synthesis.pronouncer import Pronouncer, said_as_asked
 from vaak.synthesis.source import Lull, TextSource
 from vaak.synthesis.speech import SpeechReport
+from vaak.synthesis.text_work import TextWork
+from vaak.text.cuts import in_parts
 from vaak.text.events import Boundary, Break, Control, Event, SayAs, StyleChange
 from vaak.text.lexicon import Lexicon
-from vaak.text.mapped import MappedText
+from vaak.text.mapped import EMPTY, MappedText
 from vaak.text.markup import MarkupScanner
 from vaak.text.markup_tokens import MAY_CONTROL
 from vaak.text.packing import Pacing, Packer, Reading
@@ -27,7 +28,8 @@ from vaak.text.segment import Delivery, Passage, Segment
 from vaak.text.sentences import DeliveryChange, SentenceSplitter
 from vaak.text.styles import Styles
 
-_LONGEST_TURN = 0.005
+# Pronunciations can make a passage of any length, and it is then read this much at a time.
+_LONGEST_READING = 2000
 # For each MAX_INPUT_CHARACTERS of text, which only a narration or a live text can pass.
 MOST_SILENCE_SECONDS = 600
 
@@ -49,13 +51,10 @@ class Planner:
         self._source = source
         self._options = options
         self._router = router
-        self._worked_at_last_rest = 0.0
-        self._new_pronouncer = partial(
-            Pronouncer, options, dictionary.with_entries(options.pronunciations), report
-        )
-        self._stats = report.stats
+        self._dictionary = dictionary
+        self._report = report
+        self._work = TextWork(report.stats, router.is_shared)
         self._download_report = report if downloads else None
-        self._pronouncer = self._new_pronouncer()
         self._styles = Styles(router.styles)
         self._default_style = self._styles.choose(options.style, options.instructions)
         if options.first_chunk_size:
@@ -66,8 +65,14 @@ class Planner:
     async def start(self) -> Delivery:
         """Refuses all that can be known to be wrong before anything is spoken."""
         whole_text = self._source.whole_text
+        entries = self._options.pronunciations
+        self._lexicon = await self._work.run(
+            sum(len(written) + len(spoken) for written, spoken in entries.items()),
+            partial(self._dictionary.with_entries, entries),
+        )
+        self._pronouncer = Pronouncer(self._options, self._lexicon, self._report)
         self._deliveries = self._follow_deliveries()
-        with self._stats.timing("voice"):
+        with self._report.stats.timing("voice"):
             delivery = await self._deliveries.start()
         model = self._router.model_of(delivery.voice)
         self._sounds = model.card.sounds
@@ -84,11 +89,12 @@ class Planner:
         return delivery
 
     async def segments(self) -> AsyncGenerator[Segment, None]:
-        async with aclosing(self._events()) as events:
-            async for event in events:
-                for segment in await self._read(event):
+        """A passage is read only when its segments are wanted."""
+        async with aclosing(self._readings()) as readings:
+            async for reading in readings:
+                for segment in await self._pack(reading):
                     yield segment
-        last = self._pack(self._splitter.flush()) + self._packer.flush()
+        last = self._packer.flush()
         self._pronouncer.check_something_was_readable()
         for segment in last + self._packer.closing_break(self._deliveries.current):
             yield segment
@@ -101,51 +107,70 @@ class Planner:
                 if isinstance(piece, Lull):
                     yield piece
                     continue
-                with self._stats.timing("text"):
-                    events = silence.count(scanner.push(piece), len(piece))
-                self._stats.characters = silence.characters
+                length = scanner.backlog + len(piece)
+                events = await self._work.run(length, partial(scanner.push, piece))
+                silence.count(events, len(piece))
+                self._report.stats.characters = silence.characters
                 for event in events:
                     yield event
-                await self._share_the_loop()
-        for event in silence.count(scanner.flush(), 0):
+        events = await self._work.run(scanner.backlog, scanner.flush)
+        silence.count(events, 0)
+        for event in events:
             yield event
 
-    async def _read(self, event: Event | Lull) -> list[Segment]:
+    async def _passages(self) -> AsyncGenerator[Passage | Break | Lull, None]:
+        async with aclosing(self._events()) as events:
+            async for event in events:
+                for item in await self._split(event):
+                    yield item
+        for passage in self._splitter.flush():
+            yield passage
+
+    async def _split(self, event: Event | Lull) -> Sequence[Passage | Break | Lull]:
         if isinstance(event, Lull):
-            return self._settle()
+            return [*self._splitter.settle(), event]
+        if isinstance(event, Break):
+            return [*self._splitter.push(Boundary.LINE), event] if event.seconds else []
         if isinstance(event, Control):
             opens_style = isinstance(event, StyleChange) and event.style is not None
             change = DeliveryChange(await self._deliveries.apply(event), reaches_back=opens_style)
-            return self._pack(self._splitter.push(change))
-        if isinstance(event, Break):
-            if not event.seconds:
-                return []
-            before = self._pack(self._splitter.push(Boundary.LINE))
-            return before + self._packer.push_break(event.seconds)
-        with self._stats.timing("text"):
-            if isinstance(event, SayAs):
-                event = said_as_asked(event, self._deliveries.current.language)
-            passages = self._splitter.push(event)
-        return self._pack(passages)
+            return self._splitter.push(change)
+        if isinstance(event, SayAs):
+            language = self._deliveries.current.language
+            event = await self._work.run(len(event.text), partial(said_as_asked, event, language))
+        length = len(event) if isinstance(event, MappedText) else 0
+        return await self._work.run(length, partial(self._splitter.push, event))
 
-    async def _share_the_loop(self) -> None:
-        """A server's other requests get at least as much of the event loop as this text takes."""
-        worked = self._stats.stages["text"] - self._worked_at_last_rest
-        if worked > _LONGEST_TURN:
-            self._worked_at_last_rest += worked
-            await asyncio.sleep(worked if self._router.is_shared else 0)
+    async def _readings(self) -> AsyncGenerator[Reading | Break | Lull, None]:
+        """The passages with their pronunciations, and not yet in their spoken form."""
+        async with aclosing(self._passages()) as passages:
+            async for passage in passages:
+                if not isinstance(passage, Passage):
+                    yield passage
+                    continue
+                text = await self._readable(self._pronouncer, passage.text, passage.delivery)
+                for part in in_parts(text, _LONGEST_READING):
+                    yield Reading(passage, part)
+                    passage = replace(passage, text=EMPTY, opens_paragraph=False)
 
-    def _settle(self) -> list[Segment]:
-        """A tiny segment waits for a neighbour, but not through a lull."""
-        return self._pack(self._splitter.settle()) + self._packer.flush()
+    async def _pack(self, reading: Reading | Break | Lull) -> list[Segment]:
+        if isinstance(reading, Lull):  # A tiny segment waits for a neighbour, but not through this.
+            return self._packer.flush()
+        if isinstance(reading, Break):
+            return self._packer.push_break(reading.seconds)
 
-    def _pack(self, passages: list[Passage]) -> list[Segment]:
-        segments: list[Segment] = []
-        with self._stats.timing("text"):
-            for passage in passages:
-                spoken = self._pronouncer.spoken(passage.text, passage.delivery)
-                segments += self._packer.push(Reading(passage, spoken))
-        return segments
+        def read_and_pack() -> list[Segment]:
+            spoken = self._pronouncer.spoken(reading.spoken, reading.passage.delivery)
+            return self._packer.push(replace(reading, spoken=spoken))
+
+        return await self._work.run(len(reading.spoken), read_and_pack)
+
+    async def _readable(
+        self, pronouncer: Pronouncer, text: MappedText, delivery: Delivery
+    ) -> MappedText:
+        # Each character may be read again for each word of the longest entry.
+        length = len(text) * self._lexicon.most_words
+        return await self._work.run(length, partial(pronouncer.readable, text, delivery))
 
     def _follow_deliveries(self) -> Deliveries:
         return Deliveries(
@@ -154,14 +179,14 @@ class Planner:
 
     async def _rehearse(self) -> None:
         """Meets any unknown voice, over-long pause, unreadable script or runaway pronunciation."""
-        deliveries, pronouncer = self._follow_deliveries(), self._new_pronouncer()
+        deliveries = self._follow_deliveries()
+        pronouncer = Pronouncer(self._options, self._lexicon, self._report)
         await deliveries.start()
         async for event in self._events():
             if isinstance(event, Control):
                 await deliveries.apply(event)
             elif isinstance(event, MappedText):
-                with self._stats.timing("text"):
-                    pronouncer.readable(event, deliveries.current)
+                await self._readable(pronouncer, event, deliveries.current)
         pronouncer.check_something_was_readable()
 
 
@@ -170,7 +195,7 @@ class _SilenceLimit:
         self._seconds = 0.0
         self.characters = 0
 
-    def count(self, events: list[Event], characters: int) -> list[Event]:
+    def count(self, events: list[Event], characters: int) -> None:
         self.characters += characters
         self._seconds += sum(event.seconds for event in events if isinstance(event, Break))
         if self._seconds > MOST_SILENCE_SECONDS * max(1, self.characters / MAX_INPUT_CHARACTERS):
@@ -179,4 +204,3 @@ class _SilenceLimit:
                 param="input",
                 code="pause_too_long",
             )
-        return events

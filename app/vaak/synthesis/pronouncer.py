@@ -32,8 +32,8 @@ class Pronouncer:
         self._has_read_letters = False
         self._written_length = self._pronounced_length = 0
 
-    def spoken(self, written: MappedText, delivery: Delivery) -> MappedText:
-        text = self.readable(written, delivery)
+    def spoken(self, text: MappedText, delivery: Delivery) -> MappedText:
+        """For text that `readable` gave."""
         if not self._options.normalize:
             return text.strip()
         spoken = spoken_form(text, languages().get(delivery.language))

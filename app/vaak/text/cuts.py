@@ -1,5 +1,7 @@
 """Where an over-long sentence is best cut."""
 
+from collections.abc import Iterator
+
 import regex
 
 from vaak.text.mapped import MappedText
@@ -40,3 +42,11 @@ def best_cut(sentence: MappedText, limit: int) -> int:
         or last(_BETWEEN_SYLLABLES, 1, keeps_numbers=False)
         or limit
     )
+
+
+def in_parts(sentence: MappedText, limit: int) -> Iterator[MappedText]:
+    while len(sentence) > limit:
+        cut = best_cut(sentence, limit)
+        yield sentence[:cut]
+        sentence = sentence[cut:]
+    yield sentence

@@ -24,11 +24,15 @@ def _key(written: str) -> str:
 
 
 class Lexicon:
-    """The longest entry at each word wins, and a result is never re-read."""
+    """The longest entry at each word wins, and a result is never re-read.
+
+    `most_words` is the length of the longest entry, where a sign counts as a word.
+    """
 
     def __init__(self) -> None:
         self._spoken: dict[str, str] = {}
         self._sorted: list[str] = []
+        self.most_words = 1
 
     def with_entries(self, table: Mapping[str, str]) -> Lexicon:
         """They override this one's, which are not worked out again for each request."""
@@ -38,6 +42,7 @@ class Lexicon:
         merged = Lexicon()
         merged._spoken = self._spoken | added
         merged._sorted = sorted(key.lower() for key in merged._spoken if key)
+        merged.most_words = max(self.most_words, *(len(_END.findall(key)) for key in added))
         return merged
 
     def apply(self, text: MappedText) -> MappedText:

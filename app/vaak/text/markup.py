@@ -51,13 +51,21 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
         self._words: list[MappedText] = []
         self._events: list[Event] = []
 
+    @property
+    def backlog(self) -> int:
+        """The number of characters that wait for more text."""
+        return len(self._pending) - self._position
+
     def push(self, piece: MappedText) -> list[Event]:
         piece = self._with_plain_spaces(piece)
         self._pending += piece
-        last_space = _LAST_SPACE.search(piece.text)
-        if last_space is None:
+        if last_space := _LAST_SPACE.search(piece.text):
+            limit = len(self._pending) - len(piece) + last_space.end()
+        elif self.backlog > 2 * tokens.LONGEST_UNSPACED:
+            # Every construct that begins before this has ended, so the backlog need not grow.
+            limit = len(self._pending) - tokens.LONGEST_UNSPACED
+        else:
             return []
-        limit = len(self._pending) - len(piece) + last_space.end()
         if unfinished := tokens.STILL_OPEN.search(self._pending.text, self._position):
             limit = min(limit, unfinished.start())
         return self._scan(limit)

@@ -4,6 +4,9 @@ import regex
 
 from vaak.text.urls import HOST
 
+# No construct that lacks a space is longer than this. The longest are signed links.
+LONGEST_UNSPACED = 8500
+
 _TAG = r"""(?P<tag><(?P<closing>/)?(?P<name>[A-Za-z][\w:-]{0,30}+)
            (?P<attributes>\s(?=[^<>=]{0,60}+=)[^<>]{0,2000}+)?\s?/?>)"""
 _VOICE = r"""(?P<voice>(?:\[|<!--)\h{0,9}+(?i:voice)\h{0,9}+[:=]
@@ -29,9 +32,9 @@ _LINE = r"""\n(?P<indent>[ \t]{0,40}+)(?:>[ \t]?){0,10}+
     (?: (?P<heading>\#{1,6}[ \t]) | (?P<row>\|)
       | (?P<bullet>[-*+•◦▪‣●][ \t](?:\[[ xX]\][ \t])?)
       | (?P<number>\d{1,3})(?P<dot>[.)][ \t]) )?"""
-_URL = rf"""<https?://[^\s<>]++>
+_URL = rf"""<https?://[^\s<>]{{1,8000}}+>
     | (?<![\w/@.-])(?:https?://|www\.|(?={HOST}[/?]))
-      (?:[^\s<>()\[\]।"]|\([^\s()]{{0,100}}+\))+(?<![.,;:!?*_'])"""
+      (?:[^\s<>()\[\]।"]|\([^\s()]{{0,100}}+\)){{1,8000}}(?<![.,;:!?*_'])"""
 _UNSPOKEN = r"""<!--(?:(?!<!--|-->).){0,5000}+-->
     | <(?i:script|style)\b(?:(?!</?(?i:script|style)).){0,5000}+</(?i:script|style)>
     | <!(?i:doctype)[^<>]{0,200}+> | <\?xml[^<>]{0,200}+>
@@ -48,13 +51,14 @@ _NOTE_NUMBERS = r"[1-9]\d{0,2}(?:[,–-]\ ?\d{1,3}){0,9}"
 _CITATION = rf"""(?<=[^\s(\[])\[{_NOTE_NUMBERS}\](?!\() | \[{_NOTE_NUMBERS}\](?=[.,;।\[])
     | \[(?:citation\ needed|note\ \d\d?|edit)\] | 【\d[^\s】]{{0,60}}+】
     | <sup>\[\d{{1,3}}\]</sup> | \[\^\w{{1,20}}+\]:?"""
-_MASK = r"(?<![\p{L}\p{M}*])\*{4,}+(?!\p{L}) | •{2,}+"
+_MASK = r"(?<![\p{L}\p{M}*])\*{4,8000}+(?!\p{L}) | •{2,8000}+"
 # The keys of a telephone, and the sign of a number.
 _KEPT_SIGN = r"""(?<![\w*])\*\d{1,6}(?:\*\d{1,12}){0,6}\#
     | (?<=[\ ("'“‘])[*\#](?=[\s.,;:!?।)"'”’]) | (?<![&\#])\#(?=\d) | (?<=\bC)\#"""
 _DROPPED = r"""\]\((?:[^()\s]|\([^()\s]{0,100}+\)){0,2000}+(?:\ "[^"\n]{0,200}+")?\)
     | \]\[\w{0,30}+\] | !?\[ | [\]`*] | ~~
-    | (?<![\p{L}\p{M}\d])_++ | _++(?![\p{L}\p{M}\d]) | (?<![\w&])\#++ | \\(?=[[:punct:]])"""
+    | (?<![\p{L}\p{M}\d])_{1,200}+ | _{1,200}+(?![\p{L}\p{M}\d])
+    | (?<![\w&])\#{1,200}+ | \\(?=[[:punct:]])"""
 _LINE_END_HYPHEN = r"(?<=[\p{Ll}\p{Lo}\p{M}])[-\u00ad‐]\n[ \t]{0,20}+(?=[\p{Ll}\p{Lo}])"
 _INVISIBLE = r"""\x1b\[[\d;]{0,30}+[A-Za-z] | (?![\u200c\u200d])
     [\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Variation_Selector}\u20e3\ufffc\ufffd]"""

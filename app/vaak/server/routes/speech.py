@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import base64
 import json
 import tempfile
@@ -17,7 +16,7 @@ from vaak.audio.encode import Encoder, encode_stream, encode_to_file
 from vaak.core import WordTime
 from vaak.errors import VaakError
 from vaak.server.errors import describe
-from vaak.server.requests import SPEECH_BODY, SpeechRequest, parse_json
+from vaak.server.requests import SPEECH_BODY, SpeechRequest, off_loop_if_large, parse_json
 from vaak.server.response import CancellableResponse, ResponseWriter
 from vaak.server.service import InjectedService, request_log_of
 from vaak.synthesis.source import check_text
@@ -26,18 +25,15 @@ from vaak.synthesis.stream import AsyncSpeechStream
 router = APIRouter()
 
 _BLOCK = 1 << 18
-_LARGE_BODY = 1 << 16
 _WARNINGS_IN_HEADER = 20
 
 
 async def _read(request: Request) -> SpeechRequest:
     # Not request.body(), which would keep a reference's base64 for as long as the stream lasts.
     body = b"".join([piece async for piece in request.stream()])
-    return await asyncio.to_thread(_parse, body) if len(body) > _LARGE_BODY else _parse(body)
-
-
-def _parse(body: bytes) -> SpeechRequest:
-    return SpeechRequest.parse(parse_json(body, "The body"))
+    return await off_loop_if_large(
+        len(body), lambda: SpeechRequest.parse(parse_json(body, "The body"))
+    )
 
 
 @router.post("/v1/audio/speech", openapi_extra=SPEECH_BODY, response_class=Response)

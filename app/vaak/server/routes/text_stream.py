@@ -88,9 +88,8 @@ class TextStream(Session):
 
     async def _configure(self, event: Event) -> None:
         usual_format = "pcm" if event.get("word_timestamps") else "wav"
-        config = AudioRequest.parse(
-            event | {"response_format": event.get("response_format") or usual_format}
-        )
+        fields = event | {"response_format": event.get("response_format") or usual_format}
+        config = await asyncio.to_thread(AudioRequest.parse, fields)  # It may hold a recording.
         if config.audio_format()[0].name not in SAMPLE_WIDTHS and config.word_timestamps:
             message = f"word_timestamps: they need a response_format of {', '.join(SAMPLE_WIDTHS)}."
             raise BadInput(message, param="word_timestamps")
