@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import openai
 import pytest
@@ -153,3 +154,32 @@ def test_a_voice_with_damaged_files_is_reported_and_can_be_removed(tmp_path):
     (folder / "voice.json").write_text("")
     store.remove("asha")
     assert store.add("Asha", "hi", reference, None).name == "Asha"
+
+
+def test_a_text_that_names_a_stored_voice_often_holds_one_copy_of_it(serve, tmp_path):
+    store = VoiceStore(tmp_path / "voices")
+    store.add("Asha", "en", REFERENCE, None)
+    server = serve(engine := ToneEngine(lambda _: [tone(0.1)]))
+    assert server.speak("[voice: Asha] Hello. [voice: en_male] Hi. " * 10).status_code == 200
+    references = [each.voice.reference for each in engine.asked if each.voice.reference]
+    assert (len(references), len(set(references))) == (10, 1)
+    store.remove("Asha")
+    store.add("Asha", "en", replace(REFERENCE, samples=tone(2)), None)
+    server.speak(voice="Asha")
+    assert len(engine.asked[-1].voice.reference.samples) == 48_000
+
+
+def test_a_voice_that_is_removed_as_it_loads_is_not_found(tmp_path, caplog):
+    store = VoiceStore(tmp_path)
+
+    def add_and_remove():
+        for _ in range(150):
+            store.add("Asha", "en", REFERENCE, None)
+            store.remove("Asha")
+
+    with ThreadPoolExecutor(1) as threads:
+        changing, found = threads.submit(add_and_remove), set()
+        while not changing.done():
+            found.add(store.load("Asha") is not None)
+    changing.result()
+    assert (False in found, caplog.text) == (True, "")

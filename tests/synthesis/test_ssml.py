@@ -94,6 +94,7 @@ def test_sub_stands_for_its_content_and_other_tags_keep_their_words():
         ("[pause: long]", "2s or 500ms"),
         ("[pause: 10s]" * 61, "600 seconds"),
         ('<voice name="en_male">' * 51, "50 deep"),
+        ("".join(f"[cast: Speaker {n} = en_male]" for n in range(51)), "50 voices"),
     ],
 )
 def test_a_wrong_control_is_a_400_before_any_audio(serve, ending, cause):

@@ -44,6 +44,7 @@ class Deliveries:
         self._outer: list[tuple[Options, Delivery]] = []
         self._cast: dict[str, CastMember] = {}
         self._names: set[str] = set()
+        self._voices: set[str] = set()
 
     async def start(self) -> Delivery:
         self.current = await self._route(
@@ -56,7 +57,7 @@ class Deliveries:
             case StyleChange():
                 self.current = replace(self.current, style=self._style(control.style))
             case CastMember():
-                self._count_voice(control.name)
+                self._count(control)
                 await self._router.find_voice(control.voice)
                 self._cast[control.name.casefold()] = control
             case VoiceChange():
@@ -67,14 +68,16 @@ class Deliveries:
                 self._options, self.current = self._outer.pop()
         return self.current
 
-    def _count_voice(self, name: str) -> None:
-        self._names.add(name.casefold())
-        if len(self._names) > MOST_VOICES:
+    def _count(self, member: CastMember) -> None:
+        """One name may be cast again and again, as other voices."""
+        self._names.add(member.name.casefold())
+        self._voices.add(member.voice.casefold())
+        if max(len(self._names), len(self._voices)) > MOST_VOICES:
             raise BadInput(f"input: a text may name {MOST_VOICES} voices at most.", param="input")
 
     async def _change_voice(self, change: VoiceChange) -> None:
-        self._count_voice(change.name)
         member = self._cast.get(change.name.casefold()) or CastMember(change.name, change.name, 1.0)
+        self._count(member)
         if change.is_scoped:
             self._enter()
         named = {"voice": member.voice, "reference_audio": None, "reference_transcript": None}

@@ -21,6 +21,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
+from weakref import WeakValueDictionary
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -69,10 +70,23 @@ def _id_of(name: str) -> str:
     return "voice_" + hashlib.sha256(name_key(name).encode(errors="replace")).hexdigest()[:20]
 
 
+def _read_reference(folder: Path, transcript: str | None) -> Reference:
+    codes = Codes.model_validate_json((folder / CODES).read_bytes())
+    with wave.open(str(folder / RECORDING)) as recording:
+        if recording.getparams()[:3] != (1, 2, SAMPLE_RATE):
+            raise ValueError(f"{RECORDING} is not 24 kHz 16-bit mono")
+        samples = from_pcm(recording.readframes(recording.getnframes()))
+        if len(samples) < recording.getnframes():
+            raise ValueError(f"{RECORDING} is cut short")
+    return Reference(samples, transcript, tuple(codes.frames), codes.codec)
+
+
 class VoiceStore:
     def __init__(self, directory: Path) -> None:
         self._directory = directory
         self._reported: set[Path] = set()
+        # A recording is megabytes, so all who are using one share it. A text may name it often.
+        self._in_use: WeakValueDictionary[object, Reference] = WeakValueDictionary()
 
     def voices(self) -> list[Voice]:
         by_id = {metadata.id: metadata for _, metadata in self._all_metadata()}.values()
@@ -84,13 +98,9 @@ class VoiceStore:
             return None
         folder, metadata = found[0]
         try:
-            codes = Codes.model_validate_json((folder / CODES).read_bytes())
-            with wave.open(str(folder / RECORDING)) as recording:
-                if recording.getparams()[:3] != (1, 2, SAMPLE_RATE):
-                    raise ValueError(f"{RECORDING} is not 24 kHz 16-bit mono")
-                samples = from_pcm(recording.readframes(recording.getnframes()))
-                if len(samples) < recording.getnframes():
-                    raise ValueError(f"{RECORDING} is cut short")
+            files = [(folder / each).stat() for each in (METADATA, RECORDING, CODES)]
+            version = folder, *((each.st_ino, each.st_mtime_ns, each.st_size) for each in files)
+            reference = self._in_use.get(version) or _read_reference(folder, metadata.transcript)
         except (OSError, ValueError, EOFError, wave.Error) as error:
             if not folder.exists():  # It has just been removed.
                 return None
@@ -100,7 +110,7 @@ class VoiceStore:
                 param="voice",
                 code="voice_damaged",
             ) from error
-        reference = Reference(samples, metadata.transcript, tuple(codes.frames), codes.codec)
+        self._in_use[version] = reference
         return replace(metadata.voice, reference=reference)
 
     def check_name(self, name: str) -> None:
