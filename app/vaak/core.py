@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import time
 from collections.abc import AsyncGenerator, Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -98,7 +99,8 @@ class Progress:
 
     A `fault` is set as soon as it is known, which may be well before the samples run out. An
     engine that knows them adds the start and end of each word of the text, in seconds, before it
-    gives that word's samples.
+    gives that word's samples. `cushion` is the seconds of audio that a listener needs in hand, as
+    the engine is loaded now, to last until the next samples.
     """
 
     fault: Fault | None = None
@@ -107,6 +109,7 @@ class Progress:
     damaged_frames: int = 0
     unknown_characters: int = 0
     decode_seconds: float = 0.0
+    cushion: float = 0.0
     word_times: list[tuple[float, float]] = field(default_factory=list)
 
 
@@ -116,6 +119,7 @@ class Utterance:
 
     `due` gives the monotonic time at which the listener will run out of audio; engines serve the
     earliest first. `urgent` marks the segment for which a listener is waiting in silence.
+    The utterances of one request share a `request_lock`, for an engine that makes them in turn.
     """
 
     text: str
@@ -127,6 +131,7 @@ class Utterance:
     wants_word_times: bool = False
     due: Callable[[], float] = time.monotonic
     progress: Progress = field(default_factory=Progress)
+    request_lock: asyncio.Lock = field(default_factory=asyncio.Lock, compare=False)
 
 
 @dataclass(frozen=True)

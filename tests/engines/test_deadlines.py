@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing
 
 from tests.support.fakes import frames_for, small_snac
 from vaak.engines.semaphore import DeadlineSemaphore
-from vaak.engines.snac.decoder import Decoder
+from vaak.engines.snac.decoder import FRAME_SECONDS, Decoder
 from vaak.engines.snac.pool import DecodePool
 
 
@@ -48,3 +48,13 @@ async def test_a_real_pool_decodes_for_the_listener_who_is_due_first():
         await reading
     leads = {stream.state: lead for lead, stream in streams.items()}
     assert [leads[each] for each in order if each in leads] == [100] * 4 + [200] * 4 + [300] * 4
+
+
+def test_the_longest_wait_grows_with_the_streams_that_a_worker_carries():
+    with closing(DecodePool(Decoder(small_snac()), 2, 4, 60)) as pool, ExitStack() as streams:
+        pool.cost.add(0.01, FRAME_SECONDS)
+        waits = []
+        for _ in range(6):
+            streams.enter_context(pool.stream(0, time.monotonic))
+            waits.append(round(1000 * pool.longest_wait, 1))
+    assert waits == [12.5, 12.5, 37.5, 37.5, 62.5, 62.5]

@@ -80,3 +80,11 @@ def test_capacity_recovers_from_a_start_under_load():
     for _ in range(20):
         meter.add(0.2, 2)
     assert meter.times_real_time > 8
+
+
+def test_a_file_that_is_downloaded_slowly_holds_no_slot(serve):
+    server = serve(ToneEngine(lambda _: [tone(1)] * 300), vaak_max_streams=1)
+    with server.raw(HELLO.replace("{", '{"stream": false, ')) as connection:
+        assert b" 200 " in connection.recv(100)
+        assert server.streams()["live"] == 0
+        assert not server.server.service.is_idle

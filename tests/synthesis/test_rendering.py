@@ -5,39 +5,18 @@ import asyncio
 import numpy as np
 import pytest
 
+from tests.support import soon
 from tests.support.fakes import ScriptedTokens, ToneEngine, frames_for, hanging, spoken
+from tests.support.orchard import FRUIT, ONE_EACH, ORCHARD
 from tests.support.servers import synthesizer_over
 from tests.support.signals import RATE, pitch, quiet, tone
 from vaak.errors import GenerationFailed
 from vaak.options import Options
 
-FRUIT = [
-    "mango",
-    "guava",
-    "lychee",
-    "papaya",
-    "banana",
-    "melon",
-    "peach",
-    "plum",
-    "fig",
-    "pear",
-    "lime",
-    "date",
-]
-ORCHARD = " ".join(f"Today the market has a very fine {name}." for name in FRUIT)
-ONE_EACH = Options(chunk_size=50)
-
 
 def fruit_tone(utterance):
     number = FRUIT.index(utterance.text.split()[-1][:-1])
     return [0.02 * (number % 2), tone(0.4, 300 + 100 * number)]
-
-
-async def until(condition):
-    async with asyncio.timeout(30):
-        while not condition():
-            await asyncio.sleep(0.01)
 
 
 @pytest.mark.parametrize("speed", [1, 2])
@@ -62,7 +41,7 @@ async def test_the_next_segment_is_under_way_and_only_the_next():
         synthesizer.stream(ORCHARD, ONE_EACH) as stream,
     ):
         await anext(stream)
-        await until(lambda: engine.active == 2)
+        await soon(lambda: engine.active == 2)
         await asyncio.sleep(0.1)
         current, ahead = engine.asked
         assert current.due() < ahead.due()
@@ -147,3 +126,21 @@ async def test_the_plan_is_what_is_spoken_within_the_models_limit():
         speech = await synthesizer.speak(ORCHARD, options)
     assert [s.text for s in unloaded.segments] == [s.text for s in speech.segments]
     assert len(speech.segments) > len(FRUIT)
+
+
+@pytest.mark.parametrize(("cushion", "pieces"), [(0, 1), (0.15, 2), (60, 4)])
+async def test_a_listener_starts_with_enough_to_last_until_the_next_samples(cushion, pieces):
+    made = []
+
+    def play(utterance):
+        utterance.progress.cushion = cushion
+        for number in range(8):
+            made.append(number)
+            yield tone(0.1)
+            yield 0.001
+
+    async with synthesizer_over(ToneEngine(play)) as synthesizer:
+        chunks = synthesizer.stream("Hello there.", Options())._chunks
+        await anext(chunks)
+        assert len(made) == pieces
+        await chunks.aclose()

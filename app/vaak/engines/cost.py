@@ -15,6 +15,9 @@ class CostMeter:
         self._work = kept * self._work + work_seconds
         self._audio = kept * self._audio + audio_seconds
 
+    def work_for(self, audio_seconds: float) -> float:
+        return audio_seconds * self._work / self._audio if self._audio else 0.0
+
     @property
     def times_real_time(self) -> float:
         return self._audio / self._work if self._work else 0.0

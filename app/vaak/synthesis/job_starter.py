@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Protocol
@@ -60,6 +61,7 @@ class JobStarter:
         self._registry = registry
         self._cache = cache
         self._prepared: dict[Voice, Voice] = {}
+        self._lock = asyncio.Lock()
 
     async def start(self, segment: Segment, is_urgent: bool) -> SegmentJob:
         options, voice = self.options, segment.delivery.voice
@@ -71,6 +73,7 @@ class JobStarter:
             options.seed,
             options.sampling,
             urgent=is_urgent,
+            request_lock=self._lock,
         )
         key = self._cache_key(utterance, model)
         recording = self._cache.get(key) if key else None

@@ -16,6 +16,7 @@ from vaak.errors import BadInput, GenerationFailed
 from vaak.synthesis.cache import Recording
 from vaak.synthesis.playhead import Playhead
 from vaak.synthesis.speech import SpeechReport, SpeechWarning
+from vaak.tasks import stop_and_wait
 from vaak.text.segment import Segment
 
 log = logging.getLogger(__name__)
@@ -26,6 +27,7 @@ ATTEMPTS = 3
 LONGEST_SILENCE = int(2.5 * SAMPLE_RATE)
 # A segment that is not yet playing yields to those that are, by this much.
 _LOOK_AHEAD_GRACE = 0.5
+_LONGEST_CUSHION = 0.35
 _CAUSES: dict[Fault, str] = {
     "loop": "the model repeated itself",
     "silence": "the model fell silent",
@@ -113,8 +115,7 @@ class SegmentJob:
             self._warn("unreadable_text", "omitted", f"the voice lacks {unknown} of its letters")
 
     async def aclose(self) -> None:
-        self._prefetch.cancel()
-        await asyncio.gather(self._prefetch, return_exceptions=True)
+        await stop_and_wait(self._prefetch)
         await self._audio.aclose()
 
     def _start_attempt(self) -> None:
@@ -128,9 +129,14 @@ class SegmentJob:
         async for samples in self._audio:
             prefetched.append(samples)
             will_retry = self._progress.fault and self._can_retry()
-            if will_retry or not self._buffered:
+            if will_retry or (not self._buffered and self._is_enough_to_start(prefetched)):
                 break
         return prefetched
+
+    def _is_enough_to_start(self, prefetched: list[Samples]) -> bool:
+        """Less would start a listener only to starve it."""
+        cushion = min(self._progress.cushion, _LONGEST_CUSHION) if self._utterance.urgent else 0
+        return sum(map(len, prefetched)) >= cushion * SAMPLE_RATE
 
     async def _trimmed_audio(self) -> AsyncGenerator[Samples, None]:
         trimmer, progress, stats = self.trimmer, self._progress, self._report.stats

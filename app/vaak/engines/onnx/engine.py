@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import time
 from collections.abc import AsyncGenerator, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -16,10 +15,11 @@ from vaak.cards import Card
 from vaak.core import SAMPLE_RATE, EngineInfo, Samples, Sampling, Utterance, Voice
 from vaak.engines.cost import CostMeter
 from vaak.engines.onnx.backend import LONGEST_SEGMENT
+from vaak.engines.onnx.lanes import Lanes
 from vaak.engines.onnx.session import OnnxModel
-from vaak.engines.semaphore import DeadlineSemaphore
 from vaak.errors import BadInput, GenerationFailed, ModelUnavailable, VaakError
 from vaak.settings import Settings, usable_cores
+from vaak.tasks import stop_and_wait
 from vaak.text.languages import languages
 
 WARM_UP = "Good morning, and thank you for calling."
@@ -27,20 +27,37 @@ WARM_UP = "Good morning, and thank you for calling."
 USABLE_SHARE = 0.6
 
 
+class _Made:
+    """The pieces that have been made and not yet read."""
+
+    def __init__(self) -> None:
+        self._pieces: asyncio.Queue[Samples | None] = asyncio.Queue()
+        self.unread_seconds = 0.0
+
+    def add(self, samples: Samples) -> None:
+        self.unread_seconds += len(samples) / SAMPLE_RATE
+        self._pieces.put_nowait(samples)
+
+    def end(self) -> None:
+        self._pieces.put_nowait(None)
+
+    async def take(self) -> Samples | None:
+        samples = await self._pieces.get()
+        if samples is not None:
+            self.unread_seconds -= len(samples) / SAMPLE_RATE
+        return samples
+
+
 class OnnxEngine:
     def __init__(self, card: Card, model: OnnxModel, stall_seconds: float, runtime: str) -> None:
         self._name, self._runtime = card.name, runtime
         self._cost = CostMeter()
-        self._steps_running = 0
-        self._counted_to = 0.0
         self._model, self._stall_seconds = model, stall_seconds
-        lanes = max(2, usable_cores() // 2)
-        self._lanes = DeadlineSemaphore(lanes)
-        self._threads = ThreadPoolExecutor(lanes, "vaak-onnx")
+        # A request takes one lane, so there is always another.
+        self._lanes = Lanes(max(2, usable_cores() // 2))
         # Of their own, so that a silent hub holds up no other work that needs a thread.
         self._loaders = ThreadPoolExecutor(32, "vaak-load")
         self._loading: dict[str, asyncio.Future[object]] = {}
-        self._running: dict[object, float] = {}
 
     @property
     def info(self) -> EngineInfo:
@@ -84,6 +101,7 @@ class OnnxEngine:
         return LONGEST_SEGMENT
 
     async def speak(self, utterance: Utterance) -> AsyncGenerator[Samples, None]:
+        """The whole utterance is made, whether or not it is being read. It is at most a segment."""
         options = onnxruntime.RunOptions()
         options.log_severity_level = 4  # Being stopped is not an error.
 
@@ -94,46 +112,46 @@ class OnnxEngine:
                 raise GenerationFailed(f"{self.info.model} failed: {error}") from error
             return outputs
 
-        pieces = self._model.pieces(utterance, run)
+        made = _Made()
+        making = asyncio.create_task(
+            self._make(self._model.pieces(utterance, run), utterance, made)
+        )
+        making.add_done_callback(lambda _: made.end())
         limiter = Limiter()
         try:
-            while (samples := await self._next_piece(pieces, utterance)) is not None:
+            while (samples := await made.take()) is not None:
                 yield limiter.push(samples)
+            making.result()
             yield limiter.flush()
         finally:
             options.terminate = True
+            await stop_and_wait(making)
 
-    async def _next_piece(self, pieces: Iterator[Samples], utterance: Utterance) -> Samples | None:
-        async with self._lanes.acquire(utterance.due):
-            if not self._steps_running:
-                self._counted_to = time.perf_counter()
-            self._steps_running += 1
-            try:
-                samples = await asyncio.wrap_future(self._threads.submit(self._step, pieces))
-            finally:
-                self._steps_running -= 1
-        # Lanes share the cores, so time in which several are busy is counted once.
-        now, length = time.perf_counter(), 0 if samples is None else len(samples)
-        self._cost.add(now - self._counted_to, length / SAMPLE_RATE)
-        self._counted_to = now
-        return samples
+    async def _make(self, pieces: Iterator[Samples], utterance: Utterance, made: _Made) -> None:
+        def due() -> float:
+            return utterance.due() + made.unread_seconds
 
-    def _step(self, pieces: Iterator[Samples]) -> Samples | None:
-        self._running[pieces] = time.monotonic()
-        try:
-            return next(pieces, None)
-        finally:
-            del self._running[pieces]
+        work = audio = 0.0
+        async with utterance.request_lock:
+            while True:
+                samples, seconds = await self._lanes.step(pieces, due)
+                work += seconds
+                if samples is None:
+                    break
+                audio += len(samples) / SAMPLE_RATE
+                made.add(samples)
+        # Only now: the start of an utterance pays for much of the rest, and would look costly.
+        self._cost.add(work, audio)
 
     def batch_sizes(self) -> Mapping[int, int]:
         return {}
 
     def failure(self) -> str | None:
-        oldest = min(list(self._running.values()), default=time.monotonic())
         # One long sentence on a slow, busy machine is not a stall.
-        stalled = time.monotonic() - oldest > 5 * self._stall_seconds
+        stalled = self._lanes.longest_running > 5 * self._stall_seconds
         return "a sentence has not finished in five times VAAK_STALL_SECONDS" if stalled else None
 
     async def aclose(self) -> None:
         self._loaders.shutdown(wait=False)
-        await asyncio.to_thread(self._threads.shutdown, cancel_futures=True)
+        await asyncio.to_thread(self._lanes.close)
+        self._model.close()

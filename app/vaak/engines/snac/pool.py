@@ -33,8 +33,7 @@ class PooledStream:
         self._arrived = asyncio.Event()
         self._wanted = 1
         self._ended = self.closed = False
-        self.due_at = self.asked_at = self.decode_seconds = 0.0
-        self.heard = False
+        self.due_at = self.decode_seconds = 0.0
         self.pieces: list[Samples] = []
 
     def write(self, frame: Frame) -> None:
@@ -61,7 +60,6 @@ class PooledStream:
             pieces, self.pieces = self.pieces, []
             samples = pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
             if len(samples):
-                self.heard = True
                 return samples
         return None
 
@@ -92,6 +90,7 @@ class DecodePool:
         self._waiting: dict[PooledStream, asyncio.Future[None]] = {}
         self._busy_since: dict[int, float] = {}
         self._expected_until = 0.0
+        self._open_streams = 0
         self._closed = False
         self._threads = [
             threading.Thread(target=self._work, name=f"vaak-decode-{number}", daemon=True)
@@ -106,6 +105,13 @@ class DecodePool:
         return max(1, int(USABLE_SHARE * cores * self.cost.times_real_time))
 
     @property
+    def longest_wait(self) -> float:
+        """For a stream's next samples: a step of the others, and then one of its own with them."""
+        carried = math.ceil(self._open_streams / len(self._threads))
+        batch = min(self.decoder.largest_batch, carried)
+        return _MARGIN * self.cost.work_for((2 * batch - 1) * FRAME_SECONDS)
+
+    @property
     def description(self) -> str:
         decoder, dtype = self.decoder, str(self.decoder.dtype).removeprefix("torch.")
         mode = "compiled" if decoder.is_compiled else "uncompiled"
@@ -114,9 +120,11 @@ class DecodePool:
     @contextmanager
     def stream(self, seed: int | None, due: Callable[[], float]) -> Iterator[PooledStream]:
         stream = PooledStream(self, self.decoder.stream(seed), due)
+        self._open_streams += 1
         try:
             yield stream
         finally:
+            self._open_streams -= 1
             with self._changed:
                 stream.closed = True
                 self._waiting.pop(stream, None)
@@ -144,7 +152,7 @@ class DecodePool:
     def _enqueue(self, stream: PooledStream, done: asyncio.Future[None]) -> None:
         with self._changed:
             if not stream.closed:
-                self._waiting[stream], stream.asked_at = done, time.monotonic()
+                self._waiting[stream] = done
                 self._changed.notify()
 
     def _take_batch(self) -> dict[PooledStream, asyncio.Future[None]]:
@@ -191,9 +199,7 @@ class DecodePool:
         if lead + made < CRITICAL_SECONDS:
             # Briefly, so that a stream which has stalled holds nobody up.
             self._expected_until = now + 2 * step_seconds
-        # First audio that is shorter than a step takes would start the listener only to starve it.
-        enough = 0 if stream.heard else _MARGIN * (now - stream.asked_at)
-        awaited = lead < CRITICAL_SECONDS and made > enough
+        awaited = lead < CRITICAL_SECONDS and made > 0
         if stream.state.frames and len(stream.pieces) < self.window and not awaited:
             self._enqueue(stream, done)
         else:

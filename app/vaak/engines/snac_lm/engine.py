@@ -16,6 +16,7 @@ from vaak.engines.snac.pool import DecodePool, PooledStream
 from vaak.engines.snac_lm import budget, ids
 from vaak.engines.snac_lm.frames import FrameParser, LoopDetector
 from vaak.engines.snac_lm.prompt import Prompter
+from vaak.tasks import stop_and_wait
 
 STOPS = (ids.END_OF_SPEECH, ids.END_OF_AI)
 
@@ -84,11 +85,11 @@ class SnacLmEngine:
                     if reading.done():
                         reading.result()  # A failure must not wait behind the frames in hand.
                     utterance.progress.decode_seconds = stream.decode_seconds
+                    utterance.progress.cushion = self.pool.longest_wait
                     yield samples
                 reading.result()
             finally:
-                reading.cancel()
-                await asyncio.gather(reading, return_exceptions=True)
+                await stop_and_wait(reading)
 
     async def _read(self, utterance: Utterance, stream: PooledStream) -> None:
         progress, parser, detector = utterance.progress, FrameParser(), LoopDetector()
