@@ -1,14 +1,15 @@
-"""What one costly request does to a Piper server and its other callers. Also a cache hit's time.
+"""What one costly request does to a server and its other callers. Also a cache hit's time.
 
-python -m benchmarks.isolation [NAME ...]
+python -m benchmarks.isolation [--model {piper,kokoro,replay}] [NAME ...]
 
+With `replay`, the real decoder is given tokens as in benchmarks.pipeline.
 The server is ended if it grows by 2 GB.
 """
 
+import argparse
 import base64
 import gc
 import json
-import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -17,7 +18,7 @@ from statistics import median
 
 import httpx
 
-from benchmarks.harness import SENTENCES, megabytes
+from benchmarks.harness import SENTENCES, megabytes, replay
 from tests.server.test_limits import wav
 from tests.support.servers import SPEECH, vaak_serve
 
@@ -50,8 +51,9 @@ REQUESTS = {
 }
 
 
-def first_audio(server, **fields):
-    started, body = time.perf_counter(), {"input": SENTENCES[0], "response_format": "pcm", **fields}
+def first_audio(server, cache=False):
+    body = {"input": SENTENCES[0], "response_format": "pcm", "cache": cache}
+    started = time.perf_counter()
     with server.http.stream("POST", SPEECH, json=body) as reply:
         next(reply.raise_for_status().iter_raw())
         return time.perf_counter() - started
@@ -97,14 +99,14 @@ def beside(server, body):
     return first, *watching.result()
 
 
-def main(names):
-    with vaak_serve("--model", "piper") as server:
+def main(model, names):
+    with replay("vaak") if model == "replay" else vaak_serve("--model", model) as server:
         server.speak(voice="en_male")
         server.speak(SENTENCES[0], cache=True)
         cached = median(first_audio(server, cache=True) for _ in range(21))
         print(f"From the cache: first audio in {1000 * cached:.1f} ms")
         for name in names or REQUESTS:
-            body = json.dumps(REQUESTS[name]).encode()
+            body = json.dumps(REQUESTS[name] | {"cache": False}).encode()
             usual = median(first_audio(server) for _ in range(11))
             first, health, growth = beside(server, body)
             print(
@@ -116,4 +118,7 @@ def main(names):
 
 if __name__ == "__main__":
     gc.freeze()  # Or the callers' own collections would look like the server running late.
-    main(sys.argv[1:])
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--model", default="piper")
+    parser.add_argument("names", nargs="*")
+    main(**vars(parser.parse_args()))

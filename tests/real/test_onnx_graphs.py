@@ -13,7 +13,7 @@ from vaak.cards import load_card
 from vaak.engines.onnx.kokoro import Kokoro
 from vaak.engines.onnx.kokoro_network import RewrittenNetwork, open_network
 from vaak.engines.onnx.piper import Piper
-from vaak.engines.onnx.session import in_runs
+from vaak.engines.onnx.session import Runner, in_runs
 from vaak.settings import Settings
 from vaak.tools.bench import kokoro, piper
 
@@ -62,7 +62,7 @@ def test_kokoro_keeps_80_db_and_without_a_compiler_runs_as_it_is(
         "style": np.zeros((1, 256), "f4"),
         "speed": np.ones(1, "f4"),
     }
-    samples, durations = network(inputs, lambda session, given: session.run(None, given))
+    samples, durations = network(inputs, Runner())
     assert not isinstance(network, RewrittenNetwork)
     assert (samples.size, "C++ compiler" in caplog.text) == (600 * durations.sum(), True)
 

@@ -133,7 +133,7 @@ async def _record(book: Book, arguments: Namespace) -> tuple[Narrator, list[Plac
             await narrator.record(bar.update)
 
         def places() -> list[Place]:
-            return lay_out(phrases, [narrator.take(i)[0].length for i in range(len(phrases))])
+            return lay_out(phrases, [narrator.take_info(i).length for i in range(len(phrases))])
 
         as_heard = places() if times else []
         await narrator.redo(numbered | {phrase_at(seconds, as_heard) for seconds in times})

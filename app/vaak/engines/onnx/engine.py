@@ -6,9 +6,6 @@ import asyncio
 from collections.abc import AsyncGenerator, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any
-
-import onnxruntime
 
 from vaak.audio.limiter import Limiter
 from vaak.cards import Card
@@ -16,8 +13,8 @@ from vaak.core import SAMPLE_RATE, EngineInfo, Samples, Sampling, Utterance, Voi
 from vaak.engines.cost import CostMeter
 from vaak.engines.onnx.backend import LONGEST_SEGMENT
 from vaak.engines.onnx.lanes import Lanes
-from vaak.engines.onnx.session import OnnxModel
-from vaak.errors import BadInput, GenerationFailed, ModelUnavailable, VaakError
+from vaak.engines.onnx.session import OnnxModel, Runner
+from vaak.errors import BadInput, ModelUnavailable, VaakError
 from vaak.settings import Settings, usable_cores
 from vaak.tasks import stop_and_wait
 from vaak.text.languages import languages
@@ -102,16 +99,7 @@ class OnnxEngine:
 
     async def speak(self, utterance: Utterance) -> AsyncGenerator[Samples, None]:
         """The whole utterance is made, whether or not it is being read. It is at most a segment."""
-        options = onnxruntime.RunOptions()
-        options.log_severity_level = 4  # Being stopped is not an error.
-
-        def run(session: Any, inputs: dict[str, Any]) -> list[Samples]:
-            try:
-                outputs: list[Samples] = session.run(None, inputs, options)
-            except Exception as error:
-                raise GenerationFailed(f"{self.info.model} failed: {error}") from error
-            return outputs
-
+        run = Runner()
         made = _Made()
         making = asyncio.create_task(
             self._make(self._model.pieces(utterance, run), utterance, made)
@@ -124,7 +112,7 @@ class OnnxEngine:
             making.result()
             yield limiter.flush()
         finally:
-            options.terminate = True
+            run.stop()
             await stop_and_wait(making)
 
     async def _make(self, pieces: Iterator[Samples], utterance: Utterance, made: _Made) -> None:

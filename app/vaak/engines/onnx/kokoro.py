@@ -16,7 +16,7 @@ from vaak.core import SAMPLE_RATE, Samples, Utterance, Voice
 from vaak.engines.onnx.kokoro_network import Network, open_network
 from vaak.engines.onnx.kokoro_phonemes import ESPEAK_VOICES, sentence_phonemes
 from vaak.engines.onnx.phonemizer import Phonemizer
-from vaak.engines.onnx.session import MOST_PHONEMES, RunSession, in_runs
+from vaak.engines.onnx.session import MOST_PHONEMES, Runner, in_runs
 from vaak.engines.onnx.word_times import WordClock
 from vaak.errors import ModelUnavailable
 from vaak.hub import Hub
@@ -84,7 +84,7 @@ class Kokoro:
             raise ModelUnavailable(f"{speaker}.bin is not a Kokoro voice file.")
         return styles.reshape(-1, STYLE_WIDTH)
 
-    def pieces(self, utterance: Utterance, run: RunSession) -> Iterator[Samples]:
+    def pieces(self, utterance: Utterance, run: Runner) -> Iterator[Samples]:
         voice = utterance.voice
         styles = self.load(voice.speaker)
         network, vocabulary = self._model

@@ -8,7 +8,7 @@ import json
 import logging
 import tempfile
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -21,14 +21,14 @@ from vaak.engines.onnx import kokoro_graph
 from vaak.engines.onnx.graph import UnknownGraph, extract
 from vaak.engines.onnx.kokoro_blocks import Layer, Signal, load_kernel, measured, residual_block
 from vaak.engines.onnx.kokoro_graph import GRAPHS, LAYERS, STAGES
-from vaak.engines.onnx.session import RunSession, open_session
+from vaak.engines.onnx.session import Runner, open_session
 from vaak.errors import ModelUnavailable
 
 log = logging.getLogger(__name__)
 
 _STRIP = 256
 # From the model's inputs to its samples and then, if it tells them, each phoneme's frames.
-Network = Callable[[dict[str, Any], RunSession], list[Samples]]
+Network = Callable[[dict[str, Any], Runner], list[Samples]]
 
 
 class RewrittenNetwork:
@@ -46,9 +46,14 @@ class RewrittenNetwork:
             )
             for name, facts in json.loads((folder / "layers.json").read_bytes()).items()
         }
-        self._threads = ThreadPoolExecutor(threads, "vaak-kokoro")
+        self._thread_count = threads
 
-    def __call__(self, inputs: dict[str, Any], run: RunSession) -> list[Samples]:
+    def __call__(self, inputs: dict[str, Any], run: Runner) -> list[Samples]:
+        # In a shared pool, each layer of a short sentence would queue behind one of a long one.
+        with ThreadPoolExecutor(self._thread_count, "vaak-kokoro") as threads:
+            return self._run(inputs, run, threads)
+
+    def _run(self, inputs: dict[str, Any], run: Runner, threads: Executor) -> list[Samples]:
         signal, first_source, second_source, durations, *style = run(self._front, inputs)
         styles = (
             np.concatenate(pair).reshape(2, -1)
@@ -56,8 +61,9 @@ class RewrittenNetwork:
         )
 
         def block(name: str, x: Signal) -> Samples:
+            run.raise_if_stopped()
             layers = [self._layers[f"{name}/{layer}"] for layer in LAYERS]
-            return residual_block(x, layers, styles, self._threads)
+            return residual_block(x, layers, styles, threads)
 
         stages = zip(STAGES, (first_source, second_source), self._after_stage, strict=True)
         for (source_block, first, *others), source, after in stages:

@@ -19,7 +19,7 @@ from vaak.engines.onnx.espeak import Alphabet, phonemes
 from vaak.engines.onnx.phonemizer import Phonemizer
 from vaak.engines.onnx.piper_graph import NOISE_LENGTH
 from vaak.engines.onnx.piper_windows import PiperGraph
-from vaak.engines.onnx.session import MOST_PHONEMES, RunSession, in_runs
+from vaak.engines.onnx.session import MOST_PHONEMES, Runner, in_runs
 from vaak.engines.onnx.word_times import WordClock
 from vaak.errors import BadInput
 from vaak.hub import Hub
@@ -69,7 +69,7 @@ class Piper:
             None, PiperConfig.from_dict(json.loads(config.read_bytes()))
         )
 
-    def pieces(self, utterance: Utterance, run: RunSession) -> Iterator[Samples]:
+    def pieces(self, utterance: Utterance, run: Runner) -> Iterator[Samples]:
         graph, piper_voice, speaker_number = self.load(str(utterance.voice.speaker))
         config, random = piper_voice.config, np.random.default_rng(utterance.seed)
         to_our_rate, is_urgent = resampler(config.sample_rate, SAMPLE_RATE), utterance.urgent

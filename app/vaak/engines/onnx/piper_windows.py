@@ -13,7 +13,7 @@ import onnx
 from vaak.core import Samples
 from vaak.engines.onnx import piper_graph
 from vaak.engines.onnx.graph import UnknownGraph
-from vaak.engines.onnx.session import RunSession, open_session
+from vaak.engines.onnx.session import Runner, open_session
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ class _Windowed:
         self._source, *self._shared = (each.name for each in self._session.get_inputs())
 
     def run(
-        self, frames: Samples, start: int, end: int, inputs: dict[str, Any], run: RunSession
+        self, frames: Samples, start: int, end: int, inputs: dict[str, Any], run: Runner
     ) -> Samples:
         """What the whole would give for `frames[..., start:end]`."""
         left = max(0, start - self.context)
@@ -55,7 +55,7 @@ class PiperGraph:
         self._encoder = open_session(encoder)
 
     def speak(
-        self, inputs: dict[str, Any], is_urgent: bool, run: RunSession
+        self, inputs: dict[str, Any], is_urgent: bool, run: Runner
     ) -> tuple[Samples | None, Iterator[Samples]]:
         """Each phoneme's length in frames, if the graph tells it, and the samples in pieces."""
         first, *durations = run(self._encoder, inputs)
@@ -67,7 +67,7 @@ class PiperGraph:
         return durations[0].reshape(-1) if durations else None, pieces
 
     def _windows(
-        self, latent: Samples, inputs: dict[str, Any], is_urgent: bool, run: RunSession
+        self, latent: Samples, inputs: dict[str, Any], is_urgent: bool, run: Runner
     ) -> Iterator[Samples]:
         assert self._parts
         flow, vocoder = self._parts

@@ -2,18 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Protocol
 
 import onnxruntime
 
 from vaak.core import Samples, Utterance, Voice
+from vaak.errors import GenerationFailed
 from vaak.settings import usable_cores
 
-# Runs a session on its inputs, and can be stopped from another thread.
-RunSession = Callable[[Any, dict[str, Any]], list[Samples]]
 # Time and memory grow faster than a run's length, and one character can be many phonemes.
 MOST_PHONEMES = 300
+
+
+class Runner:
+    """Runs one utterance's sessions. Another thread can stop it."""
+
+    def __init__(self) -> None:
+        self._options = onnxruntime.RunOptions()
+        self._options.log_severity_level = 4  # Being stopped is not an error.
+
+    def __call__(self, session: Any, inputs: dict[str, Any]) -> list[Samples]:
+        try:
+            outputs: list[Samples] = session.run(None, inputs, self._options)
+        except Exception as error:
+            raise GenerationFailed(f"The voice's model failed: {error}") from error
+        return outputs
+
+    def stop(self) -> None:
+        self._options.terminate = True
+
+    def raise_if_stopped(self) -> None:
+        """For long work that is done outside a session."""
+        if self._options.terminate:
+            raise GenerationFailed("The utterance was stopped.")
 
 
 class OnnxModel(Protocol):
@@ -26,7 +48,7 @@ class OnnxModel(Protocol):
 
     def load(self, speaker: str) -> object: ...
 
-    def pieces(self, utterance: Utterance, run: RunSession) -> Iterator[Samples]:
+    def pieces(self, utterance: Utterance, run: Runner) -> Iterator[Samples]:
         """Each takes a short time to make, so that other listeners get their turns between."""
 
     def close(self) -> None: ...

@@ -65,8 +65,8 @@ class SnacLmBackend(Backend):
         return [self.card.name]
 
     def download(self, name: str) -> None:
-        checkpoint.fetch_small_files(self.card, self.settings)
-        fetch_adapters(self.card, self.settings, checkpoint.fetch_config(self.card, self.settings))
+        config = checkpoint.fetch_small_files(self.card, self.settings)
+        fetch_adapters(self.card, self.settings, config)
         disk = preflight.check_disk(self.card, self.settings)
         if disk.status == "problem":
             raise ModelUnavailable(str(disk))

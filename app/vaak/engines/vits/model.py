@@ -14,7 +14,7 @@ from transformers import VitsModel, VitsTokenizer
 
 from vaak.audio.filters import resample
 from vaak.core import SAMPLE_RATE, Samples, Utterance, Voice
-from vaak.engines.onnx.session import MOST_PHONEMES, RunSession, in_runs
+from vaak.engines.onnx.session import MOST_PHONEMES, Runner, in_runs
 from vaak.errors import BadInput, GenerationFailed, ModelUnavailable
 from vaak.hub import Hub
 
@@ -53,7 +53,7 @@ class Vits:
             )
         return model.eval(), VitsTokenizer.from_pretrained(folder)
 
-    def pieces(self, utterance: Utterance, run: RunSession) -> Iterator[Samples]:
+    def pieces(self, utterance: Utterance, run: Runner) -> Iterator[Samples]:
         model, tokenizer, number = self.load(str(utterance.voice.speaker))
         letters = regex.findall(r"[\p{L}\p{M}]", utterance.text)
         unknown = {each for each in set(letters) if not tokenizer.prepare_for_tokenization(each)[0]}

@@ -15,6 +15,7 @@ from vaak.core import SAMPLE_RATE
 from vaak.engines.onnx.kokoro import Kokoro, model_inputs
 from vaak.engines.onnx.kokoro_network import open_network
 from vaak.engines.onnx.kokoro_phonemes import sentence_phonemes
+from vaak.engines.onnx.session import Runner
 from vaak.settings import Settings
 
 SENTENCE = "Your order has left our warehouse and should reach you before noon tomorrow."
@@ -37,7 +38,7 @@ def race(settings: Settings, threads: int, rounds: int) -> dict[str, Any]:
         started = time.perf_counter()
         expected = stock.run(None, inputs)[0]
         between = time.perf_counter()
-        samples = ours(inputs, lambda session, given: session.run(None, given))[0]
+        samples = ours(inputs, Runner())[0]
         times.append((between - started, time.perf_counter() - between))
     seconds = expected.size / SAMPLE_RATE
     return {

@@ -22,6 +22,7 @@ from vaak.core import SAMPLE_RATE
 from vaak.engines.onnx.piper import Piper
 from vaak.engines.onnx.piper_graph import NOISE_LENGTH
 from vaak.engines.onnx.piper_windows import PiperGraph
+from vaak.engines.onnx.session import Runner
 from vaak.errors import ModelUnavailable
 from vaak.settings import Settings
 
@@ -62,9 +63,7 @@ def largest_difference(model: Path, stock: PiperVoice, text: str) -> float:
     }
     expected = stock.session.run(None, inputs)[0].reshape(-1)
     inputs["noise"] = np.zeros(NOISE_LENGTH, np.float32)
-    _, windows = PiperGraph(model).speak(
-        inputs, True, lambda session, given: session.run(None, given)
-    )
+    _, windows = PiperGraph(model).speak(inputs, True, Runner())
     return float(np.abs(np.concatenate(list(windows)) - expected).max())
 
 

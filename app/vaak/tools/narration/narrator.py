@@ -19,6 +19,7 @@ from vaak.tools.narration.takes import ChosenTakes, TakeFolder, TakeInfo
 _MOST_AT_ONCE = 200
 # Far from the numbers of retakes, so that a phrase which is redone never repeats one.
 _FIRST_REDO = 1000
+_LEFT_THE_CACHE = "A finished phrase left the cache. Run the command again."
 
 
 class Narrator:
@@ -50,7 +51,13 @@ class Narrator:
     def take(self, index: int) -> tuple[TakeInfo, Samples]:
         found = self._chosen.load(self._names[index]) or self._takes.load(self.phrases[index].key)
         if found is None:
-            raise StorageFailed("A finished phrase left the cache. Run the command again.")
+            raise StorageFailed(_LEFT_THE_CACHE)
+        return found
+
+    def take_info(self, index: int) -> TakeInfo:
+        found = self._chosen.info(self._names[index]) or self._takes.info(self.phrases[index].key)
+        if found is None:
+            raise StorageFailed(_LEFT_THE_CACHE)
         return found
 
     def forget_old_takes(self) -> None:
@@ -80,7 +87,7 @@ class Narrator:
                 )
 
         async def redo_one(index: int) -> None:
-            redone = self.take(index)[0].redone + 1
+            redone = self.take_info(index).redone + 1
             seed = derive_seed(self._options.seed, index, _FIRST_REDO + redone)
             info, samples = await self._render(self.phrases[index], {"seed": seed})
             info.redone = redone

@@ -17,7 +17,7 @@ Row = dict[str, Any]
 def make_report(narrator: Narrator, places: list[Place], verified: bool) -> dict[str, Any]:
     rows, remaining = [], []
     for place in places:
-        phrase, (take, _) = narrator.phrases[place.index], narrator.take(place.index)
+        phrase, take = narrator.phrases[place.index], narrator.take_info(place.index)
         verdict = take.verdict if verified else None
         row = {
             "number": place.index + 1,

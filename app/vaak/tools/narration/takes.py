@@ -37,16 +37,21 @@ class TakeFolder:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    def load(self, key: str) -> tuple[TakeInfo, Samples] | None:
+    def info(self, key: str) -> TakeInfo | None:
+        path = self._folder / key
         try:
-            header, _, pcm = (self._folder / key).read_bytes().partition(b"\n")
+            with path.open("rb") as file:
+                header = file.readline()
             info = TakeInfo.model_validate_json(header)
         except (FileNotFoundError, ValueError):
             return None
-        if len(pcm) != 2 * info.length:
+        return info if path.stat().st_size == len(header) + 2 * info.length else None
+
+    def load(self, key: str) -> tuple[TakeInfo, Samples] | None:
+        if (info := self.info(key)) is None:
             return None
         (self._folder / key).touch()
-        return info, from_pcm(pcm)
+        return info, from_pcm((self._folder / key).read_bytes().partition(b"\n")[2])
 
     def save(self, key: str, info: TakeInfo, samples: Samples) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
@@ -67,8 +72,8 @@ class ChosenTakes(TakeFolder):
     def __init__(self, output: Path) -> None:
         super().__init__(output.with_suffix(".takes"))
 
-    def load(self, key: str) -> tuple[TakeInfo, Samples] | None:
-        take = super().load(key)
-        if take is None and (path := self._folder / key).exists():
+    def info(self, key: str) -> TakeInfo | None:
+        info = super().info(key)
+        if info is None and (path := self._folder / key).exists():
             raise BadInput(f"{path} is damaged, or from a newer Vaak. Delete it to do without it.")
-        return take
+        return info
