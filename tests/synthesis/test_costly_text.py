@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from tests.support.fakes import ToneEngine
-from tests.support.planning import segments
+from tests.support.planning import said, segments
 from tests.support.servers import synthesizer_over
 from vaak.options import Options
 from vaak.synthesis.pronouncer import Pronouncer
@@ -61,3 +61,12 @@ def test_text_with_no_space_does_not_pile_up_and_gives_what_it_gives_whole(unit)
         assert scanner.backlog <= 2 * LONGEST_UNSPACED
     whole = MarkupScanner({})
     assert words(events + scanner.flush()) == words(whole.push(text) + whole.flush())
+
+
+@pytest.mark.parametrize("length", [1, 3000])
+@pytest.mark.parametrize(
+    "form", ["![]({})", '![]({} "A title")', "![][a]\n\n[a]: <{}>\n", '<img id="a b" src="{}"/>']
+)
+def test_an_embedded_picture_is_not_read_aloud(form, length):
+    picture = form.format("data:image/png;base64," + "iVBORw0KGgo+/A" * length)
+    assert said(f"Here it is. {picture}\nThat was it.") == "Here it is. That was it."

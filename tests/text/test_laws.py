@@ -56,6 +56,7 @@ FRAGMENTS = [
         "-\n",
     ],
     *['<sub alias="a b">', "</sub>", '<say-as interpret-as="digits">', "</say-as>", "---\nk: v"],
+    *["](data:a/b;base64,", "\n[a]: <data:a/b;base64,", '<img alt="a b" src="data:a/b;base64,'],
 ]
 typed = st.lists(st.sampled_from(FRAGMENTS), max_size=40).map("".join)
 anything = typed | st.text(max_size=60)

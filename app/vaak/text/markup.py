@@ -47,7 +47,7 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
         self._last_character = " "
         self._after_markup = False
         self._is_ssml = False
-        self._is_thinking = False
+        self._skipping_to: regex.Pattern[str] | None = None
         self._words: list[MappedText] = []
         self._events: list[Event] = []
 
@@ -86,8 +86,8 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
         """Reads all that begins before `limit`."""
         pending, pattern = self._pending, tokens.CLEANED if self._clean else tokens.AS_TYPED
         while self._position < limit:
-            if self._is_thinking:
-                self._skip_thought(limit)
+            if self._skipping_to:
+                self._skip(self._skipping_to, limit)
                 continue
             token = pattern.search(pending.text, self._position)
             if token is None or token.start() >= limit:
@@ -107,9 +107,10 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
         events, self._events = self._events, []
         return events
 
-    def _skip_thought(self, limit: int) -> None:
-        end = tokens.END_OF_THOUGHT.search(self._pending.text, self._position)
-        self._is_thinking = end is None
+    def _skip(self, ending: regex.Pattern[str], limit: int) -> None:
+        """Passes over a model's thoughts or an embedded file, which may be of any length."""
+        end = ending.search(self._pending.text, self._position)
+        self._skipping_to = None if end else ending
         self._position = end.end() if end else limit
 
     def _add_token(self, token: regex.Match[str]) -> None:
@@ -153,6 +154,9 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
             case "blank" | "rule":
                 self._block = "start"
                 return [" ", Boundary.PARAGRAPH]
+            case "in_link" | "in_definition" | "in_tag":
+                self._skipping_to = tokens.END_OF_EMBEDDED[token.lastgroup]
+                return [] if token.lastgroup == "in_link" else [" "]
             case "front_matter":
                 return [Boundary.PARAGRAPH]
             case "underline":
@@ -248,7 +252,7 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
         if not self._clean:
             return [" ".join(token[0].split())]
         if regex.fullmatch(tokens.THOUGHTS, name):
-            self._is_thinking = not is_closing
+            self._skipping_to = None if is_closing else tokens.END_OF_THOUGHT
             return [" "]
         if name == "s" and self._is_ssml:  # A sentence, and not HTML's struck text.
             return [" ", Boundary.LINE]

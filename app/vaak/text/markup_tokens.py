@@ -62,9 +62,15 @@ _DROPPED = r"""\]\((?:[^()\s]|\([^()\s]{0,100}+\)){0,2000}+(?:\ "[^"\n]{0,200}+"
 _LINE_END_HYPHEN = r"(?<=[\p{Ll}\p{Lo}\p{M}])[-\u00ad‐]\n[ \t]{0,20}+(?=[\p{Ll}\p{Lo}])"
 _INVISIBLE = r"""\x1b\[[\d;]{0,30}+[A-Za-z] | (?![\u200c\u200d])
     [\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Variation_Selector}\u20e3\ufffc\ufffd]"""
+_DATA = r"data:[\w.+/-]{1,80}+;base64,"
+# The start of a file that is embedded in a link, a link's definition or a tag.
+_EMBEDDED = rf"""(?P<in_link>\]\(<?{_DATA})
+  | (?P<in_definition>\n\ {{0,3}}+\[[^\]\n]{{1,100}}+\]:\ <?{_DATA})
+  | (?P<in_tag><[A-Za-z]{{1,30}}+\s[^<>]{{0,1900}}?=["']?{_DATA})"""
 
 _MARKUP = rf"""
     (?P<front_matter>{_FRONT_MATTER}\n(?:---|\+\+\+)(?=\n))
+  | {_EMBEDDED}
   | (?P<underline>{_UNDERLINE})
   | (?P<rule>{_RULE})
   | (?P<line>{_LINE})
@@ -110,9 +116,14 @@ VOICE_TAG = regex.compile(_VOICE, _FLAGS)
 MAY_CONTROL = regex.compile(r"(?i)(?:\[|<(?:!--)?)\h{0,9}+(?:voice|pause|cast|break)")
 THOUGHTS = "think|thinking|reasoning"
 END_OF_THOUGHT = regex.compile(rf"(?i)</(?:{THOUGHTS})>")
+END_OF_EMBEDDED = {
+    "in_link": regex.compile(r"\)|(?=\n)"),
+    "in_definition": regex.compile(r"(?=\s)"),
+    "in_tag": regex.compile(r">|(?=<)"),
+}
 # What says nothing of the script that a text is written in.
 NOT_WORDS = regex.compile(
     rf"(?is)<(?:{THOUGHTS})>.*?(?:</(?:{THOUGHTS})>|\Z) | <[/!?]?[a-z-][^<>]*+(?:>|\Z)"
-    r"| \[(?:voice|pause|cast)[^\]]{0,220}+(?:\]|\Z)",
+    rf"| \[(?:voice|pause|cast)[^\]]{{0,220}}+(?:\]|\Z) | {_DATA}[\w+/=]*+",
     regex.VERBOSE,
 )
