@@ -33,8 +33,10 @@ Network = Callable[[dict[str, Any], Runner], list[Samples]]
 
 class RewrittenNetwork:
     def __init__(self, folder: Path, kernel: ctypes.CDLL, threads: int) -> None:
+        # A long sentence would leave 300 MB behind, and keeping it makes these parts no faster.
         self._front, *self._after_stage = (
-            open_session(str(folder / f"{name}.onnx"), threads) for name in GRAPHS
+            open_session(str(folder / f"{name}.onnx"), threads, keeps_memory=False)
+            for name in GRAPHS
         )
         self._layers = {
             name: Layer(

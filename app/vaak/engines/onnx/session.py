@@ -54,11 +54,13 @@ class OnnxModel(Protocol):
     def close(self) -> None: ...
 
 
-def open_session(model: str | bytes, threads: int | None = None) -> Any:
+def open_session(model: str | bytes, threads: int | None = None, keeps_memory: bool = True) -> Any:
+    """Keeping the memory of its largest run spares a session the page faults of the next."""
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads or usable_cores()
     options.log_severity_level = 3
+    options.enable_cpu_mem_arena = keeps_memory
     # Every sentence has another shape, so a planned layout only makes the arena grow.
     options.enable_mem_pattern = False
     # Threads that spin between operators would take the cores from another listener's step.
