@@ -144,3 +144,11 @@ async def test_a_listener_starts_with_enough_to_last_until_the_next_samples(cush
         await anext(chunks)
         assert len(made) == pieces
         await chunks.aclose()
+
+
+@pytest.mark.parametrize("speed", [0.25, 1, 4])
+async def test_chunks_are_short_at_any_speed(speed):
+    async with synthesizer_over(ToneEngine(lambda _: [tone(3)])) as synthesizer:
+        stream = synthesizer.stream("Hello there.", Options(speed=speed))
+        seconds = [len(chunk.samples) / RATE async for chunk in stream]
+    assert (max(seconds) < 0.75, sum(seconds)) == (True, pytest.approx(3 / speed, abs=0.01))

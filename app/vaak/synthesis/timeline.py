@@ -99,10 +99,12 @@ class Timeline:
 
     def _chunks(self, joined: Samples, ends_segment: bool = False) -> Iterator[Chunk]:
         self._joined += len(joined)
-        for start in range(0, max(1, len(joined)), LONGEST_CHUNK):
-            is_last = ends_segment and start + LONGEST_CHUNK >= len(joined)
+        # Slow speech makes more of each sample, and no slice may hold the event loop for long.
+        step = int(LONGEST_CHUNK * min(1, self._speed))
+        for start in range(0, max(1, len(joined)), step):
+            is_last = ends_segment and start + step >= len(joined)
             with self._report.stats.timing("audio"):
-                samples = self._tempo.push(joined[start : start + LONGEST_CHUNK])
+                samples = self._tempo.push(joined[start : start + step])
                 if is_last:
                     samples = np.append(samples, self._tempo.flush())
             if len(samples) or is_last:
