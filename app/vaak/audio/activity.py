@@ -3,6 +3,7 @@
 Single samples would not do: noise that is far below the threshold still crosses it at its peaks.
 """
 
+import math
 from collections import deque
 
 import numpy as np
@@ -38,8 +39,10 @@ class ActivityDetector:
         frames = np.concatenate([self._unfinished_frame, samples, padding]).reshape(-1, FRAME)
         self._unfinished_frame = frames[-1, : -len(padding)].copy() if len(padding) else silence(0)
 
-        levels = np.sqrt(np.square(frames, dtype=np.float64).mean(axis=1))
-        loud = np.flatnonzero(levels > QUIET).tolist()
+        # Every chunk comes through here, and on so few frames each call to numpy shows.
+        energies = np.einsum("fs,fs->f", frames, frames).tolist()
+        levels = [math.sqrt(energy / FRAME) for energy in energies]
+        loud = [index for index, level in enumerate(levels) if level > QUIET]
         if not loud:
             finished = len(frames) - bool(len(padding))
             self._levels_before_onset.extend(levels[:finished])
@@ -48,7 +51,7 @@ class ActivityDetector:
         if self.onset is None:
             self._levels_before_onset.extend(levels[:first])
             self.onset = start + first * FRAME + self._onset_from(frames[first])
-        self.end = start + last * FRAME + _peaks(frames[last])[-1] + 1
+        self.end = start + last * FRAME + FRAME - _first_peak(frames[last, ::-1])
 
     def _onset_from(self, first_loud_frame: Samples) -> int:
         """Samples from the start of that frame. Negative if a soft onset leads up to it."""
@@ -59,9 +62,8 @@ class ActivityDetector:
         for index, level in enumerate(recent):
             if level > threshold:
                 return (index - len(recent)) * FRAME
-        return _peaks(first_loud_frame)[0]
+        return _first_peak(first_loud_frame)
 
 
-def _peaks(loud_frame: Samples) -> list[int]:
-    positions: list[int] = np.flatnonzero(np.abs(loud_frame) >= QUIET).tolist()
-    return positions
+def _first_peak(loud_frame: Samples) -> int:
+    return int((np.abs(loud_frame) >= QUIET).argmax())

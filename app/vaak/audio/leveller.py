@@ -17,6 +17,8 @@ from vaak.core import SAMPLE_RATE, Samples, silence
 
 _BLOCK = SAMPLE_RATE // 10
 _REMEMBERED_BLOCKS = 600
+# Most streams never ask for their loudness, and many blocks at once cost little more than one.
+_MOST_UNMEASURED = 20 * _BLOCK
 USUAL_LUFS = -21.0
 # How many blocks a voice's known level counts for, and the guess at an unknown one's.
 _KNOWN_WEIGHT, _GUESSED_WEIGHT = 15, 2
@@ -38,19 +40,27 @@ class RunningLoudness:
     def __init__(self, known_lufs: float | None) -> None:
         self._weight = _GUESSED_WEIGHT if known_lufs is None else _KNOWN_WEIGHT
         self._prior = 10 ** (((USUAL_LUFS if known_lufs is None else known_lufs) - _OFFSET_DB) / 10)
-        self._rest = silence(0)
+        self._unmeasured: list[Samples] = []
+        self._unmeasured_length = 0
         self._powers: deque[float] = deque(maxlen=_REMEMBERED_BLOCKS)
 
     def push(self, samples: Samples) -> None:
-        samples = np.concatenate([self._rest, samples])
+        self._unmeasured.append(samples.copy())
+        self._unmeasured_length += len(samples)
+        if self._unmeasured_length > _MOST_UNMEASURED:
+            self._measure()
+
+    def _measure(self) -> None:
+        samples = np.concatenate([silence(0), *self._unmeasured])
         whole = len(samples) // _BLOCK * _BLOCK
-        self._rest = samples[whole:].copy()
+        self._unmeasured, self._unmeasured_length = [samples[whole:].copy()], len(samples) - whole
         if whole:
             spectra = np.abs(np.fft.rfft(samples[:whole].reshape(-1, _BLOCK) * _TAPER)) ** 2
             self._powers.extend(spectra @ _K_GAINS * 2 / (_BLOCK * np.square(_TAPER).sum()))
 
     @property
     def lufs(self) -> float:
+        self._measure()
         powers = np.array(self._powers)
         if len(powers) >= 4:
             powers = np.convolve(powers, np.full(4, 0.25), "valid")
