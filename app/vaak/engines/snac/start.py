@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 LOWEST_SNR = 40.0
 # What the brief measurement at start-up counts for, beside the real work that follows.
 _FIRST_MEASURE_FRAMES = 30
+# It has the machine to itself. Among live streams, which start and end, a frame costs more.
+_LIVE_SURCHARGE = 1.25
 
 
 def sample_frames(count: int, seed: int = 0) -> list[Frame]:
@@ -143,7 +145,9 @@ def start_pool(snac: Any, settings: Settings) -> DecodePool:
     carried = int(FRAME_SECONDS / frame_seconds(decoder, decoder.largest_batch))
     cost = frame_seconds(decoder, max(1, min(decoder.largest_batch, carried)), steps=7)
     pool = DecodePool(decoder, workers, settings.snac_window_size // 7, settings.vaak_stall_seconds)
-    pool.cost.add(_FIRST_MEASURE_FRAMES * cost, _FIRST_MEASURE_FRAMES * FRAME_SECONDS)
+    pool.cost.add(
+        _FIRST_MEASURE_FRAMES * cost * _LIVE_SURCHARGE, _FIRST_MEASURE_FRAMES * FRAME_SECONDS
+    )
     log.info(
         "Decoder ready in %.1f s (%s): %.1f ms a frame, enough for %d live streams",
         time.perf_counter() - started,
