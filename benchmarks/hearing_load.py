@@ -14,8 +14,8 @@ ROUNDS, REQUESTS = 3, 5
 def timed(server):
     """Seconds to the first byte and to the last."""
     time.sleep(0.3)
-    started = time.perf_counter()
-    with server.http.stream("POST", SPEECH, json={"input": PARAGRAPH, "seed": 1}) as reply:
+    started, body = time.perf_counter(), {"input": PARAGRAPH, "seed": 1, "cache": False}
+    with server.http.stream("POST", SPEECH, json=body) as reply:
         arrivals = [time.perf_counter() - started for _ in reply.raise_for_status().iter_raw()]
     return arrivals[0], arrivals[-1]
 

@@ -15,7 +15,7 @@ from statistics import median
 from benchmarks.harness import SENTENCES, TEXT, cpu_seconds, listeners, megabytes, replay
 from benchmarks.replay_server import CHARACTERS_PER_SECOND, TOKENS_PER_SECOND
 from tests.support import eventually
-from tests.support.servers import SPEECH
+from tests.support.servers import SPEECH, vaak_serve
 from vaak.engines.snac.start import worker_count
 from vaak.settings import Settings, usable_cores
 from vaak.tools.bench.serve import summarise
@@ -57,12 +57,18 @@ def latency():
 
 def overload():
     """Three times as many callers as the server admits by its own measure."""
-    with replay("vaak", VAAK_MAX_STREAMS="") as server:
-        slots = server.streams()["max"]
-        heard = listeners(server, 3 * slots, 3, 1)
-    admitted = [each for each in heard if not each.error]
-    on_time = sum(not each.dry_seconds for each in admitted)
-    print(f"{slots} slots, {len(heard)} requests: {len(admitted)} admitted, {on_time} on time")
+    servers = {"SNAC": replay("vaak", VAAK_MAX_STREAMS=""), "Piper": vaak_serve("--model", "piper")}
+    for name, starting in servers.items():
+        with starting as server:
+            slots = server.streams()["max"]
+            heard = listeners(server, 3 * slots, 3, 1)
+        admitted = [each for each in heard if not each.error]
+        on_time = sum(not each.dry_seconds for each in admitted)
+        refused = sum(each.error.startswith("429") for each in heard if each.error)
+        print(
+            f"{name}, {slots} slots, {len(heard)} requests: {len(admitted)} admitted, "
+            f"{on_time} on time, {refused} refused with 429"
+        )
 
 
 def loop():

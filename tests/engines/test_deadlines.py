@@ -58,3 +58,16 @@ def test_the_longest_wait_grows_with_the_streams_that_a_worker_carries():
             streams.enter_context(pool.stream(0, time.monotonic))
             waits.append(round(1000 * pool.longest_wait, 1))
     assert waits == [12.5, 12.5, 37.5, 37.5, 62.5, 62.5]
+
+
+async def test_a_holder_who_asks_again_at_once_keeps_its_turn_only_while_it_is_due_first():
+    turns, order = DeadlineSemaphore(1), []
+
+    async def take(*dues):
+        for due in dues:
+            async with turns.acquire(lambda due=due: due):
+                await asyncio.sleep(0)
+                order.append(due)
+
+    await asyncio.gather(take(1, 2, 9), take(5))
+    assert order == [1, 2, 5, 9]

@@ -1,15 +1,16 @@
 """How requests share the engine of the CPU voices. The model is a script."""
 
+import asyncio
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.support import eventually, soon
 from tests.support.fakes import Counted
-from tests.support.orchard import ONE_EACH, ORCHARD
+from tests.support.orchard import FRUIT, ONE_EACH, ORCHARD
 from tests.support.servers import synthesizer_over
 from tests.support.signals import tone
-from vaak.engines.onnx.engine import OnnxEngine
+from vaak.engines.onnx import engine
 from vaak.options import Options
 
 
@@ -22,7 +23,7 @@ class ScriptedModel(Counted):
         self.may_go_on.set()
 
     async def start(self, backend):
-        self.engine = OnnxEngine(backend.card, self, 60, "script")
+        self.engine = engine.OnnxEngine(backend.card, self, 60, "script")
         return self.engine
 
     def load(self, speaker):
@@ -71,6 +72,21 @@ async def test_speech_that_is_interrupted_does_not_lower_the_capacity():
                 await anext(stream)
             model.may_go_on.set()
         assert model.engine.info.capacity == capacity > 1
+
+
+async def test_listeners_who_could_run_dry_go_before_those_who_have_not_started(monkeypatch):
+    monkeypatch.setattr(engine, "usable_cores", lambda: 2)
+    async with synthesizer_over(model := ScriptedModel(), vaak_model="piper") as synthesizer:
+
+        async def listen(text):
+            return [chunk async for chunk in synthesizer.stream(text, Options())]
+
+        await asyncio.gather(*(listen(f"This is the {name}.") for name in FRUIT[:6]))
+    texts, begun = [utterance.text for utterance in model.asked], set()
+    for place, text in enumerate(texts):
+        begun.add(text)
+        assert len(begun & set(texts[place:])) <= 2
+    assert len(begun) == 6
 
 
 def test_callers_share_one_download_which_holds_no_slot_and_has_a_deadline(serve):

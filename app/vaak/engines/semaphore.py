@@ -24,7 +24,8 @@ class DeadlineSemaphore:
             self._waiting.pop(turn, None)
             if turn.done():
                 self._free += 1
-            self._admit()
+            # Not at once: a holder who asks again straight away may still be the most urgent.
+            turn.get_loop().call_soon(self._admit)
 
     def _admit(self) -> None:
         while self._free and self._waiting:

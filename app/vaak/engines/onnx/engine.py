@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncGenerator, Iterator, Mapping
+import time
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import asynccontextmanager, suppress
 
 from vaak.audio.limiter import Limiter
 from vaak.cards import Card
@@ -22,6 +23,11 @@ from vaak.text.languages import languages
 WARM_UP = "Good morning, and thank you for calling."
 # A piece is made whole before any of it is heard, so streams need slack to stay on time.
 USABLE_SHARE = 0.6
+# Listeners with less audio than this in hand go before one who has not started. A gap in speech is
+# worse than a wait for it, and a step cannot be interrupted.
+_SECONDS_BEFORE_NEWCOMERS = 2.5
+# About the length of the piece that follows the first.
+_SECOND_PIECE_SECONDS = 1.0
 
 
 class _Made:
@@ -49,6 +55,7 @@ class OnnxEngine:
     def __init__(self, card: Card, model: OnnxModel, stall_seconds: float, runtime: str) -> None:
         self._name, self._runtime = card.name, runtime
         self._cost = CostMeter()
+        self._making = 0
         self._model, self._stall_seconds = model, stall_seconds
         # A request takes one lane, so there is always another.
         self._lanes = Lanes(max(2, usable_cores() // 2))
@@ -116,20 +123,39 @@ class OnnxEngine:
             await stop_and_wait(making)
 
     async def _make(self, pieces: Iterator[Samples], utterance: Utterance, made: _Made) -> None:
+        work = audio = 0.0
+
         def due() -> float:
+            if utterance.urgent and not audio:
+                return max(utterance.due(), time.monotonic() + _SECONDS_BEFORE_NEWCOMERS)
             return utterance.due() + made.unread_seconds
 
-        work = audio = 0.0
-        async with utterance.request_lock:
+        async with self._turn_of(utterance):
             while True:
                 samples, seconds = await self._lanes.step(pieces, due)
                 work += seconds
                 if samples is None:
                     break
                 audio += len(samples) / SAMPLE_RATE
+                utterance.progress.cushion = self._cushion()
                 made.add(samples)
         # Only now: the start of an utterance pays for much of the rest, and would look costly.
         self._cost.add(work, audio)
+
+    def _cushion(self) -> float:
+        """The time of a listener's second step or, if the lanes are crowded, of one for each."""
+        steps = self._making if self._making > self._lanes.count else 1
+        return steps * self._cost.work_for(_SECOND_PIECE_SECONDS)
+
+    @asynccontextmanager
+    async def _turn_of(self, utterance: Utterance) -> AsyncIterator[None]:
+        """A request's utterances are made one after another, so that it takes only one lane."""
+        async with utterance.request_lock:
+            self._making += 1
+            try:
+                yield
+            finally:
+                self._making -= 1
 
     def batch_sizes(self) -> Mapping[int, int]:
         return {}

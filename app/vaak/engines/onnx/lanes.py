@@ -13,6 +13,7 @@ from vaak.engines.semaphore import DeadlineSemaphore
 
 class Lanes:
     def __init__(self, count: int) -> None:
+        self.count = count
         self._turns = DeadlineSemaphore(count)
         self._threads = ThreadPoolExecutor(count, "vaak-onnx")
         self._running_since: dict[object, float] = {}

@@ -18,7 +18,8 @@ from vaak.engines.onnx.session import Runner, open_session
 log = logging.getLogger(__name__)
 
 # In frames, of about 12 ms. Context is work done twice, so windows grow with the listener's buffer.
-FIRST_WINDOW, GROWTH, LONGEST_WINDOW = 16, 5, 440
+# Each can be made, on half of the cores, in the time that those before it last.
+OPENING_WINDOWS, LONGEST_WINDOW = (20, 60, 240), 440
 
 
 class _Windowed:
@@ -72,16 +73,19 @@ class PiperGraph:
         assert self._parts
         flow, vocoder = self._parts
         length, flowed = latent.shape[-1], latent[..., :0]
-        start, size = 0, FIRST_WINDOW if is_urgent else LONGEST_WINDOW
+        start, sizes = 0, iter(OPENING_WINDOWS if is_urgent else OPENING_WINDOWS[-1:])
         while start < length:
+            size = next(sizes, LONGEST_WINDOW)
             # A short last window would be mostly context.
             end = length if length - start < 1.25 * size else start + size
             done, needed = flowed.shape[-1], min(length, end + vocoder.context)
             if needed > done:
                 # The flow's context is wide, so after the first audio it runs well ahead.
-                ahead = min(length, needed + (2 * LONGEST_WINDOW if start > FIRST_WINDOW else 0))
+                ahead = min(
+                    length, needed + (2 * LONGEST_WINDOW if start > OPENING_WINDOWS[0] else 0)
+                )
                 flowed = np.concatenate(
                     [flowed, flow.run(latent, done, ahead, inputs, run)], axis=-1
                 )
             yield vocoder.run(flowed, start, end, inputs, run).reshape(-1)
-            start, size = end, min(LONGEST_WINDOW, size * GROWTH)
+            start = end
