@@ -33,20 +33,15 @@ class WorkerProcess:
         self._arguments = arguments
         self._turn = threading.RLock()
         self._child: subprocess.Popen[bytes] | None = None
-        self._is_closed = False
 
     def start(self) -> subprocess.Popen[bytes]:
         """Does not wait for the child to be ready."""
         with self._turn:
             if self._child is None or self._child.poll() is not None:
                 self._stop()
-                command = [sys.executable, "-P", "-m", self._module, *self._arguments()]
-                if self._is_closed:
-                    raise GenerationFailed(f"{self._name}'s process has been closed.")
                 self._child = subprocess.Popen(
-                    command,
-                    # Its threads sleep on busy cores, where they would spin for each other.
-                    env={"OMP_WAIT_POLICY": "PASSIVE", **os.environ},
+                    [sys.executable, "-P", "-m", self._module, *self._arguments()],
+                    env=_child_environment(),
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     process_group=0,  # Ctrl-C is for the parent, which then closes us.
@@ -77,16 +72,22 @@ class WorkerProcess:
 
     def close(self) -> None:
         """Does not wait for an answer that is on its way."""
-        self._is_closed = True
         if child := self._child:
             child.kill()
-            child.wait()
+            with self._turn:
+                self._stop()
 
     def _stop(self) -> None:
         child, self._child = self._child, None
         if child:
             with suppress(BrokenPipeError), child:  # Leaving closes its pipes, and waits for it.
                 child.kill()
+
+
+def _child_environment() -> dict[str, str]:
+    """It imports from where we do. On busy cores its threads sleep, and do not spin."""
+    search_path = os.pathsep.join(map(str, sys.path))
+    return {"OMP_WAIT_POLICY": "PASSIVE", **os.environ, "PYTHONPATH": search_path}
 
 
 def answer_questions(answer: Callable[[Any], object]) -> None:

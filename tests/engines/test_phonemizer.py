@@ -61,6 +61,17 @@ def test_a_failure_is_one_callers_alone(phonemizer, harm, argument, cause):
     assert sounds(phonemizer, "cat") == "kˈæt"
 
 
+def test_it_imports_from_where_its_parent_does_and_starts_again_once_closed(tmp_path, monkeypatch):
+    (tmp_path / "found_by_path.py").write_text("def shout(text): return text.upper()")
+    monkeypatch.syspath_prepend(tmp_path)
+    from found_by_path import shout
+
+    phonemizer = Phonemizer(60)
+    for _ in range(2):
+        with closing(phonemizer):
+            assert phonemizer.running(shout)("a") == "A"
+
+
 def test_a_hang_is_ended_and_closing_ends_the_process():
     with closing(Phonemizer(0.5)) as phonemizer:
         with pytest.raises(GenerationFailed, match="stalled"):
