@@ -96,6 +96,15 @@ def test_a_redo_that_cannot_be_done_says_why(speak):
     assert "cannot differ" in speak("s.md", "Only one.", "--redo", "1", "--model", "kokoro").err
 
 
+@pytest.fixture
+def ctrl_c_interrupts():
+    """A shell starts a background job with SIGINT ignored, and Python leaves it so."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
+
+
+@pytest.mark.usefixtures("ctrl_c_interrupts")
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_while_joining_leaves_the_old_output(speak, monkeypatch, number):
     Path("out.wav").write_text("old")
