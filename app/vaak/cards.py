@@ -44,6 +44,7 @@ class Card(BaseModel):
     tokenizer: str | None = None
     codec: str = "hubertsiuzdak/snac_24khz"
     layout: Layout | None = None
+    clones: bool | None = None
     styles: tuple[Tag, ...] = ()
     sounds: tuple[Tag, ...] = ()
     sampling: Sampling = Sampling()
@@ -104,7 +105,15 @@ def _read_table(path: Path) -> dict[str, Any]:
     shipped, like = _shipped_cards(), str(table.pop("like")).lower()
     if like not in shipped:
         raise BadInput(f"{path}: like: choose {', '.join(shipped)}.", param="like")
+    if like == "svara" and _has_own_weights(table):
+        table.setdefault("layout", "notebook")  # Such weights were tuned when that was Svara's.
     return _read_table(shipped[like]) | table
+
+
+def _has_own_weights(table: dict[str, Any]) -> bool:
+    voices = table.get("voices")
+    listed = voices.values() if isinstance(voices, dict) else ()
+    return "repository" in table or any(isinstance(v, dict) and "adapter" in v for v in listed)
 
 
 def load_card(model: str) -> Card:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pysubs2
 import pytest
 
+from tests.support import ROOT
 from tests.support.fakes import ToneEngine
 from tests.support.signals import RATE, decoded, rms, tone
 
@@ -89,6 +90,18 @@ def test_a_redone_take_outlasts_edits_and_the_cache(speak, which):
     (take,) = Path("out.takes").iterdir()
     take.write_bytes(take.read_bytes().replace(b'"format":1', b'"format":2'))
     assert "from a newer Vaak" in speak("s.md", script).err
+
+
+def test_a_take_of_format_1_is_used_though_svaras_layout_has_changed(speak):
+    """It lasts a quarter of a second, and was chosen in the notebook layout."""
+    shutil.copytree(ROOT / "tests/compatibility/chosen_takes", "out.takes")
+    script = "The first one. The second costs ₹40."
+    result = speak("s.md", script, "--model", "svara")
+    assert result.texts == ["The first one."]
+    assert [round(each["end"] - each["start"], 2) for each in result.phrases] == [2, 0.25]
+    speak("s.md", script, "--model", "svara", "--redo", "2", engine=ToneEngine(lambda _: [tone(3)]))
+    again = speak("s.md", script, "--model", "svara").phrases[1]
+    assert (round(again["end"] - again["start"]), again["redone"]) == (3, 2)
 
 
 def test_a_redo_that_cannot_be_done_says_why(speak):

@@ -75,14 +75,14 @@ def test_on_svara_it_ranks_the_layouts_in_three_languages(listen, monkeypatch):
     def heard(layout, speaker, text):
         if layout == "svara":
             return f"{speaker} {text}"
-        if layout == "notebook" and " " not in text:
+        if layout == "orpheus" and " " not in text:
             return f"{text} {text}"
-        return "Something else altogether." if layout == "orpheus" else text
+        return "Something else altogether." if layout == "notebook" else text
 
     source = ScriptedTokens(lambda *_: spoken(frames_for(0, 1)))
     done = listen(source, "svara", heard)
-    assert ranking(done) == ["early", "notebook", "orpheus", "svara"]
-    assert "notebook (in use): 3 right and 3 wrong of 6 takes (0 of 3 single words" in done.out
+    assert ranking(done) == ["early", "orpheus", "notebook", "svara"]
+    assert "orpheus (in use): 3 right and 3 wrong of 6 takes (0 of 3 single words" in done.out
     assert re.search(r"svara: 0 right .* 6 say the speaker's name", done.out)
     assert "Set VAAK_LAYOUT=early\n" in done.out
     speakers = {text.partition(" (")[0] for text in source.texts}

@@ -71,7 +71,7 @@ def test_a_control_tokens_name_stays_text(text):
 @pytest.mark.parametrize(
     ("settings", "speaker", "layout"),
     [
-        ({}, "English (Female)", "notebook"),
+        ({}, "English (Female)", "orpheus"),
         ({"vaak_model": "svara-clone"}, "English (Female)", "svara"),
         ({"vaak_model": "orpheus"}, "tara", "orpheus"),
         ({"vaak_layout": " Early "}, "English (Female)", "early"),
@@ -93,6 +93,21 @@ async def test_a_users_card_keeps_its_layout(layout, tmp_path):
         voices.a = {{ speaker = "A", language = "en" }}
     """
     assert await prompt_for({"vaak_model": users_card(tmp_path, lines)}) == golden("A: Hi")[layout]
+
+
+@pytest.mark.parametrize(
+    ("more", "layout"),
+    [
+        ("sampling.temperature = 0.5", "orpheus"),
+        ('repository = "me/tuned"', "notebook"),
+        ('voices.a = { speaker = "English (Female)", language = "en", adapter = "a" }', "notebook"),
+        ('repository = "me/tuned"\nlayout = "early"', "early"),
+    ],
+)
+async def test_a_card_like_svara_keeps_the_layout_of_its_own_weights(more, layout, tmp_path):
+    settings = {"vaak_model": users_card(tmp_path, f'like = "svara"\n{more}')}
+    assert await prompt_for(settings) == golden("English (Female): Hi")[layout]
+    assert await prompt_for(settings, reference_audio=recording(tone(1.2)))
 
 
 async def test_cloning_is_the_same_under_every_layout():

@@ -18,7 +18,7 @@ pytestmark = pytest.mark.xdist_group("vllm")
 def card_with(miniature, folder, *adapters):
     voice = 'speaker = "English (Female)", language = "en"'
     lines = [
-        'name = "tuned"\nengine = "snac_lm"\nlicence = "Mine"\nlayout = "notebook"',
+        'name = "tuned"\nengine = "snac_lm"\nlicence = "Mine"\nlayout = "orpheus"',
         f"repository = {json.dumps(str(miniature.model))}",
         f"codec = {json.dumps(str(miniature.codec))}",
         f"[voices]\nbase = {{ {voice} }}",

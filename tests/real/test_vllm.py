@@ -65,7 +65,7 @@ def test_two_folders_are_enough_to_serve_svara(server):
     health = server.http.get("/health").json()
     assert (health["model"], health["engine"], health["head"]) == ("svara", "vllm", "speech")
     assert health["chosen_because"] == "VLLM_MODEL is set"
-    assert health["layout"] == "notebook"
+    assert health["layout"] == "orpheus"
     assert re.fullmatch(r"\d+ a second alone, and \d+ each in a batch of \d", health["token_rate"])
     assert ", compiled" in health["decoder"]
     assert len(server.http.get("/v1/voices").json()["voices"]) == 38
@@ -174,10 +174,10 @@ async def test_the_full_head_layouts_priorities_and_a_dying_core(miniature):
 
         prompter = Prompter(miniature.model / "tokenizer.json")
         for layout, expected in {
-            "notebook": miniature.tokens("morning"),
+            "notebook": miniature.tokens("notebook"),
             "early": [128257, *miniature.tokens("early")],
             "svara": miniature.tokens("svara"),
-            "orpheus": miniature.tokens("orpheus"),
+            "orpheus": miniature.tokens("morning"),
         }.items():
             voice = Voice("a", "A", "en", speaker="English (Female)", layout=layout)
             prompt = prompter.prompt("Good morning.", voice)

@@ -56,9 +56,8 @@ def turn(text):
     return [128259, 156939, *text.encode(), 128260, 128009]
 
 
-def notebook(text):
-    inner = [128259, 156939, *f" {text}".encode(), 128009, 128260, 128261]
-    return [128259, 128000, *inner, 128009, 128260, 128261, 128257]
+def orpheus(text):
+    return [128259, 128000, *text.encode(), 128009, 128260, 128261, 128257]
 
 
 @dataclass
@@ -118,17 +117,18 @@ def _prompts(snac, reference):
         example = [128261, 128257, *tokens, 128258, 128262, 128009]
         return [128000, *before, *example, *turn("Good morning."), 128261, 128257]
 
+    inner_turn = [128259, 156939, *b" " + MORNING, 128009, 128260, 128261]
     return {
-        "hindi": notebook("Hindi (Male): नमस्ते दोस्तों।"),
-        "hindi female": notebook("Hindi (Female): नमस्ते दोस्तों।"),
-        "morning": notebook("English (Female): Good morning."),
-        "evening": notebook("English (Female): Good evening."),
-        "happy": notebook("English (Female): Good morning. <happy>"),
-        "stray": notebook("English (Female): Stray token here."),
-        "long": notebook(f"English (Female): {LONG_TEXT}"),
+        "hindi": orpheus("Hindi (Male): नमस्ते दोस्तों।"),
+        "hindi female": orpheus("Hindi (Female): नमस्ते दोस्तों।"),
+        "morning": orpheus("English (Female): Good morning."),
+        "evening": orpheus("English (Female): Good evening."),
+        "happy": orpheus("English (Female): Good morning. <happy>"),
+        "stray": orpheus("English (Female): Stray token here."),
+        "long": orpheus(f"English (Female): {LONG_TEXT}"),
         "early": [128000, 128259, 156939, *b" " + MORNING, 128009, 128260, 128261, 128257],
         "svara": [128000, 128259, 156939, *MORNING, 128260, 128009, 128261, 128257],
-        "orpheus": [128259, 128000, *MORNING, 128009, 128260, 128261, 128257],
+        "notebook": [128259, 128000, *inner_turn, 128009, 128260, 128261, 128257],
         "clone": cloning([], heard),
         "clone with transcript": cloning(turn("A hum."), heard),
         "another clone": cloning([], [token ^ 2 for token in heard]),

@@ -34,7 +34,7 @@ class SnacLmBackend(Backend):
         }
         overrides = {key: source for key, source in sources.items() if source}
         super().__init__(card.model_copy(update=overrides), settings)
-        self.clones = card.layout != "orpheus"
+        self.clones = card.layout != "orpheus" if card.clones is None else card.clones
 
     async def start(self, warm_voice: Voice) -> Engine:
         self.settings.export_library_defaults()
@@ -54,7 +54,7 @@ class SnacLmBackend(Backend):
         scripts = frozenset().union(
             *(scripts_of(each.language) for each in self.card.voices.values())
         )
-        is_of_svaras_family = self.card.layout != "orpheus"
+        is_of_svaras_family = self.clones or self.card.layout != "orpheus"
         return scripts | INDIAN if is_of_svaras_family else scripts
 
     def segment_limit(self, sampling: Sampling) -> int:

@@ -44,6 +44,7 @@ LAYOUTS: dict[Layout, Template] = {
         before=(BOS, START_OF_HUMAN, AUDIO),
         after=(END_OF_HUMAN, END_OF_TURN, START_OF_AI, START_OF_SPEECH),
     ),
+    # Orpheus's own and, by report, that of the makers' demo page. It alone has no AUDIO token.
     "orpheus": Template(
         before=(START_OF_HUMAN, BOS),
         after=(END_OF_TURN, END_OF_HUMAN, START_OF_AI, START_OF_SPEECH),

@@ -46,7 +46,9 @@ class Narrator:
         self._names = []
         for phrase in phrases:
             counts[phrase.key] += 1
-            self._names.append(f"{phrase.key}-{counts[phrase.key]}")
+            # A take that was chosen by ear is good, in whichever layout it was spoken.
+            names = [f"{key}-{counts[phrase.key]}" for key in (phrase.key, *phrase.other_keys)]
+            self._names.append(next(filter(chosen.info, names), names[0]))
 
     def take(self, index: int) -> tuple[TakeInfo, Samples]:
         found = self._chosen.load(self._names[index]) or self._takes.load(self.phrases[index].key)

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import hashlib
 from dataclasses import dataclass, replace
+from typing import get_args
 
 from vaak.cards import Card
-from vaak.core import TimedText
+from vaak.core import Layout, TimedText
 from vaak.errors import BadInput
 from vaak.options import Options
 from vaak.synthesis.synthesizer import Synthesizer
@@ -24,13 +25,15 @@ from vaak.tools.books.book import Book
 class Phrase:
     """One segment, or the several of a long sentence. `key` changes whenever its sound would.
 
-    Its spans are places in `script`. In a dub, it belongs to a `cue`.
+    Its spans are places in `script`. In a dub, it belongs to a `cue`. `other_keys` are what its key
+    would be in the other prompt layouts.
     """
 
     segments: list[Segment]
     key: str
     script: str
     cue: TimedText | None = None
+    other_keys: tuple[str, ...] = ()
 
     @property
     def written(self) -> str:
@@ -82,8 +85,13 @@ async def phrases_of(book: Book, synthesizer: Synthesizer, options: Options) -> 
             continue
         plan = await synthesizer.plan(script, options, NARRATION, downloads=True)
         for segments in _sentences(plan.segments):
-            card = synthesizer.registry.model_of(segments[0].delivery.voice).card
-            phrases.append(Phrase(segments, _key(segments, card, options), script, cue))
+            voice = segments[0].delivery.voice
+            card = synthesizer.registry.model_of(voice).card
+            others = [each for each in get_args(Layout) if voice.layout not in (None, each)]
+            key, *other_keys = (
+                _key(segments, card, options, layout) for layout in (voice.layout, *others)
+            )
+            phrases.append(Phrase(segments, key, script, cue, tuple(other_keys)))
     if not phrases:
         raise BadInput("The script has no words to speak.")
     return phrases
@@ -99,14 +107,14 @@ def _sentences(segments: list[Segment]) -> list[list[Segment]]:
     return sentences
 
 
-def _key(segments: list[Segment], card: Card, options: Options) -> str:
+def _key(segments: list[Segment], card: Card, options: Options, layout: Layout | None) -> str:
     """Users' caches are filed under this, so a change to it has them speak whole books again."""
     voice, style = segments[0].delivery.voice, segments[0].delivery.style
     reference = voice.reference
     sound = (
         card.repository,
         card.codec,
-        "svara" if reference else voice.layout,  # Cloning has one layout.
+        "svara" if reference else layout,  # Cloning has one layout.
         card.sampling,
         (reference.frames, reference.transcript) if reference else voice.speaker,
         segments[0].delivery.pace(options.speed),
