@@ -16,6 +16,7 @@ os.environ |= {
     "TORCHINDUCTOR_CACHE_DIR": str(CACHE / "inductor"),
     "DO_NOT_TRACK": "1",
     "HF_HUB_DISABLE_TELEMETRY": "1",
+    "ORT_DISABLE_TELEMETRY": "1",
     "VLLM_NO_USAGE_STATS": "1",
 }
 

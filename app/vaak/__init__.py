@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from vaak import telemetry
+
 if TYPE_CHECKING:
     from vaak.core import Chunk, Voice
     from vaak.errors import BadInput, GenerationFailed, ModelUnavailable, VaakError
@@ -21,6 +23,8 @@ __all__ = [
     "VaakError",
     "Voice",
 ]
+
+telemetry.switch_off()
 
 _HOMES = {
     "AsyncSpeaker": "library.async_speaker",

@@ -11,6 +11,7 @@ from pathlib import Path
 import huggingface_hub
 import huggingface_hub.constants
 from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError, HFValidationError
+from huggingface_hub.file_download import repo_folder_name
 
 # The client that it uses, which is not always the package of that name.
 from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
@@ -21,6 +22,7 @@ from vaak.settings import Settings
 log = logging.getLogger(__name__)
 
 CACHE = Path(huggingface_hub.constants.HF_HUB_CACHE)
+_FAILURES = (OSError, EntryNotFoundError, httpx.HTTPError)
 
 
 class Hub:
@@ -37,8 +39,8 @@ class Hub:
                 raise ModelUnavailable(f"The folder {source} has no {name}.")
             return folder / name
         with self._explaining(source, f"{name} from {source}"):
-            if isinstance(cached := huggingface_hub.try_to_load_from_cache(source, name), str):
-                return Path(cached)
+            if cached := _cached_file(source, name):
+                return cached
             log.info("Fetching %s from %s", name, source)
             path = huggingface_hub.hf_hub_download(
                 source, name, token=self._token, local_files_only=self._offline
@@ -50,19 +52,38 @@ class Hub:
         if (folder := Path(source).expanduser()).is_dir():
             return (folder / name).is_file()
         with suppress(HFValidationError):
-            return isinstance(huggingface_hub.try_to_load_from_cache(source, name), str)
+            return _cached_file(source, name) is not None
         return False
 
     def folder(self, source: str, patterns: Sequence[str]) -> Path:
+        """Weights, with their small files: the hub's newest, or else the last that came whole."""
         if (folder := Path(source).expanduser()).is_dir():
             return folder
         with self._explaining(source, source):
-            path = huggingface_hub.snapshot_download(
-                source,
-                allow_patterns=list(patterns),
-                token=self._token,
-                local_files_only=self._offline,
-            )
+            try:
+                newest = self._snapshot(source, patterns, self._offline)
+            except _FAILURES:
+                if earlier := self._cached_weights(source, patterns):
+                    return earlier
+                raise
+        return newest if _has_weights(newest) else self._cached_weights(source, patterns) or newest
+
+    def _cached_weights(self, source: str, patterns: Sequence[str]) -> Path | None:
+        for snapshot in filter(_has_weights, _snapshots(source)):
+            with suppress(*_FAILURES):  # Its download was cut short.
+                return self._snapshot(source, patterns, is_offline=True, commit=snapshot.name)
+        return None
+
+    def _snapshot(
+        self, source: str, patterns: Sequence[str], is_offline: bool, commit: str | None = None
+    ) -> Path:
+        path = huggingface_hub.snapshot_download(
+            source,
+            revision=commit,
+            allow_patterns=list(patterns),
+            token=self._token,
+            local_files_only=is_offline,
+        )
         return Path(path)
 
     def missing_bytes(self, source: str, patterns: Sequence[str]) -> int:
@@ -83,7 +104,7 @@ class Hub:
             yield
         except HFValidationError as error:
             raise ModelUnavailable(f"{source} is neither a folder nor a repository.") from error
-        except (OSError, EntryNotFoundError, httpx.HTTPError) as error:
+        except _FAILURES as error:
             log.debug("The hub's own account of it", exc_info=error)
             raise ModelUnavailable(
                 f"Cannot fetch {wanted}, because {self._cause(error)}."
@@ -100,3 +121,19 @@ class Hub:
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EACCES, errno.EROFS):
             return f"the cache cannot be written ({error.strerror}): make room, or set HF_HOME"
         return "the hub did not answer in full: check the network and try again"
+
+
+def _cached_file(repository: str, name: str) -> Path | None:
+    if isinstance(newest := huggingface_hub.try_to_load_from_cache(repository, name), str):
+        return Path(newest)
+    return next((each / name for each in _snapshots(repository) if (each / name).is_file()), None)
+
+
+def _snapshots(repository: str) -> list[Path]:
+    """The latest first. A file lies only in that of the commit at which it was fetched."""
+    folder = CACHE / repo_folder_name(repo_id=repository, repo_type="model") / "snapshots"
+    return sorted(folder.glob("*"), key=lambda each: each.stat().st_mtime, reverse=True)
+
+
+def _has_weights(snapshot: Path) -> bool:
+    return any(snapshot.glob("*.safetensors"))

@@ -147,7 +147,6 @@ class Settings(BaseSettings):
         defaults = {
             "VLLM_WORKER_MULTIPROC_METHOD": "spawn",
             "VLLM_HOST_IP": "127.0.0.1",  # Or its internal queue listens on an outside address.
-            "VLLM_NO_USAGE_STATS": "1",
             "VLLM_LOGGING_LEVEL": self.log_level,
             "VLLM_LOGGING_STREAM": "ext://sys.stderr",
             "VLLM_CPU_OMP_THREADS_BIND": "nobind",  # Its CPU build shares the cores with us.

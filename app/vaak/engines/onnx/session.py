@@ -56,7 +56,7 @@ class OnnxModel(Protocol):
 
 def open_session(model: str | bytes, threads: int | None = None, keeps_memory: bool = True) -> Any:
     """Keeping the memory of its largest run spares a session the page faults of the next."""
-    onnxruntime.disable_telemetry_events()
+    onnxruntime.disable_telemetry_events()  # A program may have imported it before Vaak.
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads or usable_cores()
     options.log_severity_level = 3
