@@ -1,5 +1,15 @@
-# Two targets: gpu (the default) serves Svara, and cpu serves the small ONNX voices.
+# The target gpu, the default, serves Svara. cpu serves the small ONNX voices or, with the extra
+# "remote", Svara from a token server. llama is such a server.
 ARG VLLM_IMAGE=vllm/vllm-openai:v0.32.0
+
+# The release of llama.cpp that the tests run. The driver is the host's, so it is named to the solver.
+FROM mambaorg/micromamba:2 AS llama
+USER root
+RUN CONDA_OVERRIDE_CUDA=12.9 micromamba install -qy -n base -c conda-forge 'llama.cpp=9222=cuda*' \
+    && micromamba clean -qay && install -d -o "$MAMBA_USER" /data
+ENV HOME=/data LLAMA_CACHE=/data NVIDIA_DRIVER_CAPABILITIES=compute,utility
+USER $MAMBA_USER
+CMD ["llama-server", "--no-ui"]
 
 FROM python:3.12-slim AS cpu
 ARG EXTRAS=docker

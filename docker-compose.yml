@@ -1,5 +1,6 @@
-# docker compose up                 Svara, on an NVIDIA GPU
-# docker compose --profile cpu up   the small ONNX voices, anywhere
+# docker compose up                   Svara in vLLM, on a large NVIDIA GPU
+# docker compose --profile llama up   Svara in llama.cpp, on a small one
+# docker compose --profile cpu up     the small ONNX voices, anywhere
 name: vaak
 
 x-server: &server
@@ -33,6 +34,9 @@ x-server: &server
     VAAK_ASR_MODEL: ${VAAK_ASR_MODEL:-}
     HF_TOKEN: ${HF_TOKEN:-}
     HF_HUB_OFFLINE: ${HF_HUB_OFFLINE:-}
+    VAAK_TOKEN_SERVER: ${VAAK_TOKEN_SERVER:-}
+    VAAK_TOKEN_API: ${VAAK_TOKEN_API:-}
+    VAAK_TOKEN_KEY: ${VAAK_TOKEN_KEY:-}
     VLLM_MODEL: ${VLLM_MODEL:-}
     TOKENIZER_MODEL: ${TOKENIZER_MODEL:-}
     VLLM_DTYPE: ${VLLM_DTYPE:-}
@@ -78,7 +82,7 @@ services:
     environment:
       <<: *settings
       VAAK_MODEL: ${VAAK_MODEL:-svara}
-    deploy:
+    deploy: &gpus
       resources:
         reservations:
           devices:
@@ -89,7 +93,34 @@ services:
     build: { context: ., target: cpu }
     profiles: [cpu]
 
+  vaak-llama:
+    <<: *server
+    build: { context: ., target: cpu, args: { EXTRAS: "remote,docker" } }
+    profiles: [llama]
+    depends_on: [llama]
+    environment:
+      <<: *settings
+      VAAK_TOKEN_SERVER: http://llama:8080
+      VAAK_TOKEN_API: llama.cpp
+
+  # Only Vaak can reach it: no port is published.
+  llama:
+    build: { context: ., target: llama }
+    profiles: [llama]
+    init: true
+    restart: unless-stopped
+    environment:
+      LLAMA_ARG_HF_REPO: ${LLAMA_MODEL:-mradermacher/svara-tts-v1-GGUF:Q4_K_M}
+      LLAMA_ARG_N_PARALLEL: ${LLAMA_SLOTS:-2}
+      LLAMA_ARG_CTX_SIZE: ${LLAMA_CONTEXT:-8192} # For all the slots together.
+      LLAMA_ARG_BACKEND_SAMPLING: "true" # A CPU is slow to sample 157,000 logits.
+      LLAMA_ARG_HOST: 0.0.0.0
+    volumes:
+      - llama:/data
+    deploy: *gpus
+
 volumes:
   models:
   cache:
   voices:
+  llama:

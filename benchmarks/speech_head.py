@@ -7,8 +7,8 @@ from pathlib import Path
 from statistics import median
 
 from vaak.core import Sampling
-from vaak.engines.snac_lm.arguments import Launch
-from vaak.engines.snac_lm.host import describe_host
+from vaak.engines.snac_lm.embedded.arguments import Launch
+from vaak.engines.snac_lm.embedded.host import describe_host
 from vaak.settings import Settings
 
 LAYERS, STEPS = 1, 6
@@ -24,7 +24,7 @@ async def main(folder):
     Settings.load().export_library_defaults()
     from transformers import LlamaConfig
 
-    from vaak.engines.snac_lm.vllm_tokens import VllmTokens
+    from vaak.engines.snac_lm.embedded.tokens import VllmTokens
 
     config = LlamaConfig(
         architectures=["LlamaForCausalLM"],

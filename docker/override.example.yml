@@ -11,3 +11,4 @@ x-files: &files
 services:
   vaak: *files
   vaak-cpu: *files
+  vaak-llama: *files

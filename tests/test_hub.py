@@ -90,6 +90,8 @@ def test_importing_vaak_switches_off_each_librarys_reports(tmp_path):
     switches = "os.environ['ORT_DISABLE_TELEMETRY'], os.environ['VLLM_NO_USAGE_STATS']"
     with small_hub(tmp_path) as hub:
         bare = {"HOME": str(tmp_path), **hub.env}
-        seen = ask(f"hub.file('me/voices', 'a.onnx').name, (os := __import__('os')) and ({switches})", bare)
+        seen = ask(
+            f"hub.file('me/voices', 'a.onnx').name, (os := __import__('os')) and ({switches})", bare
+        )
     assert seen == "a.onnx ('1', '1')"
     assert not any("torch" in agent for agent in hub.agents)

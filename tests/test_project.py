@@ -47,8 +47,9 @@ def test_the_settings_the_example_compose_and_the_docs_are_in_step():
     assert EXAMPLE.keys() == NAMES
     documented = re.findall(r"^\| `([A-Z_]+)` \|", (ROOT / "DEPLOYMENT.md").read_text(), re.M)
     assert sorted(documented) == sorted(NAMES)
-    for service in yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"].values():
-        assert service["environment"].keys() == NAMES
+    services = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
+    for name in ("vaak", "vaak-cpu", "vaak-llama"):
+        assert services[name]["environment"].keys() == NAMES
 
 
 def test_every_option_is_documented():
@@ -105,6 +106,7 @@ def test_a_wrong_value_is_refused_by_name(wrong, monkeypatch):
         (False, {}, "piper"),
         (True, {}, "svara"),
         (False, {"vllm_model": "x"}, "svara"),
+        (False, {"vaak_token_server": "http://localhost:8081"}, "svara"),
         (True, {"vaak_model": "Kokoro"}, "kokoro"),
     ],
 )

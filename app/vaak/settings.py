@@ -7,6 +7,7 @@ import math
 import os
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
 import platformdirs
 from pydantic import (
@@ -55,6 +56,10 @@ class Settings(BaseSettings):
     vaak_asr_model: str = "openai/whisper-small"
     hf_token: SecretStr | None = None
     hf_hub_offline: bool = False
+
+    vaak_token_server: str | None = None
+    vaak_token_api: Annotated[Literal["llama.cpp", "vllm"], Lower] = "llama.cpp"
+    vaak_token_key: SecretStr | None = None
 
     vllm_model: str | None = None
     tokenizer_model: str | None = None
@@ -119,6 +124,26 @@ class Settings(BaseSettings):
         if any(origin != "*" and "://" not in origin for origin in origins):
             raise ValueError("write each origin with its scheme, as https://chat.example.com")
         return origins
+
+    @field_validator("vaak_token_server")
+    @classmethod
+    def _base_address(cls, address: str | None) -> str | None:
+        """OpenAI's clients are given a server's address with /v1 after it, so people copy that."""
+        if not address:
+            return None
+        parts = urlsplit(address)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("write it as http://host:port")
+        if parts.username or parts.query:
+            raise ValueError("give only its address here, and its key in VAAK_TOKEN_KEY")
+        return address.rstrip("/").removesuffix("/v1")
+
+    @field_validator("vaak_token_key")
+    @classmethod
+    def _fits_a_header(cls, key: SecretStr | None) -> SecretStr | None:
+        if key and not all(" " <= each <= "~" for each in key.get_secret_value()):
+            raise ValueError("it may hold only printable ASCII characters")
+        return key
 
     @model_validator(mode="after")
     def _whole_certificate(self) -> Self:

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.support.hosts import A100, H100, L4, RTX_3070_TI, RTX_4090, SVARA_CONFIG, T4, V100, host
-from vaak.engines.snac_lm.host import Host
+from vaak.engines.snac_lm.embedded.host import Host
 from vaak.errors import ModelUnavailable
 from vaak.hub import Hub
 from vaak.settings import Settings
@@ -35,8 +35,8 @@ def on_host(run, card, monkeypatch, tmp_path):
 
     def on_host(machine, settings=(), free_disk=100e9):
         monkeypatch.setattr(os, "environ", os.environ | dict(settings) | {"VLLM_MODEL": str(model)})
-        monkeypatch.setattr("vaak.engines.snac_lm.start.start_snac_lm", start)
-        monkeypatch.setattr("vaak.engines.snac_lm.host.describe_host", lambda: machine)
+        monkeypatch.setattr("vaak.engines.snac_lm.embedded.start.start_snac_lm", start)
+        monkeypatch.setattr("vaak.engines.snac_lm.embedded.host.describe_host", lambda: machine)
         monkeypatch.setattr(Hub, "missing_bytes", lambda *_: 6.6e9)
         monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=free_disk))
         serve = run("serve", "--port", 0, "--model", card)

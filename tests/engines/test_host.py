@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from vaak.engines.snac_lm import host
-from vaak.engines.snac_lm.host import Gpu
+from vaak.engines.snac_lm.embedded import host
+from vaak.engines.snac_lm.embedded.host import Gpu
 
 L4 = Gpu("NVIDIA L4", (8, 9), 24_000_000_000, 23_000_000_000, 300.048e9)
 SECRETIVE = Gpu("GRID A100", (8, 0))
@@ -26,7 +26,9 @@ def driver(tmp_path_factory):
     [(None, (L4, SECRETIVE)), ("1", (SECRETIVE,)), ("GPU-l4", (L4,)), ("-1", ())],
 )
 def test_the_driver_describes_the_visible_cards(driver, visible, gpus):
-    code = f"from vaak.engines.snac_lm.host import ask_driver; print(ask_driver({visible!r}))"
+    code = (
+        f"from vaak.engines.snac_lm.embedded.host import ask_driver; print(ask_driver({visible!r}))"
+    )
     answer = subprocess.check_output(
         [sys.executable, "-c", code], env={"LD_LIBRARY_PATH": driver}, text=True
     )

@@ -7,9 +7,9 @@ import pytest
 from tests.support.hosts import A10G, A100, B200, H100, L4, RTX_3070_TI, SVARA_CONFIG, T4, host
 from vaak.cards import load_card
 from vaak.core import Sampling
-from vaak.engines.snac_lm.arguments import Launch
-from vaak.engines.snac_lm.footprint import Footprint
-from vaak.engines.snac_lm.host import Gpu
+from vaak.engines.snac_lm.embedded.arguments import Launch
+from vaak.engines.snac_lm.embedded.footprint import Footprint
+from vaak.engines.snac_lm.embedded.host import Gpu
 from vaak.errors import BadInput
 from vaak.settings import Settings
 
@@ -95,7 +95,7 @@ def test_a_quantised_checkpoint_is_left_as_it_is():
 
 @pytest.mark.parametrize("name", ["vllm_quantization", "vllm_attention_backend"])
 def test_a_name_that_vllm_lacks_is_refused(name):
-    from vaak.engines.snac_lm.vllm_tokens import check_names
+    from vaak.engines.snac_lm.embedded.tokens import check_names
 
     with pytest.raises(BadInput, match=name.upper()):
         check_names(Settings.load(**{name: "fastest"}))
@@ -104,7 +104,7 @@ def test_a_name_that_vllm_lacks_is_refused(name):
 def test_the_speech_heads_rows_are_aligned_and_exist():
     from vllm.model_executor.layers.vocab_parallel_embedding import pad_vocab_size
 
-    from vaak.engines.snac_lm.speech_head import ALIGNED_ROWS
+    from vaak.engines.snac_lm.embedded.speech_head import ALIGNED_ROWS
 
     assert (ALIGNED_ROWS.start, ALIGNED_ROWS.stop) == (128_256, 156_944)
     assert ALIGNED_ROWS.stop <= pad_vocab_size(156_940)
@@ -121,6 +121,6 @@ def test_the_speech_heads_rows_are_aligned_and_exist():
     ],
 )
 def test_top_p_never_goes_without_a_top_k(sampling, top_k):
-    from vaak.engines.snac_lm.vllm_tokens import sampling_values
+    from vaak.engines.snac_lm.tokens import sampling_values
 
     assert sampling_values(sampling)["top_k"] == top_k

@@ -8,8 +8,10 @@ from tests.support.fakes import ScriptedTokens, byte_prompter, frames_for, spoke
 from tests.support.hosts import A100, H100, L4, SVARA_CONFIG, host
 from vaak.core import Sampling, Voice
 from vaak.engines.snac_lm import token_rate
-from vaak.engines.snac_lm.arguments import Launch
-from vaak.engines.snac_lm.warm_up import explain_failure, warm_up
+from vaak.engines.snac_lm.embedded.arguments import Launch
+from vaak.engines.snac_lm.embedded.failures import explain_failure
+from vaak.engines.snac_lm.embedded.requirements import advice_for_speed
+from vaak.engines.snac_lm.warm_up import warm_up
 from vaak.errors import GenerationFailed, ModelUnavailable
 from vaak.settings import Settings
 
@@ -107,11 +109,8 @@ async def test_a_failure_while_timing_keeps_its_cause():
         await token_rate.measure_rates(ScriptedTokens(script), Sampling(), 4)
 
 
-@pytest.mark.xdist_group("vllm")
 @pytest.mark.parametrize(("rate", "warns"), [(81, True), (83, False)])
 def test_one_stream_under_real_time_is_a_warning(rate, warns, caplog):
-    from vaak.engines.snac_lm.start import report_rates
-
-    report_rates({1: rate, 4: 60}, launch_on(A100))
+    token_rate.report_rates({1: rate, 4: 60}, advice_for_speed(launch_on(A100)))
     assert ("cannot keep real time" in caplog.text) == warns
     assert ("VLLM_QUANTIZATION=fp8" in caplog.text) == warns

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import torch
 
-from tests.real.test_vllm import assert_is_lesson, say
 from tests.support.adapters import save_adapter, teach
+from tests.support.lessons import assert_is_lesson, say
 from tests.support.miniature import WIDTH
 from tests.support.servers import vaak_serve
 from vaak import Speaker, VaakError

@@ -1,38 +1,30 @@
 """The real vLLM engine and the real SNAC code, on the miniature."""
 
 import asyncio
-import base64
 import json
 import re
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 
-import numpy as np
 import psutil
 import pytest
 
 from tests.support import eventually
+from tests.support.lessons import (
+    EXTREME_SAMPLING,
+    HINDI,
+    assert_is_lesson,
+    assert_speaks_every_lesson,
+    say,
+)
 from tests.support.miniature import LONG_TEXT, STRAY
 from tests.support.servers import SPEECH, vaak_serve
 from tests.support.signals import decoded
-from vaak.audio.join import EDGE_FADE
 from vaak.core import Sampling, Voice
-from vaak.engines.snac.stock import stock_decode_seeded
 from vaak.errors import GenerationFailed
 from vaak.settings import Settings
-from vaak.synthesis.segment_job import derive_seed
 
 pytestmark = pytest.mark.xdist_group("vllm")
-
-HINDI = "नमस्ते दोस्तों।"
-LESSONS = {
-    "hindi": (HINDI, " hindi (MALE) ", {}),
-    "hindi female": (HINDI, "alloy", {}),
-    "morning": ("Good morning.", "en_female", {}),
-    "evening": ("Good evening.", "en_female", {}),
-    "happy": ("Good morning.", "en_female", {"style": "happy"}),
-}
 
 
 @pytest.fixture(scope="module")
@@ -42,23 +34,6 @@ def server(miniature):
     with vaak_serve(env=env) as server:
         server.log_at_start = server.log()
         yield server
-
-
-def say(server, text, voice, extra):
-    reply = server.sdk.audio.speech.create(
-        model="tts-1",
-        input=text,
-        voice=voice,
-        response_format="f32",
-        extra_body={"seed": 5, **extra},
-    )
-    return decoded(reply.content, "f32")
-
-
-def assert_is_lesson(samples, miniature, lesson):
-    expected = stock_decode_seeded(miniature.snac, miniature.frames[lesson], derive_seed(5, 0, 0))
-    assert len(samples) == 2048 * len(miniature.frames[lesson])
-    assert np.abs(samples - expected)[EDGE_FADE:-EDGE_FADE].max() < 1e-4
 
 
 def test_two_folders_are_enough_to_serve_svara(server):
@@ -72,25 +47,13 @@ def test_two_folders_are_enough_to_serve_svara(server):
 
 
 def test_requests_at_once_each_get_the_stock_decode_of_their_own_frames(server, miniature):
-    with ThreadPoolExecutor(len(LESSONS)) as threads:
-        heard = list(threads.map(lambda asked: say(server, *asked), LESSONS.values()))
-    for lesson, samples in zip(LESSONS, heard, strict=True):
-        assert_is_lesson(samples, miniature, lesson)
-    assert np.abs(heard[2] - heard[3]).max() > 0.01
+    assert_speaks_every_lesson(server, miniature)
 
 
 def test_curl_streams_hindi(server, miniature):
     body = {"input": HINDI, "voice": "hi_male", "response_format": "f32", "seed": 5}
     audio = subprocess.check_output(["curl", "-sSfN", server.url + SPEECH, "-d", json.dumps(body)])
     assert_is_lesson(decoded(audio, "f32"), miniature, "hindi")
-
-
-@pytest.mark.parametrize("transcript", [None, "A hum."])
-def test_a_reference_reaches_the_model_as_the_stock_encoders_codes(server, miniature, transcript):
-    audio = base64.b64encode(miniature.reference).decode()
-    extra = {"reference_audio": audio, "reference_transcript": transcript}
-    lesson = "clone with transcript" if transcript else "clone"
-    assert_is_lesson(say(server, "Good morning.", "alloy", extra), miniature, lesson)
 
 
 def test_a_stored_voice_speaks_as_its_reference_does(server, miniature):
@@ -108,10 +71,7 @@ def test_the_speech_head_keeps_text_tokens_out(server, miniature):
     assert_is_lesson(say(server, "Stray token here.", "en_female", {}), miniature, "stray")
 
 
-@pytest.mark.parametrize(
-    "extreme",
-    [{"temperature": 0, "top_p": 0, "top_k": -1}, {"top_k": 0, "min_p": 1, "seed": -(2**63)}],
-)
+@pytest.mark.parametrize("extreme", EXTREME_SAMPLING)
 def test_vllm_takes_every_sampling_value_that_we_do(server, extreme):
     assert len(server.speak("Good morning.", **extreme).content) == 4 * 4 * 2048
 
@@ -147,10 +107,10 @@ async def test_the_full_head_layouts_priorities_and_a_dying_core(miniature):
     """Together, because starting an engine takes most of a minute."""
     settings = Settings.load(vaak_speech_head=False)
     settings.export_library_defaults()
-    from vaak.engines.snac_lm.arguments import Launch
-    from vaak.engines.snac_lm.host import describe_host
+    from vaak.engines.snac_lm.embedded.arguments import Launch
+    from vaak.engines.snac_lm.embedded.host import describe_host
+    from vaak.engines.snac_lm.embedded.tokens import VllmTokens
     from vaak.engines.snac_lm.prompt import Prompter
-    from vaak.engines.snac_lm.vllm_tokens import VllmTokens
 
     launch = Launch(settings, {}, describe_host())
     arguments = launch.engine_arguments(miniature.model, 1) | {"max_num_seqs": 1}

@@ -53,13 +53,20 @@ def test_the_readmes_examples_run(installed, kokoro_voices):
         re.findall(r"```python\n(.*?)```", readme, re.S), key=lambda code: "openai" in code
     )
     subprocess.run([installed / "env/bin/python", "-c", library], cwd=installed, check=True)
-    (curl,) = re.findall(r"```sh\n(curl .*?)```", readme, re.S)
-    env = {"VAAK_VOICE_DIR": str(kokoro_voices)}  # For where Piper's Hindi cannot be downloaded.
-    with running([command, "serve", "--port", "0"], env, installed) as server:
-        for runner, code in ((sys.executable, sdk), ("sh", curl)):
-            code = code.replace("http://localhost:8080", server.url)
-            subprocess.run([runner, "-c", code], cwd=installed, check=True)
-    assert len(made := list(installed.glob("*.mp3"))) == 3
+    english, hindi = re.findall(r"```sh\n(curl .*?)```", readme, re.S)
+
+    def run(env, *examples):
+        with running([command, "serve", "--port", "0"], env, installed) as server:
+            for runner, code in examples:
+                code = code.replace("http://localhost:8080", server.url)
+                subprocess.run([runner, "-c", code], cwd=installed, check=True)
+            return server.log().partition("Ready at")[2]
+
+    new_machine = {"HF_HUB_CACHE": str(installed / "models")}
+    assert "Fetching" not in run(new_machine, ("sh", english), (sys.executable, sdk))
+    # For where Piper's Hindi cannot be downloaded.
+    run({"VAAK_VOICE_DIR": str(kokoro_voices)}, ("sh", hindi))
+    assert len(made := list(installed.glob("*.mp3"))) == 4
     assert all(rms(decoded(path.read_bytes())) > 0.01 for path in made)
 
 

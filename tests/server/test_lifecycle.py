@@ -31,7 +31,7 @@ async def test_a_vllm_that_owes_tokens_and_gives_none_has_stalled():
     from types import SimpleNamespace
 
     from vaak.core import Sampling
-    from vaak.engines.snac_lm.vllm_tokens import VllmTokens
+    from vaak.engines.snac_lm.embedded.tokens import VllmTokens
 
     async def generate(*_, **__):
         yield await asyncio.Future()

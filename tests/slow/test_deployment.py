@@ -17,6 +17,7 @@ from tests.support.fakes import ToneEngine
 from tests.support.miniature import LONG_TEXT
 from tests.support.servers import SPEECH, Client, end, free_port, running
 from tests.support.signals import decoded, rms, tone
+from tests.support.token_servers import llama_program
 from vaak.errors import GenerationFailed
 from vaak.settings import Settings
 
@@ -75,6 +76,12 @@ def test_compose_accepts_the_file_and_passes_every_setting(compose, tmp_path):
     (cpu,) = services(given | {"API_HOST": "127.0.0.1"}, "--profile", "cpu").values()
     assert cpu["environment"] == given | {"API_HOST": "0.0.0.0"}
     assert (cpu["ports"][0]["host_ip"], "deploy" in cpu) == ("127.0.0.1", False)
+    pair = services({"LLAMA_SLOTS": "3"}, "--profile", "llama")
+    assert pair.keys() == {"llama", "vaak-llama"}
+    assert pair["vaak-llama"]["environment"]["VAAK_TOKEN_SERVER"] == "http://llama:8080"
+    assert ("ports" in pair["llama"], "deploy" in pair["llama"]) == (False, True)
+    flags = subprocess.check_output([llama_program(), "--help"], text=True)
+    assert all(f"(env: {name})" in flags for name in pair["llama"]["environment"])
 
 
 @pytest.mark.parametrize("flags", [[], ["--profile", "cpu"]])

@@ -140,6 +140,7 @@ class ScriptedTokens(Counted):
 
     context_length = 6144
     most_streams = 8
+    slots = None
 
     def __init__(self, script, rate=None, seeded=False):
         super().__init__()

@@ -1,6 +1,6 @@
 """GPU hosts and Svara's shape, as descriptions."""
 
-from vaak.engines.snac_lm.host import Gpu, Host
+from vaak.engines.snac_lm.embedded.host import Gpu, Host
 
 MIB = 1 << 20
 

@@ -88,8 +88,11 @@ def serving(fake, **settings):
 
 
 @contextmanager
-def running(command, env=(), cwd=None):
-    """The command, once it logs that it is ready. It and its children end with the block."""
+def running(command, env=(), cwd=None, meanwhile=None):
+    """The command, once it logs that it is ready. It and its children end with the block.
+
+    `meanwhile` is called before that, with a function that gives the log.
+    """
     with tempfile.NamedTemporaryFile() as log:
         process = psutil.Popen(
             list(map(str, command)),
@@ -107,6 +110,8 @@ def running(command, env=(), cwd=None):
             return re.search(r"Ready at (https?://[\d.:]+\d)", logged())
 
         try:
+            if meanwhile:
+                meanwhile(logged)
             client = Client(eventually(ready, 850)[1])
             client.process, client.log = process, logged
             yield client
@@ -123,8 +128,8 @@ def end(process):
             left.kill()
 
 
-def vaak_serve(*flags, env=()):
-    return running([BIN / "vaak", "serve", "--port", "0", *flags], env)
+def vaak_serve(*flags, env=(), meanwhile=None):
+    return running([BIN / "vaak", "serve", "--port", "0", *flags], env, meanwhile=meanwhile)
 
 
 def vaak(*arguments, env=(), stdin=b"", cwd=None):

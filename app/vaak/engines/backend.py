@@ -63,6 +63,13 @@ class Backend(ABC):
         """Whether this machine can run the model."""
         return iter(())
 
+    async def wait_until_startable(self) -> None:  # noqa: B027 - most have nothing to wait for.
+        """Waits, with no limit, for another server that the model needs."""
+
+    def outage(self) -> str | None:
+        """Why that server cannot be used for now. Unlike an engine's failure, it passes."""
+        return None
+
     def presets(self) -> list[Voice]:
         return self.card.presets()
 

@@ -14,6 +14,8 @@ def choose_models(settings: Settings) -> tuple[list[str], str]:
     """Their names, most preferred first, and the reason for the choice."""
     if settings.vaak_model:
         return _names(settings.vaak_model), "it was asked for"
+    if settings.vaak_token_server:
+        return ["svara"], "VAAK_TOKEN_SERVER is set"
     if settings.vllm_model:
         return ["svara"], "VLLM_MODEL is set"
     if not nvidia_gpus():

@@ -89,6 +89,10 @@ class Model:
     def failure(self) -> str | None:
         return self._engine.failure() if self._engine else None
 
+    def trouble(self) -> str | None:
+        """Why it cannot speak: a failure, which takes a restart, or an outage, which passes."""
+        return self.failure() or self.backend.outage()
+
     def segment_limit(self, voice: Voice, sampling: Sampling) -> int:
         if self._engine:
             return self._engine.segment_limit(voice, sampling)
@@ -147,6 +151,9 @@ class Registry:
 
     def failure(self) -> str | None:
         return next(filter(None, (model.failure() for model in self)), None)
+
+    def trouble(self) -> str | None:
+        return next(filter(None, (model.trouble() for model in self)), None)
 
     def batch_sizes(self) -> Mapping[int, int]:
         loaded = (model.engine for model in self if model.is_loaded)

@@ -13,6 +13,7 @@ from vaak.errors import BadInput, ModelUnavailable, NotFound, StorageFailed, Vaa
 log = logging.getLogger(__name__)
 
 _STATUSES = ((NotFound, 404), (BadInput, 400), (ModelUnavailable, 503), (StorageFailed, 507))
+_STATUS_BY_CODE = {"extra_missing": 501, "engine_down": 503}
 _TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
 
 
@@ -35,8 +36,8 @@ def as_public_error(error: Exception) -> VaakError:
 def status_of(error: VaakError) -> int:
     if isinstance(error, HttpError):
         return error.status
-    if error.code == "extra_missing":
-        return 501
+    if error.code in _STATUS_BY_CODE:
+        return _STATUS_BY_CODE[error.code]
     return next((status for kind, status in _STATUSES if isinstance(error, kind)), 500)
 
 

@@ -158,6 +158,7 @@ async def serve(synthesizer: Synthesizer) -> None:
         address, port = listener.getsockname()[:2]
         warn_if_exposed(address, settings)
         try:
+            await synthesizer.registry.default.backend.wait_until_startable()
             async with synthesizer:
                 server = Server(Service(synthesizer))
                 # Otherwise each full collection walks all of torch, and every stream stalls.

@@ -50,8 +50,8 @@ class Lease:
         admission = self._slots.of[model]
         if model in self._held and (self._has_listener or not admission.has_waiting_listener):
             return
-        if failure := model.failure():
-            raise engine_down(failure)
+        if trouble := model.trouble():
+            raise engine_down(trouble)
         # Background work gives way between segments. And two requests that each kept one model's
         # slot while they waited for the other's would wait for ever.
         self.release()

@@ -10,9 +10,10 @@ from dataclasses import replace
 from vaak.cards import Card
 from vaak.core import Engine, Reference, Sampling, Voice
 from vaak.engines.backend import Backend
-from vaak.engines.snac_lm import budget, checkpoint, preflight
-from vaak.engines.snac_lm.adapters import fetch_adapters
+from vaak.engines.snac_lm import budget, checkpoint
+from vaak.engines.snac_lm.embedded.provider import EmbeddedProvider
 from vaak.engines.snac_lm.layouts import LAYOUTS
+from vaak.engines.snac_lm.remote.provider import RemoteProvider
 from vaak.errors import BadInput, ModelUnavailable
 from vaak.findings import Finding
 from vaak.settings import Settings
@@ -35,15 +36,19 @@ class SnacLmBackend(Backend):
         overrides = {key: source for key, source in sources.items() if source}
         super().__init__(card.model_copy(update=overrides), settings)
         self.clones = card.layout != "orpheus" if card.clones is None else card.clones
+        provider = RemoteProvider if settings.vaak_token_server else EmbeddedProvider
+        self._provider = provider(self.card, settings)
 
     async def start(self, warm_voice: Voice) -> Engine:
         self.settings.export_library_defaults()
-        with self._needing_gpu_extra():
-            launch = await asyncio.to_thread(preflight.prepare_launch, self.card, self.settings)
-            self.settings.export_library_defaults(**launch.environment())
-            from vaak.engines.snac_lm.start import start_snac_lm
+        with self._needing_extra():
+            return await self._provider.start(warm_voice, self.clones)
 
-            return await start_snac_lm(self.card, launch, warm_voice, self.clones)
+    async def wait_until_startable(self) -> None:
+        await self._provider.wait_until_startable()
+
+    def outage(self) -> str | None:
+        return self._provider.outage()
 
     def presets(self) -> list[Voice]:
         layout = self.settings.vaak_layout or self.card.layout
@@ -65,22 +70,22 @@ class SnacLmBackend(Backend):
         return [self.card.name]
 
     def download(self, name: str) -> None:
-        config = checkpoint.fetch_small_files(self.card, self.settings)
-        fetch_adapters(self.card, self.settings, config)
-        disk = preflight.check_disk(self.card, self.settings)
-        if disk.status == "problem":
-            raise ModelUnavailable(str(disk))
-        checkpoint.fetch_weights(self.card, self.settings)
+        self._fetch_small_files()
+        self._provider.download()
 
     def check_access(self, voice: Voice) -> str:
-        checkpoint.fetch_small_files(self.card, self.settings)
+        self._fetch_small_files()
         return f"{self.card.repository} and {self.card.codec} can be read"
 
+    def _fetch_small_files(self) -> None:
+        checkpoint.fetch_tokenizer(self.card, self.settings)
+        checkpoint.fetch_codec(self.card, self.settings)
+
     def examine(self) -> Iterator[Finding]:
-        return preflight.examine(self.card, self.settings)
+        return self._provider.examine()
 
     async def encode_reference(self, reference: Reference) -> Reference:
-        with self._needing_gpu_extra():
+        with self._needing_extra():
             from vaak.engines.snac.encoder import ReferenceEncoder
             from vaak.engines.snac.model import load_snac
 
@@ -89,11 +94,11 @@ class SnacLmBackend(Backend):
             return await encoder.encode(reference)
 
     @contextmanager
-    def _needing_gpu_extra(self) -> Iterator[None]:
+    def _needing_extra(self) -> Iterator[None]:
         try:
             yield
         except ModuleNotFoundError as error:
             raise ModelUnavailable(
                 f"{self.card.name} needs {error.name}, which is not installed. In Vaak's folder, "
-                "run pip install '.[gpu]'; or choose VAAK_MODEL=piper, which needs no GPU."
+                f"run pip install '.[{self._provider.extra}]'; or choose VAAK_MODEL=piper."
             ) from error

@@ -41,7 +41,7 @@ def segment_limit(sampling: Sampling, prompt_tokens: int, context: int) -> int:
         raise BadInput(
             f"The reference takes {prompt_tokens} of the model's {context} tokens of context, and "
             f"speaking needs {needed + _STYLE_TOKENS} more. Use a shorter recording or "
-            "transcript, or raise VLLM_MAX_MODEL_LEN.",
+            "transcript, or raise VLLM_MAX_MODEL_LEN or the token server's context.",
             param="reference_audio",
             code="context_length_exceeded",
         )

@@ -33,14 +33,6 @@ def fetch_codec(card: Card, settings: Settings) -> tuple[Path, Path]:
     return hub.file(card.codec, "config.json"), hub.file(card.codec, "pytorch_model.bin")
 
 
-def fetch_small_files(card: Card, settings: Settings) -> dict[str, Any]:
-    """Gives the model's config."""
-    config = fetch_config(card, settings)
-    fetch_tokenizer(card, settings)
-    fetch_codec(card, settings)
-    return config
-
-
 def fetch_weights(card: Card, settings: Settings) -> Path:
     return Hub(settings).folder(card.repository, _WEIGHTS)
 

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import asyncio
 import math
-from collections.abc import AsyncGenerator, Mapping, Sequence
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, Mapping
+from contextlib import aclosing, nullcontext
 from dataclasses import replace
-from typing import Protocol
 
 from vaak.core import EngineInfo, Frame, Samples, Sampling, Utterance, Voice
 from vaak.engines.snac.decoder import FRAME_SAMPLES
@@ -16,28 +15,8 @@ from vaak.engines.snac.pool import DecodePool, PooledStream
 from vaak.engines.snac_lm import budget, ids
 from vaak.engines.snac_lm.frames import FrameParser, LoopDetector
 from vaak.engines.snac_lm.prompt import Prompter
+from vaak.engines.snac_lm.tokens import STOPS, TokenSource
 from vaak.tasks import stop_and_wait
-
-STOPS = (ids.END_OF_SPEECH, ids.END_OF_AI)
-
-
-class TokenSource(Protocol):
-    context_length: int
-
-    def generate(
-        self,
-        prompt: Sequence[int],
-        sampling: Sampling,
-        seed: int | None,
-        urgent: bool,
-        stops: Sequence[int] = STOPS,
-        adapter: str | None = None,
-    ) -> AsyncGenerator[Sequence[int], None]:
-        """New ids as they come, up to and including a stop. Closing it aborts the request."""
-
-    def failure(self) -> str | None: ...
-
-    async def aclose(self) -> None: ...
 
 
 class SnacLmEngine:
@@ -59,8 +38,9 @@ class SnacLmEngine:
 
     @property
     def info(self) -> EngineInfo:
-        """What was given at start-up is the GPU's capacity. The decoder's changes with its load."""
-        return replace(self._info, capacity=min(self._info.capacity, self.pool.capacity))
+        """The model's capacity was measured at start-up. The decoder's and the slots may change."""
+        limits = self._info.capacity, self.pool.capacity, self.source.slots
+        return replace(self._info, capacity=min(filter(None, limits)))
 
     async def prepare(self, voice: Voice) -> Voice:
         if voice.reference is None:
@@ -118,7 +98,8 @@ class SnacLmEngine:
             utterance.urgent,
             adapter=utterance.voice.adapter,
         )
-        async with aclosing(deltas):
+        # A request takes only one of a few slots, or its next segment would keep a caller out.
+        async with utterance.request_lock if self.source.slots else nullcontext(), aclosing(deltas):
             stopped = False
             async for delta in deltas:
                 progress.tokens += len(delta)

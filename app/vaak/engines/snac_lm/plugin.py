@@ -8,4 +8,6 @@ def register() -> None:
 
     if ARCHITECTURE not in ModelRegistry.get_supported_archs():
         # By name, so that the model's code does not start CUDA in the parent process.
-        ModelRegistry.register_model(ARCHITECTURE, f"{__package__}.speech_head:{ARCHITECTURE}")
+        ModelRegistry.register_model(
+            ARCHITECTURE, f"{__package__}.embedded.speech_head:{ARCHITECTURE}"
+        )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import logging
 import time
 from collections.abc import Mapping
 from dataclasses import replace
@@ -10,8 +11,10 @@ from dataclasses import replace
 from vaak.core import Sampling
 from vaak.engines.snac.start import sample_frames
 from vaak.engines.snac_lm import ids
-from vaak.engines.snac_lm.engine import TokenSource
 from vaak.engines.snac_lm.frames import frame_tokens
+from vaak.engines.snac_lm.tokens import TokenSource
+
+log = logging.getLogger(__name__)
 
 # A tenth to spare, for the prompts of new segments.
 NEEDED_RATE = 1.1 * ids.TOKENS_PER_SECOND
@@ -44,6 +47,20 @@ def streams_in_real_time(rates: Mapping[int, float]) -> int:
     step, slow_step = 1 / rates[enough], 1 / rates[largest]
     share = (1 / NEEDED_RATE - step) / (slow_step - step)
     return enough + int(share * (largest - enough))
+
+
+def report_rates(rates: Mapping[int, float], advice_for_speed: str) -> str:
+    batch = max(rates)
+    summary = f"{rates[1]:.0f} a second alone, and {rates[batch]:.0f} each in a batch of {batch}"
+    log.info("Tokens: %s", summary)
+    if rates[1] < ids.TOKENS_PER_SECOND:
+        log.warning(
+            "One stream cannot keep real time: it gets %.0f tokens a second, and needs %.0f. %s",
+            rates[1],
+            ids.TOKENS_PER_SECOND,
+            advice_for_speed,
+        )
+    return summary
 
 
 async def _rate(source: TokenSource, sampling: Sampling, batch: int) -> float:

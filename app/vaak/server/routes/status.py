@@ -18,7 +18,7 @@ router = APIRouter()
 @router.head("/health", include_in_schema=False)
 async def health(service: InjectedService) -> JSONResponse:
     registry, streams = service.synthesizer.registry, service.streams
-    info, failure = registry.default.engine.info, registry.failure()
+    info, failure = registry.default.engine.info, registry.trouble()
     status = "failed" if failure else "draining" if service.is_draining else "ok"
     report = {
         "status": status,
@@ -39,7 +39,7 @@ def _health_of(model: Model, service: Service) -> dict[str, Any]:
     admission = service.streams.of[model]
     return {
         "model": model.name,
-        "status": "failed" if model.failure() else "ok" if model.is_loaded else "not loaded",
+        "status": "failed" if model.trouble() else "ok" if model.is_loaded else "not loaded",
         "streams": {"live": admission.live, "queued": admission.queued, "max": admission.slots},
     }
 

@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator
 
 from vaak.asr import transcriber
-from vaak.engines.snac_lm import preflight
-from vaak.engines.snac_lm.host import installed_version
+from vaak.engines.snac_lm.embedded import preflight
+from vaak.engines.snac_lm.embedded.host import installed_version
 from vaak.errors import VaakError
 from vaak.findings import Finding
 from vaak.models.choice import nvidia_gpus
@@ -47,7 +47,7 @@ def _what_svara_would_need() -> Iterator[Finding]:
     if gpus := nvidia_gpus():
         yield Finding("GPU", "; ".join(gpus))
     else:
-        remedy = "Svara needs an NVIDIA card and its driver. Piper and Kokoro need none."
+        remedy = "Svara needs an NVIDIA card, or a token server. Piper and Kokoro need none."
         yield Finding("GPU", "none", "note", remedy)
     packages = preflight.check_packages()
     if packages.status == "ok":

@@ -11,10 +11,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from vaak.cards import Card
-from vaak.engines.snac_lm import checkpoint, host, requirements
-from vaak.engines.snac_lm.adapters import fetch_adapters
-from vaak.engines.snac_lm.arguments import Launch
-from vaak.engines.snac_lm.requirements import gigabytes
+from vaak.engines.snac_lm import checkpoint
+from vaak.engines.snac_lm.embedded import host, requirements
+from vaak.engines.snac_lm.embedded.adapters import fetch_adapters
+from vaak.engines.snac_lm.embedded.arguments import Launch
+from vaak.engines.snac_lm.embedded.requirements import gigabytes
 from vaak.errors import ModelUnavailable
 from vaak.findings import Finding
 from vaak.hub import CACHE
@@ -46,8 +47,9 @@ def examine(card: Card, settings: Settings) -> Iterator[Finding]:
     yield from requirements.check_host(machine, settings)
     try:
         config = checkpoint.fetch_config(card, settings)
-    except ModelUnavailable:
-        return  # The doctor reports that under "Model access".
+    except ModelUnavailable as error:
+        yield Finding("Model's config", str(error), "problem")
+        return
     yield from requirements.check_launch(Launch(settings, config, machine))
     yield check_disk(card, settings)
     try:

@@ -9,47 +9,33 @@ from dataclasses import replace
 
 from vaak.cards import Card
 from vaak.core import EngineInfo, Voice
-from vaak.engines.snac.encoder import ReferenceEncoder
-from vaak.engines.snac.model import load_snac
-from vaak.engines.snac.start import start_pool, worker_count
-from vaak.engines.snac_lm import checkpoint, token_rate, vllm_tokens
-from vaak.engines.snac_lm.arguments import Launch
+from vaak.engines.snac_lm import checkpoint, parts, token_rate
+from vaak.engines.snac_lm.embedded.arguments import Launch
+from vaak.engines.snac_lm.embedded.failures import explain_failure
+from vaak.engines.snac_lm.embedded.requirements import advice_for_speed
+from vaak.engines.snac_lm.embedded.tokens import VllmTokens, check_names
 from vaak.engines.snac_lm.engine import SnacLmEngine
-from vaak.engines.snac_lm.ids import TOKENS_PER_SECOND
-from vaak.engines.snac_lm.prompt import Prompter
-from vaak.engines.snac_lm.requirements import advice_for_speed
-from vaak.engines.snac_lm.warm_up import explain_failure, warm_up
+from vaak.engines.snac_lm.warm_up import warm_up
 from vaak.errors import ModelUnavailable
-from vaak.settings import usable_cores
 
 log = logging.getLogger(__name__)
-
-# The best published figure for one H100 is 216, whatever the decoder could take.
-MOST_STREAMS_A_GPU = 200
 
 
 async def start_snac_lm(card: Card, launch: Launch, voice: Voice, clones: bool) -> SnacLmEngine:
     settings = launch.settings
-    vllm_tokens.check_names(settings)
-    tokenizer = await asyncio.to_thread(checkpoint.fetch_tokenizer, card, settings)
-    prompter = await asyncio.to_thread(Prompter, tokenizer)
-    codec = await asyncio.to_thread(checkpoint.fetch_codec, card, settings)
-    snac = await asyncio.to_thread(load_snac, *codec)
+    check_names(settings)
+    prompter = await parts.load_prompter(card, settings)
     async with AsyncExitStack() as undo:
         # Before the weights, so that a decoder which cannot be built costs no download.
-        pool = await asyncio.to_thread(start_pool, snac, settings)
+        pool, encoder = await parts.start_codec(card, settings)
         undo.callback(pool.close)
         weights = await asyncio.to_thread(checkpoint.fetch_weights, card, settings)
-        # With room to spare, as the decoder may have been timed while the machine was busy.
-        decodable = max(2 * pool.capacity, 8 * worker_count(settings, usable_cores()))
-        capacity = min(decodable, MOST_STREAMS_A_GPU * settings.vaak_data_parallel_size)
+        capacity = parts.most_streams(pool, settings)
         streams = settings.vaak_max_streams or capacity
         log.info("Starting vLLM on %s. This can take minutes", card.repository)
         try:
             arguments = launch.engine_arguments(weights, streams)
-            source = await vllm_tokens.VllmTokens.start(
-                arguments, settings.vaak_stall_seconds, launch.adapters
-            )
+            source = await VllmTokens.start(arguments, settings.vaak_stall_seconds, launch.adapters)
             undo.push_async_callback(source.aclose)
             adapted = {each.adapter: each for each in card.presets() if each.adapter}
             for each in (voice, *adapted.values()):
@@ -72,21 +58,7 @@ async def start_snac_lm(card: Card, launch: Launch, voice: Voice, clones: bool) 
             "kv_cache": launch.cache_dtype,
             "head": "speech" if launch.speech_head else "full",
             "decoder": pool.description,
-            "token_rate": report_rates(rates, launch),
+            "token_rate": token_rate.report_rates(rates, advice_for_speed(launch)),
         },
     )
-    return SnacLmEngine(info, prompter, source, pool, ReferenceEncoder(snac), card.sampling)
-
-
-def report_rates(rates: dict[int, float], launch: Launch) -> str:
-    batch = max(rates)
-    summary = f"{rates[1]:.0f} a second alone, and {rates[batch]:.0f} each in a batch of {batch}"
-    log.info("Tokens: %s", summary)
-    if rates[1] < TOKENS_PER_SECOND:
-        log.warning(
-            "One stream cannot keep real time: it gets %.0f tokens a second, and needs %.0f. %s",
-            rates[1],
-            TOKENS_PER_SECOND,
-            advice_for_speed(launch),
-        )
-    return summary
+    return SnacLmEngine(info, prompter, source, pool, encoder, card.sampling)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from vaak.engines.snac_lm.arguments import Launch
-from vaak.engines.snac_lm.host import Gpu, Host
+from vaak.engines.snac_lm.embedded.arguments import Launch
+from vaak.engines.snac_lm.embedded.host import Gpu, Host
 from vaak.engines.snac_lm.ids import TOKENS_PER_SECOND
 from vaak.findings import Finding
 from vaak.settings import Settings

@@ -17,13 +17,11 @@ from vllm.sampling_params import RequestOutputKind
 from vllm.v1.attention.backends.registry import AttentionBackendEnum
 
 from vaak.core import Sampling
-from vaak.engines.snac_lm.adapters import Adapter
-from vaak.engines.snac_lm.engine import STOPS
-from vaak.engines.snac_lm.ids import CODES, SLOTS
+from vaak.engines.snac_lm.embedded.adapters import Adapter
+from vaak.engines.snac_lm.tokens import LOOK_AHEAD_PRIORITY, STOPS, URGENT_PRIORITY, sampling_values
 from vaak.errors import BadInput, GenerationFailed
 from vaak.settings import Settings
 
-URGENT_PRIORITY, LOOK_AHEAD_PRIORITY = 0, 1
 _BRIEF_SECONDS = 0.25
 
 
@@ -41,18 +39,9 @@ def check_names(settings: Settings) -> None:
             raise BadInput(f"{name}: {value!r} is not one of {', '.join(known)}.", param=name)
 
 
-def sampling_values(sampling: Sampling) -> dict[str, float]:
-    values = sampling.given()
-    if values.get("top_p") == 0:  # vLLM refuses 0, which can only mean the likeliest token.
-        return values | {"top_p": 1, "top_k": 1}
-    if values.get("top_p", 1) < 1 and not 0 < values.get("top_k", 0) <= SLOTS * CODES:
-        # With no top-k, vLLM's Triton top-p takes its statistics from the first 8,192 logits.
-        # The speech head makes those -inf, and a large logit then lets every token through.
-        return values | {"top_k": SLOTS * CODES}
-    return values
-
-
 class VllmTokens:
+    slots = None
+
     def __init__(self, engine: Any, stall_seconds: float, adapters: Sequence[Adapter] = ()) -> None:
         self._engine, self._stall_seconds = engine, stall_seconds
         self._adapters = {
@@ -64,7 +53,7 @@ class VllmTokens:
         self._waiting = 0
         self._is_closed = False
         self._probe: asyncio.Task[None] | None = None
-        self._owed_since: float | None = None
+        self._silent_since: float | None = None
 
     @classmethod
     async def start(
@@ -102,12 +91,12 @@ class VllmTokens:
             priority=URGENT_PRIORITY if urgent else LOOK_AHEAD_PRIORITY,
         )
         self._waiting += 1
-        self._owed_since = self._owed_since or time.monotonic()
+        self._silent_since = self._silent_since or time.monotonic()
         was_answered = False
         try:
             async with aclosing(outputs):
                 async for output in outputs:
-                    self._owed_since, was_answered = time.monotonic(), True
+                    self._silent_since, was_answered = time.monotonic(), True
                     delta = output.outputs[0]
                     if delta.finish_reason in ("abort", "error"):
                         raise RuntimeError(f"the request ended with {delta.finish_reason!r}")
@@ -118,14 +107,13 @@ class VllmTokens:
         finally:
             self._waiting -= 1
             if not self._waiting:
-                self._settle_debt(
-                    prompt, is_probe or (was_answered and not self._is_overdue(_BRIEF_SECONDS))
-                )
+                seems_alive = is_probe or (was_answered and not self._is_overdue(_BRIEF_SECONDS))
+                self._keep_watch(prompt, seems_alive)
 
-    def _settle_debt(self, prompt: Sequence[int], is_paid: bool) -> None:
-        """If the last caller gave up waiting, one token is asked for in its place."""
-        if is_paid or self._is_closed or self._engine.errored:
-            self._owed_since = None
+    def _keep_watch(self, prompt: Sequence[int], seems_alive: bool) -> None:
+        """If the last caller gave up waiting, one token is asked for, so that a stall shows."""
+        if seems_alive or self._is_closed or self._engine.errored:
+            self._silent_since = None
         else:
             self._probe = asyncio.create_task(self._ask_for_a_token(prompt[:1]))
 
@@ -135,7 +123,7 @@ class VllmTokens:
                 pass
 
     def _is_overdue(self, seconds: float) -> bool:
-        return self._owed_since is not None and time.monotonic() - self._owed_since > seconds
+        return self._silent_since is not None and time.monotonic() - self._silent_since > seconds
 
     def failure(self) -> str | None:
         if self._engine.errored:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from vaak.engines.snac_lm.adapters import RANKS, Adapter
-from vaak.engines.snac_lm.footprint import Footprint
-from vaak.engines.snac_lm.host import Gpu, Host
+from vaak.engines.snac_lm.embedded.adapters import RANKS, Adapter
+from vaak.engines.snac_lm.embedded.footprint import Footprint
+from vaak.engines.snac_lm.embedded.host import Gpu, Host
 from vaak.engines.snac_lm.ids import TOKENS_PER_SECOND
 from vaak.engines.snac_lm.plugin import ARCHITECTURE
 from vaak.settings import Settings

@@ -1,0 +1,1 @@
+"""Tokens from a vLLM engine inside this process."""

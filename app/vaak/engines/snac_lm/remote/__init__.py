@@ -1,0 +1,1 @@
+"""Tokens from a server outside this process: llama-server, or `vllm serve`."""

@@ -1,0 +1,127 @@
+"""What llama-server and `vllm serve` are each asked, and how their answers are read.
+
+Both take a prompt as ids and give ids back. A server that takes only text would turn the name of a
+control token, typed by a user, into that token.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from vaak.core import Sampling
+from vaak.engines.snac_lm.ids import SPEECH
+from vaak.engines.snac_lm.tokens import LOOK_AHEAD_PRIORITY, URGENT_PRIORITY, sampling_values
+from vaak.errors import GenerationFailed
+
+Json = dict[str, Any]
+
+# Whatever a request leaves out, a server fills in from its own flags or the model's files.
+_NEUTRAL = {
+    "temperature": 1.0,
+    "top_p": 1.0,
+    "top_k": 0,
+    "min_p": 0.0,
+    "repetition_penalty": 1.0,
+    "presence_penalty": 0.0,
+    "frequency_penalty": 0.0,
+}
+
+
+@dataclass(frozen=True)
+class Served:
+    """What a server says of itself. Each of its `slots` has `context_length` tokens."""
+
+    model: str
+    context_length: int
+    slots: int | None = None
+
+    @property
+    def short_name(self) -> str:
+        return self.model.rstrip("/").rpartition("/")[2]
+
+
+class TokenRequest(NamedTuple):
+    prompt: Sequence[int]
+    sampling: Sampling
+    seed: int | None
+    urgent: bool
+    stops: Sequence[int]
+
+
+class TokenApi(Protocol):
+    about_path: str
+    generate_path: str
+
+    def served(self, about: Json) -> Served:
+        """Raises LookupError or TypeError if another kind of server wrote `about`."""
+
+    def body(self, request: TokenRequest, served: Served) -> Json: ...
+
+    def read(self, event: Json) -> tuple[list[int], bool]:
+        """The new ids, and whether they are the last."""
+
+
+class LlamaCppApi:
+    about_path, generate_path = "/props", "/completion"
+
+    def served(self, about: Json) -> Served:
+        context_length = about["default_generation_settings"]["n_ctx"]
+        return Served(about["model_path"], int(context_length), int(about["total_slots"]))
+
+    def body(self, request: TokenRequest, served: Served) -> Json:
+        values = _NEUTRAL | sampling_values(request.sampling)
+        return {
+            "prompt": list(request.prompt),
+            "stream": True,
+            "return_tokens": True,
+            "n_predict": values.pop("max_tokens"),
+            "repeat_penalty": values.pop("repetition_penalty"),
+            "repeat_last_n": served.context_length,
+            **values,
+            # As vLLM samples. Its own order has the temperature last, which changes top-p's choice.
+            "samplers": ["penalties", "top_k", "temperature", "min_p", "top_p"],
+            "seed": -1 if request.seed is None else request.seed % (2**32 - 1),  # 2³² - 1 is none.
+            # A prompt that is read in other batches gives slightly other logits.
+            "cache_prompt": request.seed is None,
+            "stop": [f"<custom_token_{stop - SPEECH.start}>" for stop in request.stops],
+            "ignore_eos": not request.stops,
+        }
+
+    def read(self, event: Json) -> tuple[list[int], bool]:
+        return ([], True) if event["stop"] else (event["tokens"], False)
+
+
+class VllmApi:
+    about_path, generate_path = "/v1/models", "/v1/completions"
+
+    def served(self, about: Json) -> Served:
+        base = about["data"][0]  # Any adapters come after it.
+        return Served(base["id"], int(base["max_model_len"]))
+
+    def body(self, request: TokenRequest, served: Served) -> Json:
+        return {
+            "model": served.model,
+            "prompt": list(request.prompt),
+            "stream": True,
+            "return_token_ids": True,
+            **_NEUTRAL,
+            **sampling_values(request.sampling),
+            "seed": None if request.seed is None else request.seed % 2**63,
+            "stop_token_ids": list(request.stops),
+            "ignore_eos": not request.stops,
+            "priority": URGENT_PRIORITY if request.urgent else LOOK_AHEAD_PRIORITY,
+        }
+
+    def read(self, event: Json) -> tuple[list[int], bool]:
+        if not event["choices"]:  # It may have been told to report usage.
+            return [], False
+        choice = event["choices"][0]
+        if (ending := choice.get("finish_reason")) not in (None, "stop", "length"):
+            message = f"The token server ended the request with {ending!r}."
+            raise GenerationFailed(message, code="engine_failed")
+        return choice["token_ids"] or [], ending is not None
+
+
+APIS: dict[str, TokenApi] = {"llama.cpp": LlamaCppApi(), "vllm": VllmApi()}

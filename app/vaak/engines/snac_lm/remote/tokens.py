@@ -1,0 +1,100 @@
+"""A token server as a source of ids, which is watched, and is used again when it comes back."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
+from contextlib import aclosing, nullcontext
+
+from vaak.core import Sampling
+from vaak.engines.semaphore import DeadlineSemaphore
+from vaak.engines.snac_lm.remote.apis import Served, TokenRequest
+from vaak.engines.snac_lm.remote.client import Outage, TokenClient
+from vaak.engines.snac_lm.tokens import STOPS
+from vaak.errors import ModelUnavailable
+from vaak.tasks import stop_and_wait
+
+log = logging.getLogger(__name__)
+
+WATCH_SECONDS = 2
+# A segment that nobody is waiting for yet lets others go first for this long.
+_LOOK_AHEAD_SECONDS = 1
+
+
+class RemoteTokens:
+    """`served` is what the server said of itself when it was last proved to speak."""
+
+    def __init__(self, client: TokenClient, served: Served) -> None:
+        self._client = client
+        self._use(served)
+        self._watching: asyncio.Task[None] | None = None
+        self.outage: str | None = None
+
+    def _use(self, served: Served) -> None:
+        self.served = served
+        self.context_length, self.slots = served.context_length, served.slots
+        # In the server's own queue, a long wait could not be told from a stall.
+        self._turns = DeadlineSemaphore(served.slots) if served.slots else None
+
+    async def generate(
+        self,
+        prompt: Sequence[int],
+        sampling: Sampling,
+        seed: int | None,
+        urgent: bool,
+        stops: Sequence[int] = STOPS,
+        adapter: str | None = None,
+    ) -> AsyncGenerator[Sequence[int], None]:
+        request = TokenRequest(prompt, sampling, seed, urgent, stops)
+        due = time.monotonic() + (0 if urgent else _LOOK_AHEAD_SECONDS)
+        async with self._turns.acquire(lambda: due) if self._turns else nullcontext():
+            if self.outage:
+                raise Outage(self.outage)
+            try:
+                async with aclosing(self._client.tokens(request, self.served)) as deltas:
+                    async for delta in deltas:
+                        yield delta
+            except Outage as outage:
+                self._note(outage.state)
+                raise
+
+    def watch(self, prove: Callable[[RemoteTokens], Awaitable[None]]) -> None:
+        """`prove` has a source speak. It raises `ModelUnavailable` if that is another model."""
+        self._watching = asyncio.create_task(self._watch(prove))
+
+    async def _watch(self, prove: Callable[[RemoteTokens], Awaitable[None]]) -> None:
+        refused: Served | None = None
+        while True:
+            await asyncio.sleep(WATCH_SECONDS)
+            served = None
+            try:
+                served = await self._client.describe()
+                if served != refused and (self.outage or served != self.served):
+                    self._note(self.outage or "has been restarted, and is being checked")
+                    await prove(RemoteTokens(self._client, served))
+                    self._recover(served)
+            except Outage as outage:
+                refused = None
+                self._note(outage.state)
+            except ModelUnavailable as error:
+                refused = served
+                self._note(str(error))
+
+    def _note(self, state: str) -> None:
+        if state != self.outage:
+            self.outage = state
+            log.error("The token server %s. Requests fail until it is back", state)
+
+    def _recover(self, served: Served) -> None:
+        self._use(served)
+        self.outage = None
+        log.info("The token server is back, with %s", served.short_name)
+
+    def failure(self) -> str | None:
+        return None
+
+    async def aclose(self) -> None:
+        if self._watching:
+            await stop_and_wait(self._watching)

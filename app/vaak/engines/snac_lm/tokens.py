@@ -1,0 +1,79 @@
+"""Where a model's token ids come from: a `Provider`, which starts a `TokenSource`."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, Iterator, Sequence
+from typing import Protocol
+
+from vaak.cards import Card
+from vaak.core import Engine, Sampling, Voice
+from vaak.engines.snac_lm.ids import CODES, END_OF_AI, END_OF_SPEECH, SLOTS
+from vaak.findings import Finding
+from vaak.settings import Settings
+
+STOPS = (END_OF_SPEECH, END_OF_AI)
+URGENT_PRIORITY, LOOK_AHEAD_PRIORITY = 0, 1
+
+
+class TokenSource(Protocol):
+    @property
+    def context_length(self) -> int: ...
+
+    @property
+    def slots(self) -> int | None:
+        """How many prompts it answers at once, if that is a fixed few."""
+
+    def generate(
+        self,
+        prompt: Sequence[int],
+        sampling: Sampling,
+        seed: int | None,
+        urgent: bool,
+        stops: Sequence[int] = STOPS,
+        adapter: str | None = None,
+    ) -> AsyncGenerator[Sequence[int], None]:
+        """New ids as they come, up to and including a stop. Closing it aborts the request."""
+
+    def failure(self) -> str | None:
+        """Why it will give no more tokens until this process is restarted."""
+
+    async def aclose(self) -> None: ...
+
+
+class Provider(ABC):
+    """The part of a `Backend` that depends on where the model runs. `extra` installs it."""
+
+    extra: str
+
+    def __init__(self, card: Card, settings: Settings) -> None:
+        self.card = card
+        self.settings = settings
+
+    @abstractmethod
+    async def start(self, warm_voice: Voice, clones: bool) -> Engine: ...
+
+    @abstractmethod
+    def download(self) -> None:
+        """All but the tokenizer and the codec."""
+
+    @abstractmethod
+    def examine(self) -> Iterator[Finding]: ...
+
+    async def wait_until_startable(self) -> None:  # noqa: B027 - most have nothing to wait for.
+        pass
+
+    def outage(self) -> str | None:
+        return None
+
+
+def sampling_values(sampling: Sampling) -> dict[str, float]:
+    """By vLLM's names."""
+    values = sampling.given()
+    if values.get("top_p") == 0:  # vLLM refuses 0, which can only mean the likeliest token.
+        return values | {"top_p": 1, "top_k": 1}
+    if values.get("top_p", 1) < 1 and not 0 < values.get("top_k", 0) <= SLOTS * CODES:
+        # With no top-k, vLLM's Triton top-p takes its statistics from the first 8,192 logits.
+        # The speech head makes those -inf, and a large logit then lets every token through.
+        return values | {"top_k": SLOTS * CODES}
+    return values
