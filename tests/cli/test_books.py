@@ -89,7 +89,7 @@ def test_a_book_that_cannot_be_read_has_its_cause_named(run, name, make, cause):
 
 
 def test_a_missing_extra_is_named(run, monkeypatch):
-    monkeypatch.setitem(sys.modules, "vaak.tools.books.epub", None)
+    monkeypatch.setitem(sys.modules, "vaak.books.epub", None)
     Path("b.epub").write_bytes(books.epub())
     assert "pip install '.[books]'" in run("text", "b.epub").err
 

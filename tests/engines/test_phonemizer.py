@@ -7,8 +7,8 @@ from functools import partial
 
 import pytest
 
-from vaak.engines.onnx.espeak import Alphabet, phonemes
-from vaak.engines.onnx.phonemizer import Phonemizer
+from vaak.engines.phonemes.espeak import Alphabet, phonemes
+from vaak.engines.phonemes.phonemizer import Phonemizer
 from vaak.errors import GenerationFailed
 
 

@@ -10,9 +10,9 @@ from piper import PiperVoice
 
 from vaak import Speaker
 from vaak.cards import load_card
-from vaak.engines.onnx.kokoro import Kokoro
-from vaak.engines.onnx.kokoro_network import RewrittenNetwork, open_network
-from vaak.engines.onnx.piper import Piper
+from vaak.engines.onnx.kokoro.model import Kokoro
+from vaak.engines.onnx.kokoro.network import RewrittenNetwork, open_network
+from vaak.engines.onnx.piper.model import Piper
 from vaak.engines.onnx.session import Runner, in_runs
 from vaak.settings import Settings
 from vaak.tools.bench import kokoro, piper

@@ -18,7 +18,7 @@ from tests.support.signals import recording, tone
 from tests.support.sockets import REALTIME, STREAM, send, until
 from vaak.audio.read import read_reference
 from vaak.errors import BadInput
-from vaak.server import budget
+from vaak.server.http import budget
 
 
 def wav(rate, channels, frames):

@@ -11,7 +11,7 @@ from vaak.synthesis.source import LiveText, WholeText
 from vaak.synthesis.speech import SpeechReport
 from vaak.synthesis.synthesizer import Synthesizer
 from vaak.text.lexicon import Lexicon
-from vaak.text.packing import SPEECH
+from vaak.text.splitting.packing import SPEECH
 
 
 @cache

@@ -11,8 +11,8 @@ from vaak.options import Options
 from vaak.synthesis.pronouncer import Pronouncer
 from vaak.synthesis.text_work import LONGEST_ON_LOOP
 from vaak.text.mapped import MappedText
-from vaak.text.markup import MarkupScanner
-from vaak.text.markup_tokens import LONGEST_UNSPACED
+from vaak.text.markup.scanner import MarkupScanner
+from vaak.text.markup.tokens import LONGEST_UNSPACED
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from tests.support.planning import segments, texts
 from tests.support.signals import in_pieces
 from vaak.errors import BadInput
-from vaak.text.cuts import best_cut
 from vaak.text.languages import languages
 from vaak.text.mapped import MappedText
 from vaak.text.scripts import INDIAN, LATIN, outside
+from vaak.text.splitting.cuts import best_cut
 
 FRAGMENTS = [
     *" \n\r.,!?।|\"')(<>[]*_#-:/&`0123456789₹%",

@@ -7,9 +7,9 @@ import pytest
 
 from tests.support.planning import said, segments, sentences
 from vaak.errors import BadInput
-from vaak.text import numerals
 from vaak.text.languages import find_language, language_of_script, languages
 from vaak.text.lexicon import read_dictionary
+from vaak.text.reading import numerals
 
 
 @pytest.mark.parametrize(

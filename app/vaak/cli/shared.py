@@ -12,9 +12,9 @@ from vaak.errors import BadInput
 from vaak.files import decode_text, read_text
 
 if TYPE_CHECKING:
+    from vaak.books.book import Book
     from vaak.options import Options
     from vaak.settings import Settings
-    from vaak.tools.books.book import Book
 
 SCRIPT_HELP = "text, markdown, EPUB, DOCX, HTML, PDF, SRT or VTT; or - for standard input"
 
@@ -83,7 +83,7 @@ def read_input(name: str) -> str:
 
 
 def read_book(name: str) -> Book:
-    from vaak.tools.books.opening import from_markdown, open_book
+    from vaak.books.opening import from_markdown, open_book
 
     return from_markdown(read_input(name)) if name == "-" else open_book(Path(name))
 

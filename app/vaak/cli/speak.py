@@ -13,10 +13,10 @@ from vaak.errors import BadInput
 from vaak.files import write_text
 
 if TYPE_CHECKING:
-    from vaak.tools.books.book import Book
-    from vaak.tools.narration.assembly import Output
-    from vaak.tools.narration.layout import Place
-    from vaak.tools.narration.narrator import Narrator
+    from vaak.books.book import Book
+    from vaak.narration.assembly import Output
+    from vaak.narration.layout import Place
+    from vaak.narration.narrator import Narrator
 
 
 def _bit_rate(text: str) -> int:
@@ -51,8 +51,8 @@ def run(arguments: Namespace) -> int:
 
     from tqdm import tqdm
 
-    from vaak.tools.narration.assembly import assemble
-    from vaak.tools.narration.report import make_report, summary_lines
+    from vaak.narration.assembly import assemble
+    from vaak.narration.report import make_report, summary_lines
 
     output, book = _checked_output(arguments), shared.read_book(arguments.script)
     narrator, places = asyncio.run(_record(book, arguments))
@@ -75,7 +75,7 @@ def run(arguments: Namespace) -> int:
 def _checked_output(arguments: Namespace) -> Output:
     from vaak.audio.encode import format_of
     from vaak.audio.subtitles import SUBTITLE_FORMATS
-    from vaak.tools.narration.assembly import Output
+    from vaak.narration.assembly import Output
 
     if arguments.subtitles and arguments.subtitles.suffix[1:].lower() not in SUBTITLE_FORMATS:
         raise BadInput("--subtitles: the file's name must end in .srt or .vtt.")
@@ -102,14 +102,14 @@ def _checked_output(arguments: Namespace) -> Output:
 async def _record(book: Book, arguments: Namespace) -> tuple[Narrator, list[Place]]:
     from tqdm import tqdm
 
+    from vaak.books.opening import options_for
+    from vaak.narration.assembly import check_split
+    from vaak.narration.layout import lay_out
+    from vaak.narration.narrator import Narrator
+    from vaak.narration.phrases import phrases_of
+    from vaak.narration.redo import parse_redo, phrase_at
+    from vaak.narration.takes import ChosenTakes
     from vaak.synthesis.synthesizer import Synthesizer
-    from vaak.tools.books.opening import options_for
-    from vaak.tools.narration.assembly import check_split
-    from vaak.tools.narration.layout import lay_out
-    from vaak.tools.narration.narrator import Narrator
-    from vaak.tools.narration.phrases import phrases_of
-    from vaak.tools.narration.redo import parse_redo, phrase_at
-    from vaak.tools.narration.takes import ChosenTakes
 
     # Each take is levelled whole as it is joined, and not as it is spoken.
     options = options_for(book, shared.options_from(arguments, loudness=None))

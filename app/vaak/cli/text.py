@@ -23,8 +23,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     import asyncio
 
+    from vaak.books.opening import options_for
     from vaak.synthesis.synthesizer import Synthesizer
-    from vaak.tools.books.opening import options_for
 
     synthesizer = Synthesizer(settings_from(arguments))
     book = read_book(arguments.file)

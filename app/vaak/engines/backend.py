@@ -12,6 +12,8 @@ from vaak.findings import Finding
 from vaak.settings import Settings
 from vaak.text.scripts import scripts_of
 
+LONGEST_SEGMENT = 1000
+
 
 class Backend(ABC):
     """Making one is cheap, and imports nothing heavy. It refuses a card that it cannot run."""
@@ -44,9 +46,9 @@ class Backend(ABC):
     async def start(self, warm_voice: Voice) -> Engine:
         """Loads the model, and has it speak once, so that the first request finds it warm."""
 
-    @abstractmethod
     def segment_limit(self, sampling: Sampling) -> int:
         """As `Engine.segment_limit`, as nearly as it can be known beforehand."""
+        return LONGEST_SEGMENT
 
     @abstractmethod
     def downloads(self, voices: Sequence[Voice]) -> Sequence[str]:

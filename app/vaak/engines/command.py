@@ -29,14 +29,13 @@ from vaak.core import (
     Utterance,
     Voice,
 )
-from vaak.engines.backend import Backend
+from vaak.engines.backend import LONGEST_SEGMENT, Backend
 from vaak.engines.semaphore import DeadlineSemaphore
 from vaak.errors import BadInput, GenerationFailed, ModelUnavailable
 from vaak.settings import Settings
 
 log = logging.getLogger(__name__)
 
-LONGEST_SEGMENT = 1000
 LONGEST_AUDIO_SECONDS = 600
 _LOGGED_BYTES = 2000
 _PLACEHOLDER = re.compile(r"\{(output|speaker|language|seed|reference)\}")
@@ -57,9 +56,6 @@ class CommandBackend(Backend):
     async def start(self, warm_voice: Voice) -> Engine:
         self.check_access(warm_voice)
         return CommandEngine(self.card, self.clones)
-
-    def segment_limit(self, sampling: Sampling) -> int:
-        return LONGEST_SEGMENT
 
     def downloads(self, voices: Sequence[Voice]) -> Sequence[str]:
         return []

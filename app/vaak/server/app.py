@@ -13,18 +13,12 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 
 from vaak.errors import BadInput, VaakError
-from vaak.server.auth import AuthMiddleware
+from vaak.server.dialects import realtime, speech
+from vaak.server.dialects import text_socket as text_stream
 from vaak.server.errors import HttpError, error_response
-from vaak.server.middleware import BodyLimitMiddleware, ErrorMiddleware, RequestLogMiddleware
-from vaak.server.routes import (
-    playground,
-    realtime,
-    speech,
-    status,
-    text_stream,
-    transcriptions,
-    voices,
-)
+from vaak.server.http.auth import AuthMiddleware
+from vaak.server.http.middleware import BodyLimitMiddleware, ErrorMiddleware, RequestLogMiddleware
+from vaak.server.routes import playground, status, transcriptions, voices
 from vaak.server.service import Service, request_log_of
 
 _EXPOSED = ["x-request-id", "x-sample-rate", "x-channels", "x-vaak-warnings", "retry-after"]

@@ -21,9 +21,9 @@ import uvicorn
 from vaak.errors import BadInput, GenerationFailed, VaakError
 from vaak.server.app import create_app
 from vaak.server.errors import engine_down, shutting_down
+from vaak.server.http.connections import budgeted_websocket, impatient_http
+from vaak.server.http.middleware import BrokenStream
 from vaak.server.keys import KeyRing
-from vaak.server.middleware import BrokenStream
-from vaak.server.protocols import budgeted_websocket, impatient_http
 from vaak.server.service import Service
 from vaak.server.sockets import MAX_MESSAGE_BYTES
 from vaak.settings import Settings

@@ -18,9 +18,9 @@ from starlette.requests import HTTPConnection
 from vaak.errors import VaakError
 from vaak.options import Options
 from vaak.server.admission import Admission
-from vaak.server.auth import wrong_key
-from vaak.server.budget import BodyBudget
 from vaak.server.errors import HttpError, shutting_down, status_of
+from vaak.server.http.auth import wrong_key
+from vaak.server.http.budget import BodyBudget
 from vaak.server.keys import Key, KeyRing
 from vaak.server.metrics import Metrics
 from vaak.server.slots import Lease, StreamSlots

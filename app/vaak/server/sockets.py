@@ -22,7 +22,7 @@ MAX_MESSAGE_BYTES = 16 << 20
 MAX_OPEN = 64
 _GOING_AWAY = 1001
 
-Event = dict[str, Any]
+Json = dict[str, Any]
 
 
 class Session(ABC):
@@ -37,10 +37,10 @@ class Session(ABC):
         pass
 
     @abstractmethod
-    async def handle(self, event: Event) -> None: ...
+    async def handle(self, event: Json) -> None: ...
 
     @abstractmethod
-    async def report(self, error: VaakError, event: Event) -> None: ...
+    async def report(self, error: VaakError, event: Json) -> None: ...
 
     def is_speaking(self) -> bool:
         return bool(self.jobs)
@@ -51,7 +51,7 @@ class Session(ABC):
         try:
             await self.opened()
             while not self.closing and (message := await self._receive()) is not None:
-                event: Event = {}
+                event: Json = {}
                 try:
                     if (text := message.get("text")) is None:
                         raise BadInput("Send JSON in text messages.", code="invalid_json")
@@ -69,7 +69,7 @@ class Session(ABC):
         with suppress(RuntimeError, WebSocketDisconnect):  # The client has closed it already.
             await self.socket.close(1000 if self.closing else _GOING_AWAY)
 
-    async def send(self, message: Event | bytes) -> None:
+    async def send(self, message: Json | bytes) -> None:
         """To a client that has left, nothing: `run` is about to hear of it and stop the jobs."""
         with suppress(RuntimeError, WebSocketDisconnect):
             if isinstance(message, bytes):
@@ -122,7 +122,7 @@ class Session(ABC):
         finally:
             left.cancel()
 
-    async def _receive(self) -> Event | None:
+    async def _receive(self) -> Json | None:
         """None once the client has left, or has been idle for too long."""
         seconds = self.service.settings.vaak_idle_seconds
         while True:

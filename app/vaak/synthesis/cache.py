@@ -14,7 +14,7 @@ _OVERHEAD_BYTES = 8192
 
 
 @dataclass(frozen=True)
-class Recording:
+class CachedSegment:
     """What an engine gave for an utterance."""
 
     pieces: tuple[Samples, ...]
@@ -59,18 +59,18 @@ class SegmentCache:
     def __init__(self, most_bytes: int) -> None:
         self.most_bytes = most_bytes
         self.size = 0
-        self._entries: OrderedDict[bytes, Recording] = OrderedDict()
+        self._entries: OrderedDict[bytes, CachedSegment] = OrderedDict()
 
-    def get(self, key: bytes) -> Recording | None:
+    def get(self, key: bytes) -> CachedSegment | None:
         if key not in self._entries:
             return None
         self._entries.move_to_end(key)
         return self._entries[key]
 
-    def put(self, key: bytes, recording: Recording) -> None:
-        if key in self._entries or recording.size > self.most_bytes:
+    def put(self, key: bytes, cached: CachedSegment) -> None:
+        if key in self._entries or cached.size > self.most_bytes:
             return
-        self._entries[key] = recording
-        self.size += recording.size
+        self._entries[key] = cached
+        self.size += cached.size
         while self.size > self.most_bytes:
             self.size -= self._entries.popitem(last=False)[1].size

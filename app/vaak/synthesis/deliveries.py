@@ -11,11 +11,18 @@ from vaak.models.router import Router
 from vaak.options import Options
 from vaak.synthesis.source import TextSource
 from vaak.synthesis.speech import SpeechReport
-from vaak.text.events import CastMember, Control, LanguageChange, Restore, StyleChange, VoiceChange
 from vaak.text.languages import find_language
+from vaak.text.markup.events import (
+    CastMember,
+    Control,
+    LanguageChange,
+    Restore,
+    StyleChange,
+    VoiceChange,
+)
+from vaak.text.markup.styles import NEUTRAL
 from vaak.text.scripts import scripts_of
 from vaak.text.segment import Delivery
-from vaak.text.styles import NEUTRAL
 
 MOST_VOICES = 50
 DEEPEST_NESTING = 50

@@ -76,8 +76,8 @@ class JobStarter:
             request_lock=self._lock,
         )
         key = self._cache_key(utterance, model)
-        recording = self._cache.get(key) if key else None
-        if recording:
+        cached = self._cache.get(key) if key else None
+        if cached:
             self.report.stats.cached_segments += 1
         else:
             # Whoever meets it in the cache may want its word times.
@@ -86,7 +86,7 @@ class JobStarter:
                 utterance, voice=await self._ready(voice, model), wants_word_times=wants_times
             )
         job = SegmentJob(
-            recording.replay if recording else model.engine.speak,
+            cached.replay if cached else model.engine.speak,
             segment,
             utterance,
             self.count,
@@ -94,7 +94,7 @@ class JobStarter:
             self.report,
             strict=options.strict,
             buffered=self.mode.buffered,
-            keep=partial(self._cache.put, key) if key and not recording else None,
+            keep=partial(self._cache.put, key) if key and not cached else None,
         )
         self.count += 1
         return job

@@ -16,17 +16,17 @@ from vaak.synthesis.pronouncer import Pronouncer, said_as_asked
 from vaak.synthesis.source import Lull, TextSource
 from vaak.synthesis.speech import SpeechReport
 from vaak.synthesis.text_work import TextWork
-from vaak.text.cuts import in_parts
-from vaak.text.events import Boundary, Break, Control, Event, SayAs, StyleChange
 from vaak.text.lexicon import Lexicon
 from vaak.text.mapped import EMPTY, MappedText
-from vaak.text.markup import MarkupScanner
-from vaak.text.markup_tokens import MAY_CONTROL
-from vaak.text.packing import Pacing, Packer, Reading
+from vaak.text.markup.events import Boundary, Break, Control, Event, SayAs, StyleChange
+from vaak.text.markup.scanner import MarkupScanner
+from vaak.text.markup.styles import Styles
+from vaak.text.markup.tokens import MAY_CONTROL
 from vaak.text.scripts import outside
 from vaak.text.segment import Delivery, Passage, Segment
-from vaak.text.sentences import DeliveryChange, SentenceSplitter
-from vaak.text.styles import Styles
+from vaak.text.splitting.cuts import in_parts
+from vaak.text.splitting.packing import Pacing, Packer, Reading
+from vaak.text.splitting.sentences import DeliveryChange, SentenceSplitter
 
 # Pronunciations can make a passage of any length, and it is then read this much at a time.
 _LONGEST_READING = 2000

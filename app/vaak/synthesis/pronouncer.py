@@ -9,10 +9,10 @@ from vaak.errors import BadInput
 from vaak.options import Options
 from vaak.synthesis.speech import SpeechReport
 from vaak.text import hinglish
-from vaak.text.events import SayAs
 from vaak.text.languages import languages
 from vaak.text.lexicon import Lexicon
 from vaak.text.mapped import MappedText
+from vaak.text.markup.events import SayAs
 from vaak.text.normalize import spoken_form
 from vaak.text.reading.say_as import say_as
 from vaak.text.reading.wording import wording

@@ -13,7 +13,7 @@ import numpy as np
 from vaak.audio.join import Trimmer
 from vaak.core import SAMPLE_RATE, Fault, Progress, Samples, Utterance
 from vaak.errors import BadInput, GenerationFailed
-from vaak.synthesis.cache import Recording
+from vaak.synthesis.cache import CachedSegment
 from vaak.synthesis.playhead import Playhead
 from vaak.synthesis.speech import SpeechReport, SpeechWarning
 from vaak.tasks import stop_and_wait
@@ -70,7 +70,7 @@ class SegmentJob:
         *,
         strict: bool,
         buffered: bool,
-        keep: Callable[[Recording], None] | None = None,
+        keep: Callable[[CachedSegment], None] | None = None,
     ) -> None:
         """`keep` is given the segment if its first attempt has no fault."""
         self.segment = segment
@@ -161,7 +161,7 @@ class SegmentJob:
             is_flawed = self._fault() or progress.damaged_frames or progress.unknown_characters
             if self._keep and not (self._attempt or is_flawed):
                 counts = progress.prompt_tokens, progress.tokens
-                self._keep(Recording(tuple(pieces), tuple(progress.word_times), *counts))
+                self._keep(CachedSegment(tuple(pieces), tuple(progress.word_times), *counts))
         finally:
             stats.prompt_tokens += progress.prompt_tokens
             stats.tokens += progress.tokens

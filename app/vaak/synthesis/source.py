@@ -13,8 +13,8 @@ from vaak.core import MAX_INPUT_CHARACTERS
 from vaak.errors import BadInput
 from vaak.tasks import stop_and_wait
 from vaak.text.mapped import MappedText, Span
-from vaak.text.markup_tokens import NOT_WORDS
-from vaak.text.styles import Styles
+from vaak.text.markup.styles import Styles
+from vaak.text.markup.tokens import NOT_WORDS
 
 # A writer who stops this long after punctuation has ended the clause, though no space says so.
 SETTLE_SECONDS = 0.2

@@ -33,8 +33,8 @@ from vaak.tasks import stop_and_wait
 from vaak.text.languages import languages
 from vaak.text.lexicon import read_dictionary
 from vaak.text.normalize import warm_up
-from vaak.text.packing import SPEECH, Pacing
 from vaak.text.segment import Delivery, Segment
+from vaak.text.splitting.packing import SPEECH, Pacing
 from vaak.voices.enrollment import Enrollment, enroll_voice
 
 

@@ -7,15 +7,13 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from vaak.core import Engine, Sampling, Voice
+from vaak.core import Engine, Voice
 from vaak.engines.backend import Backend
 from vaak.hub import Hub
 from vaak.text.scripts import INDIAN, LATIN
 
 if TYPE_CHECKING:
     from vaak.engines.onnx.session import OnnxModel
-
-LONGEST_SEGMENT = 1000
 
 
 class OnnxBackend(Backend):
@@ -36,9 +34,6 @@ class OnnxBackend(Backend):
             self.card, self.model, self.settings, warm_voice, self.runtime
         )
 
-    def segment_limit(self, sampling: Sampling) -> int:
-        return LONGEST_SEGMENT
-
     def downloads(self, voices: Sequence[Voice]) -> Sequence[str]:
         return list(dict.fromkeys(voice.speaker for voice in voices if voice.speaker))
 
@@ -57,12 +52,12 @@ class PiperBackend(OnnxBackend):
     other_voices = "Piper's whole catalogue works by name too."
 
     def is_downloaded(self, voice: Voice) -> bool:
-        from vaak.engines.onnx.piper import stem_of
+        from vaak.engines.onnx.piper.model import stem_of
 
         return Hub(self.settings).has(self.card.repository, f"{stem_of(str(voice.speaker))}.onnx")
 
     def _make_model(self) -> OnnxModel:
-        from vaak.engines.onnx.piper import Piper
+        from vaak.engines.onnx.piper.model import Piper
 
         return Piper(self.card, self.settings)
 
@@ -82,6 +77,6 @@ class KokoroBackend(OnnxBackend):
         return LATIN | INDIAN if is_hindi_speaker else super().scripts(voice)
 
     def _make_model(self) -> OnnxModel:
-        from vaak.engines.onnx.kokoro import Kokoro
+        from vaak.engines.onnx.kokoro.model import Kokoro
 
         return Kokoro(self.card, self.settings)

@@ -11,8 +11,8 @@ from contextlib import asynccontextmanager, suppress
 from vaak.audio.limiter import Limiter
 from vaak.cards import Card
 from vaak.core import SAMPLE_RATE, EngineInfo, Samples, Sampling, Utterance, Voice
+from vaak.engines.backend import LONGEST_SEGMENT
 from vaak.engines.cost import CostMeter
-from vaak.engines.onnx.backend import LONGEST_SEGMENT
 from vaak.engines.onnx.lanes import Lanes
 from vaak.engines.onnx.session import OnnxModel, Runner
 from vaak.errors import BadInput, ModelUnavailable, VaakError

@@ -9,7 +9,7 @@ from contextlib import aclosing
 from vaak.audio.encode import encode_stream
 from vaak.core import Chunk, WordTime
 from vaak.server.requests import AudioRequest
-from vaak.server.sockets import Event
+from vaak.server.sockets import Json
 from vaak.synthesis.stream import AsyncSpeechStream
 
 # The formats of bare samples, with their bytes for each.
@@ -21,8 +21,8 @@ class SentenceAudio:
 
     def __init__(
         self,
-        send: Callable[[Event | bytes], Awaitable[None]],
-        place: Event,
+        send: Callable[[Json | bytes], Awaitable[None]],
+        place: Json,
         config: AudioRequest,
         starts: float,
     ) -> None:
@@ -59,7 +59,7 @@ class SentenceAudio:
                 return
             chunk = await anext(stream)
 
-    def _as_event(self, audio: bytes) -> Event:
+    def _as_event(self, audio: bytes) -> Json:
         words, self._unsent_words = self._unsent_words, []
         bytes_a_ms = SAMPLE_WIDTHS[self._encoder.format.name] * self._encoder.rate / 1000
         self._chunk_count += 1
@@ -74,7 +74,7 @@ class SentenceAudio:
             "timestamps": list(map(self._timestamp, words)) or None,
         }
 
-    def _timestamp(self, word: WordTime) -> Event:
+    def _timestamp(self, word: WordTime) -> Json:
         return {
             "word": word.text,
             "start_ms": max(0, round(1000 * (word.start - self._starts))),

@@ -15,7 +15,7 @@ from vaak.asr.transcript import Transcript, TranscriptSegment
 from vaak.audio.subtitles import SUBTITLE_FORMATS, subtitles
 from vaak.errors import BadInput
 from vaak.server.errors import HttpError
-from vaak.server.response import CancellableResponse, ResponseWriter
+from vaak.server.http.response import CancellableResponse, ResponseWriter
 from vaak.server.service import InjectedService
 
 router = APIRouter()

@@ -6,7 +6,7 @@ import regex
 
 from vaak.text.reading import cldr
 from vaak.text.reading.codes import is_quantity
-from vaak.text.reading.rule import Match, Phrase, after, before, follows, near, precedes, rule
+from vaak.text.reading.rule import Match, Reading, after, before, follows, near, precedes, rule
 from vaak.text.reading.wording import WORD_END, WORD_START, Wording, any_of
 
 MONTHS = {
@@ -22,7 +22,7 @@ _BEFORE_DECADE = regex.compile(
 _BEFORE_YEAR = regex.compile(r"(?i)\b(?:in|since|year|of|सन्?|वर्ष|साल) \Z")
 
 
-def say_date(day: int, month: int, year: str | None, end: int, wording: Wording) -> Phrase | None:
+def say_date(day: int, month: int, year: str | None, end: int, wording: Wording) -> Reading | None:
     if month > 12 >= day:  # Only month first makes sense of it.
         day, month = month, day
     if not (1 <= day <= 31 and 1 <= month <= 12):
@@ -33,7 +33,7 @@ def say_date(day: int, month: int, year: str | None, end: int, wording: Wording)
         month=wording.month(month),
         year=_year(year, wording) if year else "",
     )
-    return Phrase(words.strip(), end, "date")
+    return Reading(words.strip(), end, "date")
 
 
 def _year(written: str, wording: Wording) -> str:
@@ -47,12 +47,12 @@ def _year(written: str, wording: Wording) -> str:
   | (?P<day>\d\d?)(?P<mark>[-/])(?P<month>\d\d?)(?P=mark)(?P<year>\d\d)(?!-\d)
   | (?P<day>\d\d)\.(?P<month>0\d)\.(?P<year>\d\d)
 )(?:(?<=T)|(?![/.]?\d))""")
-def numeric_date(found: Match, wording: Wording) -> Phrase | None:
+def numeric_date(found: Match, wording: Wording) -> Reading | None:
     return say_date(int(found["day"]), int(found["month"]), found["year"], found.end(), wording)
 
 
 @rule(r"(?<![\d/.])(?P<month>0?[1-9]|1[0-2])/(?P<year>(?:19|20)?\d\d)(?![/.]?\d)")
-def month_and_year(found: Match, wording: Wording) -> Phrase | None:
+def month_and_year(found: Match, wording: Wording) -> Reading | None:
     year = int(found["year"])
     if year < 100:
         expires = near(found, wording, "expiry") or precedes(found, wording, "expiry")
@@ -61,11 +61,13 @@ def month_and_year(found: Match, wording: Wording) -> Phrase | None:
         year += 2000
     elif len(found["month"]) == 1 and not near(found, wording, "expiry", "date"):
         return None
-    return Phrase(f"{wording.month(int(found['month']))} {wording.year(year)}", found.end(), "date")
+    return Reading(
+        f"{wording.month(int(found['month']))} {wording.year(year)}", found.end(), "date"
+    )
 
 
 @rule(r"(?<![\d/.])(?P<day>\d\d?)/(?P<month>\d\d?)(?![/.]?\d)")
-def day_and_month(found: Match, wording: Wording) -> Phrase | None:
+def day_and_month(found: Match, wording: Wording) -> Reading | None:
     is_padded = "0" in (found["day"][0], found["month"][0])
     cued = follows(found, wording, "date") or near(found, wording, "expiry")
     cued = cued or (not wording.is_english and precedes(found, wording, "date"))
@@ -78,7 +80,7 @@ def day_and_month(found: Match, wording: Wording) -> Phrase | None:
 @rule(rf"""(?<![\d:.]){_DAY}(?:[ ]of)?[ -]?{_MONTH}
     (?:,?[ -]?(?P<year>\d{{4}})(?!\d)|(?:-|(?<=\p{{L}}))(?P<year>\d\d)(?!\d))?
   | {_MONTH}[ ]{_DAY}(?![\w:%]|[.,]\d)(?:,?[ ](?P<year>\d{{4}})(?!\d))?""")
-def named_date(found: Match, wording: Wording) -> Phrase | None:
+def named_date(found: Match, wording: Wording) -> Reading | None:
     return say_date(int(found["day"]), MONTHS[found["name"]], found["year"], found.end(), wording)
 
 
@@ -98,16 +100,16 @@ def decade(found: Match, wording: Wording) -> str | None:
 
 
 @rule(r"(?<![\w.,])(?P<year>1[1-9]\d\d|20\d\d)(?![.,]?\d)(?:[-–/](?P<to>\d\d)(?![-/.,]?\d))?")
-def year(found: Match, wording: Wording) -> Phrase | None:
+def year(found: Match, wording: Wording) -> Reading | None:
     value = int(found["year"])
     if not _BEFORE_YEAR.search(before(found)) and (value < 1800 or is_quantity(found, wording)):
         return None
     if precedes(found, wording, "counted"):
         return None
     if found["to"] and int(found["to"]) > value % 100:  # A financial year, as 2023-24.
-        return Phrase(
+        return Reading(
             f"{wording.year(value)} {wording.patterns.range} {wording.number(found['to'])}",
             found.end(),
             "date",
         )
-    return Phrase(wording.year(value), found.end("year"), "number", value)
+    return Reading(wording.year(value), found.end("year"), "number", value)

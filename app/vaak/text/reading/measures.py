@@ -5,7 +5,7 @@ from __future__ import annotations
 import regex
 
 from vaak.text.reading.quantities import AMOUNT, quantity_at, with_rate
-from vaak.text.reading.rule import Match, Phrase, after, follows, near, rule
+from vaak.text.reading.rule import Match, Reading, after, follows, near, rule
 from vaak.text.reading.wording import WORD_END, Wording
 
 _UNIT = rf"""[ -]?(?P<unit>«units»)(?:(?<=[%‰°])|{WORD_END}(?!\d))
@@ -50,7 +50,7 @@ def coordinate(found: Match, wording: Wording) -> str:
 
 
 @rule(rf"{AMOUNT}(?:(?P<letter>[kKMB])|[ ]?(?P<letter>L)(?P<yearly>PA)?){WORD_END}(?!\d)")
-def shorthand(found: Match, wording: Wording) -> Phrase | None:
+def shorthand(found: Match, wording: Wording) -> Reading | None:
     letter, is_money = found["letter"], near(found, wording, "amount")
     if follows(found, wording, "address", "number") or _RESOLUTION.match(after(found)):
         return None
@@ -63,11 +63,11 @@ def shorthand(found: Match, wording: Wording) -> Phrase | None:
     amount = quantity_at(found[0].removesuffix("PA"), 0, wording, letter)
     assert amount
     words, end = with_rate(amount.words, found.string, found.end("letter"), wording)
-    return Phrase(words, end, "number", amount.value)
+    return Reading(words, end, "number", amount.value)
 
 
 @rule(r"(?=\.?\d)")
-def measure(found: Match, wording: Wording) -> Phrase | None:
+def measure(found: Match, wording: Wording) -> Reading | None:
     amount = quantity_at(found.string, found.start(), wording)
     written = amount and wording.pattern(_UNIT).match(found.string, amount.end)
     if not amount or not written:
@@ -78,13 +78,13 @@ def measure(found: Match, wording: Wording) -> Phrase | None:
     unit = wording.units[symbol]
     words = wording.measured(amount.words, unit, amount.is_one or written[0].startswith("-"))
     words, end = with_rate(words, found.string, written.end(), wording)
-    return Phrase(words, end, unit, amount.value)
+    return Reading(words, end, unit, amount.value)
 
 
 @rule(rf"{AMOUNT}(?=(?i:«scales»){WORD_END}|[ -]\d\d?[/⁄]\d)")
-def scaled(found: Match, wording: Wording) -> Phrase | None:
+def scaled(found: Match, wording: Wording) -> Reading | None:
     """2Cr and 2 1/2, before they are taken for a code or for two numbers."""
     amount = quantity_at(found.string, found.start(), wording)
     if amount is None or amount.end == found.end():
         return None
-    return Phrase(amount.words, amount.end, "number", amount.value)
+    return Reading(amount.words, amount.end, "number", amount.value)

@@ -8,7 +8,7 @@ import regex
 
 from vaak.text.reading import cldr
 from vaak.text.reading.quantities import Quantity, quantity_at, with_rate
-from vaak.text.reading.rule import Match, Phrase, rule
+from vaak.text.reading.rule import Match, Reading, rule
 from vaak.text.reading.wording import WORD_END, WORD_START, Wording
 
 # The currencies that each language names for itself, with their small change.
@@ -27,7 +27,7 @@ _COUNTED_NEXT = rf"[ ]?(?:«units»|days?|months?|years?|दिन|महीन\
 
 
 @rule(rf"(?:{WORD_START}|(?=\p{{Sc}}))(?P<sign>«currencies»)[ ]?(?P<minus>[-−])?(?=\.?\d)")
-def sign_then_amount(found: Match, wording: Wording) -> Phrase | None:
+def sign_then_amount(found: Match, wording: Wording) -> Reading | None:
     amount = quantity_at(found.string, found.end(), wording, _SCALE_LETTERS)
     if amount is None:
         return None
@@ -37,7 +37,7 @@ def sign_then_amount(found: Match, wording: Wording) -> Phrase | None:
 
 
 @rule(r"(?=\.?\d)")
-def amount_then_sign(found: Match, wording: Wording) -> Phrase | None:
+def amount_then_sign(found: Match, wording: Wording) -> Reading | None:
     amount = quantity_at(found.string, found.start(), wording, "kKL")
     sign = amount and wording.pattern(_SIGN_AFTER).match(found.string, amount.end)
     if not amount or not sign:
@@ -57,7 +57,7 @@ def _with_upper(low: Quantity, text: str, wording: Wording) -> Quantity:
     return replace(high, written="", words=words)
 
 
-def _say(amount: Quantity, sign: str, text: str, wording: Wording) -> Phrase:
+def _say(amount: Quantity, sign: str, text: str, wording: Wording) -> Reading:
     currency = wording.currencies[sign]
     name = currency_name(sign, wording)
     exactly = _EXACTLY.match(text, amount.end)
@@ -67,14 +67,14 @@ def _say(amount: Quantity, sign: str, text: str, wording: Wording) -> Phrase:
     repeated = _NEXT_WORD.match(text, end)
     if repeated and _names_it(repeated[1], name, currency, wording):
         if not has_change:  # The writer's own word has the right ending already.
-            return Phrase(wording.before_noun(amount.words), end)
+            return Reading(wording.before_noun(amount.words), end)
         end = repeated.end()
     if has_change:
         words = _with_change(whole, decimals, currency, wording)
     else:
         words = wording.counted(amount.words, name, amount.is_one)
     words, end = with_rate(wording.attach(words, amount.ending), text, end, wording)
-    return Phrase(words, end, currency, amount.value)
+    return Reading(words, end, currency, amount.value)
 
 
 def currency_name(sign: str, wording: Wording) -> str:

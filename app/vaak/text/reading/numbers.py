@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from vaak.text.reading.quantities import AMOUNT, fraction, number_at, quantity_at, with_rate
-from vaak.text.reading.rule import Match, Phrase, follows, near, precedes, rule
+from vaak.text.reading.rule import Match, Reading, follows, near, precedes, rule
 from vaak.text.reading.wording import WORD_END, Wording
 
 _PER_UNIT = rf"/(?:«units»|day|month|year){WORD_END}"
@@ -36,10 +36,10 @@ def version(found: Match, wording: Wording) -> str:
 
 
 @rule(rf"(?<![\d/.])(?P<top>{AMOUNT})[ ]?[/⁄][ ]?(?P<bottom>\d{{1,9}}+)(?:th|rd)?(?![/.]\d)")
-def slashed(found: Match, wording: Wording) -> Phrase | str:
+def slashed(found: Match, wording: Wording) -> Reading | str:
     words = _slashed(found, wording)
     if unit := wording.pattern(_UNIT).match(found.string, found.end()):
-        return Phrase(wording.measured(words, wording.units[unit["unit"]], False), unit.end())
+        return Reading(wording.measured(words, wording.units[unit["unit"]], False), unit.end())
     return words
 
 
@@ -67,7 +67,7 @@ def padded_count(found: Match, wording: Wording) -> str | None:
 
 
 @rule(AMOUNT)
-def number(found: Match, wording: Wording) -> Phrase:
+def number(found: Match, wording: Wording) -> Reading:
     amount = quantity_at(found.string, found.start(), wording)
     if amount and amount.ending:  # The scale word stays as it was written.
         amount = number_at(found.string, found.start(), wording)
@@ -77,5 +77,5 @@ def number(found: Match, wording: Wording) -> Phrase:
     if counts and not follows(found, wording, "number"):
         words = wording.before_noun(words)
     if wording.pattern(_PER_UNIT).match(found.string, amount.end):
-        return Phrase(*with_rate(words, found.string, amount.end, wording))
-    return Phrase(words, amount.end, "number", amount.value)
+        return Reading(*with_rate(words, found.string, amount.end, wording))
+    return Reading(words, amount.end, "number", amount.value)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from vaak.text import numerals
+from vaak.text.reading import numerals
 from vaak.text.reading.wording import WORD_END, Wording
 
 AMOUNT = r"(?:(?:[1-9]\d{0,2}(?:,\d{2,3}){0,6},\d{3}(?!\d)|\d++)(?:\.\d++)?|(?<![\w.])\.\d++)"

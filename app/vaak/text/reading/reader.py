@@ -20,7 +20,7 @@ from vaak.text.reading import (
     symbols,
     times,
 )
-from vaak.text.reading.rule import Phrase, Rule
+from vaak.text.reading.rule import Reading, Rule
 from vaak.text.reading.wording import WORD_END, WORD_START, Wording
 
 # Each list has the most particular rule first.
@@ -119,7 +119,7 @@ def plain_forms(text: MappedText) -> MappedText:
 
 def first_reading(
     rules: Sequence[Rule], text: str, position: int, wording: Wording
-) -> Phrase | None:
+) -> Reading | None:
     return next(filter(None, (rule.read(text, position, wording) for rule in rules)), None)
 
 
@@ -134,7 +134,7 @@ def _edits(text: str, wording: Wording) -> Iterator[tuple[int, int, str]]:
         previous = phrase
 
 
-def _phrases(text: str, wording: Wording) -> Iterator[tuple[int, Phrase]]:
+def _phrases(text: str, wording: Wording) -> Iterator[tuple[int, Reading]]:
     position = 0
     while place := wording.pattern(_WORTH_TRYING).search(text, position):
         phrase = _phrase_at(place, wording)
@@ -143,7 +143,7 @@ def _phrases(text: str, wording: Wording) -> Iterator[tuple[int, Phrase]]:
         position = phrase.end if phrase else place.start() + 1
 
 
-def _phrase_at(place: regex.Match[str], wording: Wording) -> Phrase | None:
+def _phrase_at(place: regex.Match[str], wording: Wording) -> Reading | None:
     text = place.string
     phrase = first_reading(_RULES[str(place.lastgroup)], text, place.start(), wording)
     if phrase is None:
@@ -152,23 +152,25 @@ def _phrase_at(place: regex.Match[str], wording: Wording) -> Phrase | None:
         return _with_operand(phrase, text, wording)
     if phrase.words.strip() and (found := wording.pattern(_ENDING).match(text, phrase.end)):
         words = wording.attach(phrase.words, found["ending"])
-        return Phrase(words, found.end())
+        return Reading(words, found.end())
     return phrase
 
 
-def _with_operand(comparison: Phrase, text: str, wording: Wording) -> Phrase:
+def _with_operand(comparison: Reading, text: str, wording: Wording) -> Reading:
     operand = None
     if not comparison.words.endswith("{}"):
         rules = (money.sign_then_amount, *_AT_A_DIGIT)
         word = _OPERAND.match(text, comparison.end)
         assert word
-        operand = first_reading(rules, text, comparison.end, wording) or Phrase(word[0], word.end())
+        operand = first_reading(rules, text, comparison.end, wording) or Reading(
+            word[0], word.end()
+        )
     if operand is None or not operand.words:
-        return Phrase(regex.sub(r"\{\}\S*", "", comparison.words), comparison.end)
+        return Reading(regex.sub(r"\{\}\S*", "", comparison.words), comparison.end)
     return replace(operand, words=wording.fill(comparison.words, operand.words), kind=None)
 
 
-def _is_range(low: Phrase, high: Phrase) -> bool:
+def _is_range(low: Reading, high: Reading) -> bool:
     if high.kind is None or low.kind not in ("number", high.kind):
         return False
     return low.value is None or high.value is None or low.value < high.value

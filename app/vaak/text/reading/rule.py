@@ -16,7 +16,7 @@ _GAP = regex.compile(r"[ .:#=-]{0,4}")
 
 
 @dataclass(frozen=True)
-class Phrase:
+class Reading:
     """The words for the text up to `end`. Two of one `kind` around a dash may be a range."""
 
     words: str
@@ -25,22 +25,22 @@ class Phrase:
     value: float | None = None
 
 
-Say = Callable[[Match, Wording], Phrase | str | None]
+Say = Callable[[Match, Wording], Reading | str | None]
 
 
 @dataclass(frozen=True)
 class Rule:
-    """`say` gives the words for a match, a `Phrase` if it read further, or None to decline."""
+    """`say` gives the words for a match, a `Reading` if it read further, or None to decline."""
 
     pattern: str
     say: Say
 
-    def read(self, text: str, position: int, wording: Wording) -> Phrase | None:
+    def read(self, text: str, position: int, wording: Wording) -> Reading | None:
         found = wording.pattern(self.pattern).match(text, position)
         if found is None:
             return None
         said = self.say(found, wording)
-        return Phrase(said, found.end()) if isinstance(said, str) else said
+        return Reading(said, found.end()) if isinstance(said, str) else said
 
 
 def rule(pattern: str) -> Callable[[Say], Rule]:

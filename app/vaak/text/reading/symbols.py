@@ -7,7 +7,7 @@ import unicodedata
 import regex
 
 from vaak.text.reading.money import currency_name
-from vaak.text.reading.rule import Match, Phrase, rule
+from vaak.text.reading.rule import Match, Reading, rule
 from vaak.text.reading.wording import Wording
 
 COMPARISON = "comparison"
@@ -19,7 +19,7 @@ def minus(found: Match, wording: Wording) -> str:
 
 
 @rule(r"(?:[≤≥]|[<>]=|(?<=[ ])[<>](?=[ ]\w\b)|[<>](?=[ ]?[-\p{Sc}]?\d))[ ]?")
-def comparison(found: Match, wording: Wording) -> Phrase:
+def comparison(found: Match, wording: Wording) -> Reading:
     """Its words have {} for what follows, which comes first in an Indian language."""
     patterns = wording.patterns
     sign = found[0].strip().replace("<=", "≤").replace(">=", "≥")
@@ -29,7 +29,7 @@ def comparison(found: Match, wording: Wording) -> Phrase:
         "≤": patterns.at_most,
         "≥": patterns.at_least,
     }
-    return Phrase(words[sign], found.end(), COMPARISON)
+    return Reading(words[sign], found.end(), COMPARISON)
 
 
 @rule(r"(?:\#|№[ ]?|(?<!\w)(?i:no)\.[ ]?)(?=\d)")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import reduce
 
-from vaak.text.reading.rule import Match, Phrase, near, precedes, rule
+from vaak.text.reading.rule import Match, Reading, near, precedes, rule
 from vaak.text.reading.wording import WORD_END, Wording
 
 _MERIDIEM = rf"[ ]?(?P<half>[AaPp])(?:\.[ ]?[Mm](?:\.(?!$))?|[Mm]){WORD_END}"
@@ -16,7 +16,7 @@ _HOUR_WORD = r"(?P<gap>[ ]?)(?P<word>«hour_words»[\p{L}\p{M}]*+)"
   | (?:\.(?P<minute>[0-5]\d))?{_MERIDIEM}
   | \.(?P<minute>[0-5]\d)(?=[ ]?(?!hours|hrs)«hour_words»)
 )(?:{_HOUR_WORD})?""")
-def time_of_day(found: Match, wording: Wording) -> Phrase | None:
+def time_of_day(found: Match, wording: Wording) -> Reading | None:
     if near(found, wording, "ratio") or precedes(found, wording, "ratio"):
         return None
     patterns = wording.patterns
@@ -25,7 +25,7 @@ def time_of_day(found: Match, wording: Wording) -> Phrase | None:
         words = patterns.seconds.format(words, wording.number(second))
     if found["half"]:
         words = (patterns.am if found["half"] in "Aa" else patterns.pm).format(words)
-    return Phrase(words, found.end(), "time")
+    return Reading(words, found.end(), "time")
 
 
 def _clock(found: Match, wording: Wording) -> str:

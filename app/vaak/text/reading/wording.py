@@ -8,10 +8,9 @@ from itertools import takewhile
 
 import regex
 
-from vaak.text import numerals
-from vaak.text.joining import attach, with_end_changed
 from vaak.text.languages import Cue, languages
-from vaak.text.reading import cldr
+from vaak.text.reading import cldr, numerals
+from vaak.text.reading.joining import attach, with_end_changed
 
 WORD_START, WORD_END = r"(?<![\p{L}\p{M}])", r"(?![\p{L}\p{M}])"
 _VIRAMAS = "\u0bcd\u0c4d\u0ccd\u0d4d"

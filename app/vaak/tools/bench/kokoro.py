@@ -12,10 +12,10 @@ import onnxruntime
 
 from vaak.cards import load_card
 from vaak.core import SAMPLE_RATE
-from vaak.engines.onnx.kokoro import Kokoro, model_inputs
-from vaak.engines.onnx.kokoro_network import open_network
-from vaak.engines.onnx.kokoro_phonemes import sentence_phonemes
+from vaak.engines.onnx.kokoro.model import Kokoro, model_inputs
+from vaak.engines.onnx.kokoro.network import open_network
 from vaak.engines.onnx.session import Runner
+from vaak.engines.phonemes.kokoro import sentence_phonemes
 from vaak.settings import Settings
 
 SENTENCE = "Your order has left our warehouse and should reach you before noon tomorrow."

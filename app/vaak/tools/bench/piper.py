@@ -19,9 +19,9 @@ from piper import PiperVoice
 
 from vaak.cards import load_card
 from vaak.core import SAMPLE_RATE
-from vaak.engines.onnx.piper import Piper
-from vaak.engines.onnx.piper_graph import NOISE_LENGTH
-from vaak.engines.onnx.piper_windows import PiperGraph
+from vaak.engines.onnx.piper.graph import NOISE_LENGTH
+from vaak.engines.onnx.piper.model import Piper
+from vaak.engines.onnx.piper.network import PiperGraph
 from vaak.engines.onnx.session import Runner
 from vaak.errors import ModelUnavailable
 from vaak.settings import Settings

@@ -1,0 +1,1 @@
+"""Kokoro: its graph, rewritten to run faster, and its voices."""

@@ -1,0 +1,1 @@
+"""Piper: its graph, cut so that it streams, and its voices."""

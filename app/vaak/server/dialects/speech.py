@@ -1,0 +1,161 @@
+"""POST /v1/audio/speech: streamed, as events, or as one file."""
+
+from __future__ import annotations
+
+import base64
+import json
+import tempfile
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from dataclasses import asdict
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from vaak.audio.encode import Encoder, encode_stream, encode_to_file
+from vaak.core import WordTime
+from vaak.errors import VaakError
+from vaak.server.errors import describe
+from vaak.server.http.response import CancellableResponse, ResponseWriter
+from vaak.server.requests import SPEECH_BODY, SpeechRequest, off_loop_if_large, parse_json
+from vaak.server.service import InjectedService, request_log_of
+from vaak.synthesis.source import check_text
+from vaak.synthesis.stream import AsyncSpeechStream
+
+router = APIRouter()
+
+_BLOCK = 1 << 18
+_WARNINGS_IN_HEADER = 20
+
+
+async def _read(request: Request) -> SpeechRequest:
+    # Not request.body(), which would keep a reference's base64 for as long as the stream lasts.
+    body = b"".join([piece async for piece in request.stream()])
+    return await off_loop_if_large(
+        len(body), lambda: SpeechRequest.parse(parse_json(body, "The body"))
+    )
+
+
+@router.post("/v1/audio/speech", openapi_extra=SPEECH_BODY, response_class=Response)
+async def speech(request: Request, service: InjectedService) -> Response:
+    body, request_log = await _read(request), request_log_of(request)
+    audio_format, rate = body.audio_format()
+    if body.stream_format == "sse":
+        deliver = _send_events
+    else:
+        deliver = _send_audio if body.stream else _send_file
+
+    async def work(writer: ResponseWriter) -> None:
+        writer.headers |= {
+            "content-type": audio_format.media_type,
+            "x-sample-rate": str(rate),
+            "x-channels": "1",
+            "cache-control": "no-store",
+            "x-accel-buffering": "no",
+        }
+        buffered = deliver is _send_file
+        async with service.speaking(body.input, body, request_log, buffered) as stream:
+            await deliver(stream, body, writer)
+        await writer.write(b"", more=False)
+
+    return CancellableResponse(work)
+
+
+@router.post("/v1/audio/speech/text", openapi_extra=SPEECH_BODY)
+async def spoken_text(request: Request, service: InjectedService) -> dict[str, Any]:
+    """The text as it would be spoken, for the same body. No audio is made."""
+    body = await _read(request)
+    check_text(body.input)
+    async with service.previews.slot():
+        plan = await service.synthesizer.plan(body.input, body)
+    return {
+        "voice": plan.delivery.voice.id,
+        "language": plan.delivery.language,
+        "segments": [
+            {"text": each.text, "style": each.delivery.style} for each in plan.segments if each.text
+        ],
+        "model": plan.delivery.voice.model,
+        "warnings": [asdict(warning) for warning in plan.warnings],
+    }
+
+
+def _encoded(stream: AsyncSpeechStream, body: SpeechRequest) -> AsyncGenerator[bytes, None]:
+    return encode_stream(stream, body.encoder(), body.buffer_ms / 1000)
+
+
+async def _send_audio(
+    stream: AsyncSpeechStream, body: SpeechRequest, writer: ResponseWriter
+) -> None:
+    async with aclosing(_encoded(stream, body)) as pieces:
+        async for piece in pieces:
+            if not writer.started:
+                writer.headers |= _warning_headers(stream)
+            await writer.write(piece)
+
+
+async def _send_events(
+    stream: AsyncSpeechStream, body: SpeechRequest, writer: ResponseWriter
+) -> None:
+    async def send(kind: str, **fields: Any) -> None:
+        await writer.write(f"data: {json.dumps({'type': kind, **fields})}\n\n".encode())
+
+    writer.headers["content-type"] = "text/event-stream"
+    words_sent = 0
+
+    async def send_new_words() -> None:
+        nonlocal words_sent
+        if words := stream.words[words_sent:]:
+            words_sent += len(words)
+            await send("speech.audio.words", words=list(map(word_fields, words)))
+
+    try:
+        async with aclosing(_encoded(stream, body)) as pieces:
+            async for piece in pieces:
+                await send_new_words()
+                await send("speech.audio.delta", audio=base64.b64encode(piece).decode())
+    except VaakError as error:
+        if writer.started:
+            await send("error", error=describe(error))
+        raise  # Some clients pass over events that they do not know, so the connection breaks too.
+    await send_new_words()
+    await send("speech.audio.done", **summary(stream, body.word_timestamps))
+
+
+async def _send_file(
+    stream: AsyncSpeechStream, body: SpeechRequest, writer: ResponseWriter
+) -> None:
+    with tempfile.SpooledTemporaryFile(4 * _BLOCK) as file:
+        await encode_to_file(stream, Encoder(*body.audio_format(), file))
+        writer.headers["content-length"] = str(file.seek(0, 2))
+        writer.headers |= _warning_headers(stream)
+        file.seek(0)
+        while block := file.read(_BLOCK):
+            await writer.write(block)
+
+
+def _warning_headers(stream: AsyncSpeechStream) -> dict[str, str]:
+    if not stream.warnings:
+        return {}
+    listed = [asdict(warning) for warning in stream.warnings[:_WARNINGS_IN_HEADER]]
+    return {
+        "x-vaak-warnings": json.dumps(listed),
+        "x-vaak-warning-count": str(len(stream.warnings)),
+    }
+
+
+def summary(stream: AsyncSpeechStream, with_words: bool) -> dict[str, Any]:
+    """What the last event of any protocol says of a stream."""
+    given, made = stream.stats.prompt_tokens, stream.stats.tokens
+    return {
+        "usage": {"input_tokens": given, "output_tokens": made, "total_tokens": given + made},
+        "segments": [asdict(segment) for segment in stream.segments],
+        "warnings": [asdict(warning) for warning in stream.warnings],
+        **({"words": list(map(word_fields, stream.words))} if with_words else {}),
+    }
+
+
+def word_fields(word: WordTime) -> dict[str, Any]:
+    fields = asdict(word)
+    if not word.estimated:
+        del fields["estimated"]
+    return fields

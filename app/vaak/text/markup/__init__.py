@@ -1,0 +1,1 @@
+"""From markdown, HTML and SSML to words and the events between them."""

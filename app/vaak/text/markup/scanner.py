@@ -1,0 +1,258 @@
+"""Removes markdown, HTML, links, emoji and control characters, and keeps every word.
+
+Text may arrive in any pieces, so this is a scanner and not a parser: each construct is known by
+its own few characters, and one that is still open at the end of a piece waits for the next.
+What comes out is text with single spaces, and events for its structure.
+"""
+
+from __future__ import annotations
+
+import html
+import unicodedata
+from collections.abc import Collection, Mapping
+
+import regex
+
+from vaak.core import Stage
+from vaak.text.mapped import MappedText, Span
+from vaak.text.markup import html_tags, ssml, tokens
+from vaak.text.markup.events import Boundary, Event, Heading, SayAs, StyleChange, VoiceChange
+from vaak.text.markup.latex import plain_formula
+from vaak.text.urls import worth_saying
+
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_PLAIN_SPACES = str.maketrans("\r\u00a0\u2009\u202f\u3000", "\n    ")
+_UNSEEN = regex.compile(r"(?<=\r)\n|\ufeff")
+_LAST_SPACE = regex.compile(r"\s", regex.REVERSE)
+
+
+class MarkupScanner(Stage[MappedText, list[Event]]):
+    """`styles` maps a tag's name to its style. Tags named in `sounds` stay in the text.
+
+    With `clean` off, it only tidies white space, and reads the tags that control speech.
+    """
+
+    def __init__(
+        self, styles: Mapping[str, str], sounds: Collection[str] = (), clean: bool = True
+    ) -> None:
+        self._styles = styles
+        self._sounds = sounds
+        self._clean = clean
+        self._pending = MappedText.standing_for("\n", Span(0, 0))
+        self._position = 0
+        self._ended_in_return = False
+        self._block: str | None = "start"
+        self._at_line_start = True
+        self._last_character = " "
+        self._after_markup = False
+        self._is_ssml = False
+        self._skipping_to: regex.Pattern[str] | None = None
+        self._words: list[MappedText] = []
+        self._events: list[Event] = []
+
+    @property
+    def backlog(self) -> int:
+        """The number of characters that wait for more text."""
+        return len(self._pending) - self._position
+
+    def push(self, piece: MappedText) -> list[Event]:
+        piece = self._with_plain_spaces(piece)
+        self._pending += piece
+        if last_space := _LAST_SPACE.search(piece.text):
+            limit = len(self._pending) - len(piece) + last_space.end()
+        elif self.backlog > 2 * tokens.LONGEST_UNSPACED:
+            # Every construct that begins before this has ended, so the backlog need not grow.
+            limit = len(self._pending) - tokens.LONGEST_UNSPACED
+        else:
+            return []
+        if unfinished := tokens.STILL_OPEN.search(self._pending.text, self._position):
+            limit = min(limit, unfinished.start())
+        return self._scan(limit)
+
+    def flush(self) -> list[Event]:
+        self._pending += "\n"
+        return self._scan(len(self._pending) - 1)
+
+    def _with_plain_spaces(self, piece: MappedText) -> MappedText:
+        if not piece:
+            return piece
+        completes_line_break = self._ended_in_return and piece.text.startswith("\n")
+        self._ended_in_return = piece.text.endswith("\r")
+        piece = (piece[1:] if completes_line_break else piece).sub(_UNSEEN, "")
+        return piece.respelt(piece.text.translate(_PLAIN_SPACES))
+
+    def _scan(self, limit: int) -> list[Event]:
+        """Reads all that begins before `limit`."""
+        pending, pattern = self._pending, tokens.CLEANED if self._clean else tokens.AS_TYPED
+        while self._position < limit:
+            if self._skipping_to:
+                self._skip(self._skipping_to, limit)
+                continue
+            token = pattern.search(pending.text, self._position)
+            if token is None or token.start() >= limit:
+                break
+            self._add_words(pending[self._position : token.start()])
+            self._add_token(token)
+            self._position = token.end()
+        self._add_words(pending[self._position : limit])
+        position = max(self._position, limit)
+        if pending.text.startswith("\n", position):  # Whatever follows, this word has ended.
+            self._add_words(pending[position : position + 1].respelt(" "))
+
+        # The patterns look up to two characters back.
+        context = max(0, position - 2)
+        self._pending, self._position = pending[context:], position - context
+        self._end_words()
+        events, self._events = self._events, []
+        return events
+
+    def _skip(self, ending: regex.Pattern[str], limit: int) -> None:
+        """Passes over a model's thoughts or an embedded file, which may be of any length."""
+        end = ending.search(self._pending.text, self._position)
+        self._skipping_to = None if end else ending
+        self._position = end.end() if end else limit
+
+    def _add_token(self, token: regex.Match[str]) -> None:
+        span = self._pending.span(*token.span())
+        first_character = self._pending.span(token.start(), token.start() + 1)
+        for item in self._read(token, span):
+            if isinstance(item, str):
+                item = MappedText.standing_for(item, first_character if item == " " else span)
+            if isinstance(item, MappedText):
+                self._add_words(item)
+            else:
+                self._add_event(item)
+        self._after_markup |= token.lastgroup in ("dropped", "citation", "tag")
+        self._at_line_start |= token[0].startswith("\n")
+
+    def _add_words(self, words: MappedText) -> None:
+        if self._last_character == " " and words.text.startswith(" "):
+            words = words[1:]
+        if not words:
+            return
+        if self._after_markup and self._last_character.isdigit() and words.text[0].isdigit():
+            self._words.append(MappedText.standing_for(" ", words.span(0, 0)))  # Two numbers.
+        self._words.append(words)
+        self._last_character, self._after_markup = words.text[-1], False
+        self._at_line_start &= words.text.isspace()
+
+    def _add_event(self, event: Event) -> None:
+        self._end_words()
+        self._events.append(event)
+        if isinstance(event, Boundary | SayAs):
+            self._last_character = " " if isinstance(event, Boundary) else "x"
+
+    def _end_words(self) -> None:
+        if self._words:
+            self._events.append(MappedText.join(self._words))
+            self._words = []
+
+    def _read(self, token: regex.Match[str], span: Span) -> list[str | Event]:
+        """What takes a token's place."""
+        match token.lastgroup:
+            case "blank" | "rule":
+                self._block = "start"
+                return [" ", Boundary.PARAGRAPH]
+            case "in_link" | "in_definition" | "in_tag":
+                self._skipping_to = tokens.END_OF_EMBEDDED[token.lastgroup]
+                return [] if token.lastgroup == "in_link" else [" "]
+            case "front_matter":
+                return [Boundary.PARAGRAPH]
+            case "underline":
+                self._block = "start"
+                return [" ", Heading(1 if "=" in token[0] else 2), Boundary.PARAGRAPH]
+            case "pause":
+                return [" ", ssml.break_of(token["pause_time"])]
+            case "cast":
+                return [ssml.cast_member(token["member"])]
+            case "reading":
+                return self._reading(token)
+            case "url":
+                return [worth_saying(token[0])]
+            case "math":
+                return [plain_formula(token["formula"])]
+            case "mask":
+                return ["XXXX"]
+            case "raised":
+                return [token["raised_digits"].translate(_RAISED)]
+            case "kept":
+                closes_heading = (
+                    self._block == "heading"
+                    and token[0] == "#"
+                    and token.string[token.end()] == "\n"
+                )
+                return [] if closes_heading else [self._pending[token.start() : token.end()]]
+            case "line":
+                return [" ", *self._line_start(token)]
+            case "voice":
+                return self._voice_tag(token, span)
+            case "tag":
+                return self._tag(token, span)
+            case "entity":
+                character = html.unescape(token[0])
+                if character.isspace():
+                    return [" "]
+                return [character] if character.isprintable() else []
+            case "pipe":
+                return [", " if self._block == "row" else "|"]
+            case "styled":
+                return [unicodedata.normalize("NFKC", token[0])]
+            case "times":
+                return ["×"]
+            case "space":
+                return [" "]
+        return []
+
+    def _line_start(self, token: regex.Match[str]) -> list[str | Event]:
+        """A line break ends a sentence only beside a heading, list item or table row."""
+        before, number = self._block, token["number"]
+        if number and (before or int(number) == 1):
+            self._block = "bullet"
+            return [Boundary.LINE, f"{number}, "]
+        self._block = next((kind for kind in ("heading", "row", "bullet") if token[kind]), None)
+        if before == "bullet" and token["indent"] and not self._block:
+            self._block = before
+            return []
+        if token["heading"]:
+            return [Boundary.PARAGRAPH, Heading(token["heading"].count("#"))]
+        if before == "heading":
+            return [Boundary.PARAGRAPH]
+        if self._block or before not in (None, "start"):
+            return [Boundary.LINE]
+        # A wrapped line that happens to begin with a number and a stop.
+        return [f"{number}{token['dot'][0]} "] if number else []
+
+    def _voice_tag(self, token: regex.Match[str], span: Span) -> list[str | Event]:
+        change = VoiceChange(token["voice_name"].strip(" \t\"'“”"), span.end)
+        if not self._at_line_start:
+            return [" ", change]
+        self._block = "start"
+        return [Boundary.PARAGRAPH, change]
+
+    def _reading(self, token: regex.Match[str]) -> list[str | Event]:
+        """<say-as> or <sub>, with its content."""
+        attributes = ssml.attributes_of(token["element_attributes"])
+        span = self._pending.span(*token.span("content"))
+        content = attributes.get("alias") or html.unescape(token["content"])
+        words = MappedText.standing_for(" ".join(content.split()), span)
+        if kind := attributes.get("interpret-as"):
+            return [SayAs(words, kind.lower(), attributes.get("format", ""))]
+        return [words]
+
+    def _tag(self, token: regex.Match[str], span: Span) -> list[str | Event]:
+        name, is_closing = token["name"].lower(), bool(token["closing"])
+        if name in self._styles:
+            return [StyleChange(None if is_closing else self._styles[name])]
+        if name in self._sounds:
+            return [f"<{token['closing'] or ''}{name}>"]
+        if (events := ssml.events_for(name, is_closing, token["attributes"], span.end)) is not None:
+            self._is_ssml |= name == "speak"
+            return events
+        if not self._clean:
+            return [" ".join(token[0].split())]
+        if regex.fullmatch(tokens.THOUGHTS, name):
+            self._skipping_to = None if is_closing else tokens.END_OF_THOUGHT
+            return [" "]
+        if name == "s" and self._is_ssml:  # A sentence, and not HTML's struck text.
+            return [" ", Boundary.LINE]
+        return html_tags.in_place_of(token["name"], is_closing, bool(token["attributes"]))
