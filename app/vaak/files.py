@@ -1,13 +1,15 @@
 """Finding our own files, reading users' and replacing them safely."""
 
+import errno
+import fcntl
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from vaak.errors import BadInput
+from vaak.errors import BadInput, StorageFailed
 
 
 def asset(*parts: str) -> Path:
@@ -39,6 +41,37 @@ def read_text(path: Path) -> str:
 
 
 @contextmanager
+def held(path: Path) -> Iterator[None]:
+    """Marks a file or folder as in use, until the block or the process ends."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        with suppress(OSError):  # The file system has no locks, and then nothing is abandoned.
+            fcntl.flock(descriptor, fcntl.LOCK_SH)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def is_abandoned(path: Path) -> bool:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError:
+        return False
+    finally:
+        os.close(descriptor)
+    return True
+
+
+def remove_abandoned_drafts(folder: Path) -> None:
+    """Those of `replacing`, in a process that was killed. An empty one may be a moment old."""
+    for draft in folder.glob(f".{'[0-9a-f]' * 32}.part"):
+        with suppress(OSError):
+            if draft.stat().st_size and is_abandoned(draft):
+                draft.unlink()
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is whole and on the disk."""
     if path.is_dir():
@@ -52,11 +85,16 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     except OSError as error:
         raise BadInput(f"Cannot write {path}: {error.strerror}.") from error
     try:
-        with file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+        with held(draft):
+            with file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise StorageFailed(f"Cannot write {path}: {error.strerror}.") from error
     finally:
         draft.unlink(missing_ok=True)
 

@@ -186,17 +186,12 @@ class Settings(BaseSettings):
             os.environ["VLLM_ENABLE_CUDA_COMPATIBILITY"] = "1"
 
 
-class CudaEnvironment(BaseSettings):
-    """Other programs' variables, read only to foresee what those programs will do."""
+class BuildEnvironment(BaseSettings):
+    """Other programs' variables, read only to agree with those programs."""
 
     model_config = SettingsConfigDict(env_ignore_empty=True, frozen=True)
 
     cuda_visible_devices: str | None = None
-    cuda_home: str | None = None
-    cuda_path: str | None = None
-    conda_prefix: str | None = None
-    vllm_cuda_compatibility_path: str | None = None
-    cc: str | None = None
     cxx: str | None = None
 
 

@@ -16,7 +16,6 @@ from vaak.engines.snac import graphs, int16
 from vaak.engines.snac.decoder import Decoder
 from vaak.engines.snac.model import stock_decode
 from vaak.engines.snac.pool import DecodePool
-from vaak.engines.snac.schedule import next_batch
 from vaak.engines.snac.start import (
     build_decoder,
     choose_dtype,
@@ -27,6 +26,7 @@ from vaak.engines.snac.start import (
 )
 from vaak.engines.snac.stock import stock_decode_seeded
 from vaak.errors import GenerationFailed, ModelUnavailable
+from vaak.scheduling import next_batch
 from vaak.settings import Settings, usable_cores
 
 # With the miniature's server, which then finds the compiled decoder in the cache.
@@ -193,9 +193,9 @@ def test_int16_is_chosen_by_rule_keeps_55_db_and_is_refused_with_no_vector_path(
         build_decoder(NARROW, Settings.load(snac_dtype="int16"))
 
 
-def test_without_a_compiler_it_runs_uncompiled_and_says_so(caplog):
-    with torch._inductor.config.patch({"cpp.cxx": ("no-such-compiler",)}):
-        decoder = build_decoder(NARROW, Settings.load(snac_dtype="float32"))
+def test_without_a_compiler_it_runs_uncompiled_and_says_so(caplog, monkeypatch):
+    monkeypatch.setenv("CXX", "no-such-compiler")
+    decoder = build_decoder(NARROW, Settings.load(snac_dtype="float32"))
     assert not decoder.is_compiled
     assert "no C++ compiler" in caplog.text
     assert_exact(decoder, NARROW, [2], [0])

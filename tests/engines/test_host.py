@@ -9,7 +9,7 @@ import pytest
 from vaak.engines.snac_lm.embedded import host
 from vaak.engines.snac_lm.embedded.host import Gpu
 
-L4 = Gpu("NVIDIA L4", (8, 9), 24_000_000_000, 23_000_000_000, 300.048e9)
+L4 = Gpu("NVIDIA L4", (8, 9), 24_000_000_000, 300.048e9)
 SECRETIVE = Gpu("GRID A100", (8, 0))
 
 
@@ -58,4 +58,4 @@ def test_flashinfers_kernels_count_only_if_they_match(installed, usable, tmp_pat
 
 def test_the_tests_own_vllm_is_known_for_a_cpu_build():
     machine = host.describe_host()
-    assert (machine.build, machine.gpus, machine.cpp_compiler) == ("cpu", (), True)
+    assert (machine.build, machine.gpus, machine.compiler) == ("cpu", (), True)

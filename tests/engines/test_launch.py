@@ -43,7 +43,6 @@ def test_the_footprint_is_svaras():
     assert Footprint.of({"n_embd": 768}) is None
 
 
-@pytest.mark.parametrize("toolkit", [False, True])
 @pytest.mark.parametrize(
     ("gpu", "weights", "cache", "cache_with_kernels"),
     [
@@ -57,13 +56,12 @@ def test_the_footprint_is_svaras():
     ],
     ids=lambda value: getattr(value, "name", value),
 )
-def test_only_real_kernels_bring_flashinfer(gpu, weights, cache, cache_with_kernels, toolkit):
+def test_only_real_kernels_bring_flashinfer(gpu, weights, cache, cache_with_kernels):
     for kernels, expected in ((False, cache), (True, cache_with_kernels)):
-        machine = host(gpu, toolkit=toolkit, flashinfer_kernels=kernels)
+        machine = host(gpu, flashinfer_kernels=kernels)
         built, launch = parsed_by_vllm(machine), Launch(Settings.load(), SVARA_CONFIG, machine)
         assert (built.quantization, built.kv_cache_dtype) == (weights, expected)
         assert launch.environment() == ({} if kernels else {"VLLM_USE_FLASHINFER_SAMPLER": "0"})
-        assert kernels or not launch.needs_flashinfer
 
 
 def test_blackwell_is_kept_from_flashinfer_without_its_kernels():

@@ -6,6 +6,7 @@ import numpy as np
 import onnx
 import pytest
 from onnx import helper
+from onnxruntime.quantization import QuantType, quantize_dynamic
 from piper import PiperVoice
 
 from vaak import Speaker
@@ -37,26 +38,40 @@ def test_piper_gives_audio_before_its_sentence_is_made():
     assert lengths[0] < 6000 < 100_000 < sum(lengths)
 
 
-def test_a_piper_graph_that_cannot_be_cut_runs_whole_and_the_log_says_so(tmp_path, caplog):
-    source, config = piper_files("en_US-ljspeech-medium")
-    model = onnx.load(source)
+def with_another_operator(model, path):
     model.graph.node[-1].output[0] = "uncut"
     model.graph.node.append(helper.make_node("Max", ["uncut", "uncut"], ["output"]))
-    onnx.save(model, odd := tmp_path / "odd.onnx")
+    onnx.save(model, path)
+
+
+def with_no_kernel_shapes(model, path):
+    for node in (each for each in model.graph.node if each.op_type == "Conv"):
+        node.attribute.remove(next(each for each in node.attribute if each.name == "kernel_shape"))
+    onnx.save(model, path)
+
+
+def quantised(model, path):
+    quantize_dynamic(model, path, weight_type=QuantType.QUInt8)
+
+
+@pytest.mark.parametrize("change", [with_another_operator, with_no_kernel_shapes, quantised])
+def test_a_piper_graph_that_cannot_be_cut_runs_whole_and_the_log_says_so(tmp_path, caplog, change):
+    source, config = piper_files("en_US-ljspeech-medium")
+    change(onnx.load(source), odd := tmp_path / "odd.onnx")
     with caplog.at_level(logging.WARNING):
-        assert piper.largest_difference(odd, PiperVoice.load(source, config), "Hello there.") < 1e-4
+        assert piper.largest_difference(odd, PiperVoice.load(odd, config), "Hello there.") < 1e-4
     assert "a whole sentence at a time" in caplog.text
 
 
 def test_kokoro_keeps_80_db_and_without_a_compiler_runs_as_it_is(
-    kokoro_voices, monkeypatch, caplog
+    kokoro_voices, monkeypatch, caplog, tmp_path
 ):
     settings = Settings.load(vaak_voice_dir=kokoro_voices)
     monkeypatch.setattr(kokoro, "SENTENCE", "Good morning to you.")
     assert 80 < kokoro.race(settings, threads=2, rounds=1)["snr_db"] < 200
     monkeypatch.setenv("CXX", "no-such-compiler")
     model, _ = Kokoro(load_card("kokoro"), settings).fetch_model()
-    network = open_network(model, settings.vaak_cache_dir, 2)
+    network = open_network(model, tmp_path, 2)
     inputs = {
         "input_ids": np.array([[0, 50, 83, 0]]),
         "style": np.zeros((1, 256), "f4"),

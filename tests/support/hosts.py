@@ -20,7 +20,7 @@ SVARA_CONFIG = {
 
 def card(name, capability, mebibytes, gigabytes_a_second):
     memory = mebibytes * MIB
-    return Gpu(name, capability, memory, memory - 450 * MIB, gigabytes_a_second * 1e9)
+    return Gpu(name, capability, memory, gigabytes_a_second * 1e9)
 
 
 B200 = card("NVIDIA B200", (10, 0), 183_359, 7700)
@@ -35,6 +35,6 @@ V100 = card("Tesla V100-SXM2-16GB", (7, 0), 16_384, 900)
 
 
 def host(*gpus, **changes):
-    """With a driver that is new enough, and neither a toolkit nor FlashInfer's kernels."""
+    """With a driver that is new enough, and without FlashInfer's kernels."""
     sound = {"driver": "580.95.05", "driver_cuda": 13, "torch_cuda": 13}
     return Host("cuda", gpus, **sound | changes)

@@ -18,7 +18,7 @@ from vaak.audio.pcm import to_pcm
 from vaak.audio.tags import Tags, start_with_tags
 from vaak.core import SAMPLE_RATE, Chunk, Samples, Stage
 from vaak.errors import BadInput
-from vaak.files import replacing
+from vaak.files import remove_abandoned_drafts, replacing
 
 LOWEST_RATE, HIGHEST_RATE = 8_000, 48_000
 _MOST_BITS_A_SAMPLE = 6  # The most that AAC takes.
@@ -231,6 +231,7 @@ def writing(
 ) -> Iterator[Encoder]:
     """An encoder onto `path`. If anything fails, a file that was there stays whole."""
     audio_format = format_of(path, name).at_bit_rate(bit_rate, rate)
+    remove_abandoned_drafts(path.resolve().parent)
     with replacing(path) as file:
         encoder = Encoder(audio_format, rate, file, tags)
         with closing(encoder):

@@ -1,41 +1,53 @@
-"""Builds a small C++ kernel the first time that it is needed, and keeps it in the cache."""
+"""Builds a small C++ kernel for this CPU, the first time that it is needed."""
 
 from __future__ import annotations
 
-import hashlib
+import platform
+import shutil
 import subprocess
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from vaak.engines.acceleration import cached
 from vaak.errors import ModelUnavailable
-from vaak.settings import CudaEnvironment
+from vaak.settings import BuildEnvironment
+
+# By Linux's names for what the CPU needs, the fastest first. The last has vectors of four floats.
+_INSTRUCTION_SETS = {
+    "avx512-vnni": ("fma", "avx512bw", "avx512_vnni"),
+    "avx512": ("fma", "avx512bw"),
+    "avx-vnni": ("fma", "avx2", "avx_vnni"),
+    "avx2": ("fma", "avx2"),
+    "portable": (),
+}
 
 
-def build_library(source: Path, flags: Sequence[str], cache: Path, version: str = "") -> Path:
-    """`version` names anything else that the library is built against."""
-    command = [CudaEnvironment().cxx or "g++", "-O3", "-std=c++20", "-shared", "-fPIC"]
-    # The macros say what -march=native means here, so machines can share a cache.
-    target = [flag for flag in flags if flag.startswith("-m")]
-    macros = _compile([*command, *target, "-dM", "-E", "-x", "c++", "-"], source)
-    key = repr((source.read_bytes(), flags, version, sorted(macros.splitlines())))
-    library = (
-        cache / "kernels" / f"{source.stem}-{hashlib.sha256(key.encode()).hexdigest()[:16]}.so"
-    )
-    if not library.exists():
-        library.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=library.parent) as folder:
-            draft = Path(folder, library.name)
-            _compile([*command, str(source), *flags, "-o", str(draft)], source)
-            draft.replace(library)
-    return library
+def instruction_sets() -> list[str]:
+    """Those that this CPU has, the fastest first."""
+    description = Path("/proc/cpuinfo")
+    features = set(description.read_text().split()) if description.exists() else set()
+    return [name for name, needed in _INSTRUCTION_SETS.items() if features.issuperset(needed)]
 
 
-def _compile(command: list[str], source: Path) -> str:
-    try:
+def find_compiler() -> str | None:
+    chosen = BuildEnvironment().cxx
+    return next(filter(shutil.which, [chosen] if chosen else ["g++", "clang++"]), None)
+
+
+def build_library(
+    source: Path, instruction_set: str, cache: Path, flags: Sequence[str] = (), version: str = ""
+) -> Path:
+    """`version` names anything else that it is built against. A cached one needs no compiler."""
+    target = [f"-m{feature.replace('_', '')}" for feature in _INSTRUCTION_SETS[instruction_set]]
+    arguments = [*target, *flags, "-O3", "-std=c++20", "-shared", "-fPIC"]
+
+    def build(folder: Path) -> None:
+        if (compiler := find_compiler()) is None:
+            raise ModelUnavailable(f"{source.name} needs a C++ compiler, such as g++")
+        command = [compiler, str(source), *arguments, "-o", str(folder / "kernel.so")]
         done = subprocess.run(command, input="", capture_output=True, text=True, check=False)
-    except OSError as error:
-        raise ModelUnavailable(f"{source.name} needs a C++ compiler, such as g++.") from error
-    if done.returncode:
-        raise ModelUnavailable(f"{source.name} did not compile: {done.stderr[-500:]}")
-    return done.stdout
+        if done.returncode:
+            raise ModelUnavailable(f"{source.name} did not compile: {done.stderr[-400:]}")
+
+    key = source.read_bytes(), arguments, version, platform.system(), platform.machine()
+    return cached(cache / "kernels", key, build) / "kernel.so"

@@ -8,8 +8,8 @@ from bisect import insort
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from enum import IntEnum
 
+from vaak.scheduling import Priority
 from vaak.server.errors import HttpError
 
 _SHORTEST_QUEUE = 16
@@ -17,14 +17,8 @@ _SHORTEST_QUEUE = 16
 _FREEING_SECONDS = 0.2
 
 
-class Priority(IntEnum):
-    SPEAKING = 0
-    LISTENER = 1
-    BACKGROUND = 2
-
-
 @dataclass(frozen=True, eq=False)
-class _Turn:
+class _Waiter:
     priority: Priority
     is_overflow: bool
     granted: asyncio.Future[None]
@@ -44,7 +38,7 @@ class Admission:
         self._capacity = capacity
         self._queue = queue
         self._wait_seconds = wait_seconds
-        self._waiting: list[_Turn] = []
+        self._waiting: list[_Waiter] = []
         self.live = 0
 
     @property
@@ -53,7 +47,7 @@ class Admission:
 
     @property
     def queued(self) -> int:
-        return sum(not turn.is_overflow for turn in self._waiting)
+        return sum(not waiter.is_overflow for waiter in self._waiting)
 
     @asynccontextmanager
     async def slot(self) -> AsyncIterator[None]:
@@ -64,8 +58,8 @@ class Admission:
             self.release()
 
     @property
-    def has_waiting_listener(self) -> bool:
-        return any(turn.priority < Priority.BACKGROUND for turn in self._waiting)
+    def first_waiting(self) -> Priority | None:
+        return min((waiter.priority for waiter in self._waiting), default=None)
 
     async def acquire(
         self, priority: Priority = Priority.LISTENER, is_resuming: bool = False
@@ -76,17 +70,17 @@ class Admission:
             return
         longest = max(_SHORTEST_QUEUE, self.slots) if self._queue is None else self._queue
         is_overflow = not is_resuming and self.queued >= longest
-        turn = _Turn(priority, is_overflow, asyncio.get_running_loop().create_future())
-        insort(self._waiting, turn, key=lambda each: (each.is_overflow, each.priority))
+        waiter = _Waiter(priority, is_overflow, asyncio.get_running_loop().create_future())
+        insort(self._waiting, waiter, key=lambda each: (each.is_overflow, each.priority))
         self._admit()
         seconds = _FREEING_SECONDS if is_overflow else self._wait_seconds
         try:
-            await asyncio.wait([turn.granted], timeout=None if is_resuming else seconds)
+            await asyncio.wait([waiter.granted], timeout=None if is_resuming else seconds)
         except asyncio.CancelledError:
-            self._leave(turn)
+            self._leave(waiter)
             raise
-        if not turn.granted.done():
-            self._leave(turn)
+        if not waiter.granted.done():
+            self._leave(waiter)
             raise self._busy()
 
     def release(self) -> None:
@@ -98,11 +92,11 @@ class Admission:
             self.live += 1
             self._waiting.pop(0).granted.set_result(None)
 
-    def _leave(self, turn: _Turn) -> None:
-        if turn.granted.done():
+    def _leave(self, waiter: _Waiter) -> None:
+        if waiter.granted.done():
             self.release()
         else:
-            self._waiting.remove(turn)
+            self._waiting.remove(waiter)
 
     def _busy(self) -> HttpError:
         message = f"{self._subject} is at its limit of {self.slots} at once. Try again shortly."

@@ -6,7 +6,8 @@ import time
 from functools import partial
 
 from vaak.models.registry import Model, Registry
-from vaak.server.admission import Admission, Priority
+from vaak.scheduling import keeps_its_slot, slot_priority
+from vaak.server.admission import Admission
 from vaak.server.errors import engine_down
 from vaak.settings import Settings
 
@@ -48,15 +49,15 @@ class Lease:
 
     async def acquire(self, model: Model) -> None:
         admission = self._slots.of[model]
-        if model in self._held and (self._has_listener or not admission.has_waiting_listener):
+        if model in self._held and keeps_its_slot(self._has_listener, admission.first_waiting):
             return
         if trouble := model.trouble():
             raise engine_down(trouble)
-        # Background work gives way between segments. And two requests that each kept one model's
-        # slot while they waited for the other's would wait for ever.
+        # Two requests that each kept one model's slot and waited for the other's would never end.
         self.release()
         arrived = time.monotonic()
-        await admission.acquire(self._priority(), self._was_admitted)
+        priority = slot_priority(self._has_listener, self._was_admitted)
+        await admission.acquire(priority, self._was_admitted)
         self._held.add(model)
         self._was_admitted = True
         self.queued_seconds += time.monotonic() - arrived
@@ -64,8 +65,3 @@ class Lease:
     def release(self) -> None:
         while self._held:
             self._slots.of[self._held.pop()].release()
-
-    def _priority(self) -> Priority:
-        if not self._has_listener:
-            return Priority.BACKGROUND
-        return Priority.SPEAKING if self._was_admitted else Priority.LISTENER

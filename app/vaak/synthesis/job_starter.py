@@ -10,8 +10,8 @@ from typing import Protocol
 from vaak.core import Utterance, Voice
 from vaak.models.registry import Model, Registry
 from vaak.options import Options
+from vaak.scheduling import Playhead
 from vaak.synthesis.cache import SegmentCache, cache_key
-from vaak.synthesis.playhead import Playhead
 from vaak.synthesis.segment_job import SegmentJob, derive_seed
 from vaak.synthesis.speech import SpeechReport
 from vaak.text.segment import Segment

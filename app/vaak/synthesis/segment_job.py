@@ -13,8 +13,8 @@ import numpy as np
 from vaak.audio.join import Trimmer
 from vaak.core import SAMPLE_RATE, Fault, Progress, Samples, Utterance
 from vaak.errors import BadInput, GenerationFailed
+from vaak.scheduling import Playhead, segment_due
 from vaak.synthesis.cache import CachedSegment
-from vaak.synthesis.playhead import Playhead
 from vaak.synthesis.speech import SpeechReport, SpeechWarning
 from vaak.tasks import stop_and_wait
 from vaak.text.segment import Segment
@@ -25,8 +25,6 @@ Speak = Callable[[Utterance], AsyncGenerator[Samples, None]]
 
 ATTEMPTS = 3
 LONGEST_SILENCE = int(2.5 * SAMPLE_RATE)
-# A segment that is not yet playing yields to those that are, by this much.
-_LOOK_AHEAD_GRACE = 0.5
 _LONGEST_CUSHION = 0.35
 _CAUSES: dict[Fault, str] = {
     "loop": "the model repeated itself",
@@ -49,7 +47,7 @@ class _Deadline:
     is_playing: bool = False
 
     def due(self) -> float:
-        return self.playhead.due() + (0 if self.is_playing else _LOOK_AHEAD_GRACE)
+        return segment_due(self.playhead.due(), self.is_playing)
 
 
 class SegmentJob:

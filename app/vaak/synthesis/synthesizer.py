@@ -18,11 +18,11 @@ from vaak.models.backends import BACKENDS
 from vaak.models.registry import Registry
 from vaak.models.router import Router
 from vaak.options import Options
+from vaak.scheduling import Playhead
 from vaak.settings import Settings
 from vaak.synthesis.cache import SegmentCache
 from vaak.synthesis.job_starter import JobStarter, RenderMode, Slots
 from vaak.synthesis.planner import Planner
-from vaak.synthesis.playhead import Playhead
 from vaak.synthesis.renderer import Renderer
 from vaak.synthesis.source import TextSource, WholeText, open_text
 from vaak.synthesis.speech import Speech, SpeechReport, SpeechWarning

@@ -12,7 +12,7 @@ from vaak.audio.join import CROSSFADE, Joiner, SegmentEnd, SegmentStart
 from vaak.audio.leveller import Leveller
 from vaak.core import SAMPLE_RATE, Chunk, Samples, silence
 from vaak.options import Options
-from vaak.synthesis.playhead import Playhead
+from vaak.scheduling import Playhead
 from vaak.synthesis.segment_job import SegmentJob
 from vaak.synthesis.speech import SegmentTiming, SpeechReport
 from vaak.synthesis.word_tracker import WordTracker

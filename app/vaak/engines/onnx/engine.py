@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import time
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
@@ -16,6 +15,7 @@ from vaak.engines.cost import CostMeter
 from vaak.engines.onnx.lanes import Lanes
 from vaak.engines.onnx.session import OnnxModel, Runner
 from vaak.errors import BadInput, ModelUnavailable, VaakError
+from vaak.scheduling import lane_due
 from vaak.settings import Settings, usable_cores
 from vaak.tasks import stop_and_wait
 from vaak.text.languages import languages
@@ -23,9 +23,6 @@ from vaak.text.languages import languages
 WARM_UP = "Good morning, and thank you for calling."
 # A piece is made whole before any of it is heard, so streams need slack to stay on time.
 USABLE_SHARE = 0.6
-# Listeners with less audio than this in hand go before one who has not started. A gap in speech is
-# worse than a wait for it, and a step cannot be interrupted.
-_SECONDS_BEFORE_NEWCOMERS = 2.5
 # About the length of the piece that follows the first.
 _SECOND_PIECE_SECONDS = 1.0
 
@@ -126,9 +123,7 @@ class OnnxEngine:
         work = audio = 0.0
 
         def due() -> float:
-            if utterance.urgent and not audio:
-                return max(utterance.due(), time.monotonic() + _SECONDS_BEFORE_NEWCOMERS)
-            return utterance.due() + made.unread_seconds
+            return lane_due(utterance.due(), utterance.urgent and not audio, made.unread_seconds)
 
         async with self._turn_of(utterance):
             while True:

@@ -70,6 +70,7 @@ class Decoder:
         self._step_back: graphs.Step = self._back.forward
 
     def compile(self) -> None:
+        graphs.prepare_compiler()
         front, back = self._examples(min(2, self.back_batch), front_size=3)
         self._step_front, self._step_back = (
             graphs.compiled(self._front.forward, front),

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor
+
+from vaak.engines.native import find_compiler
+from vaak.errors import ModelUnavailable
 
 Step = Callable[..., tuple[Tensor, Tensor]]
 
@@ -18,14 +23,28 @@ _CPU_OPTIONS = {
 }
 
 
-def has_cpp_compiler() -> bool:
-    from torch._inductor import cpp_builder, exc
+def prepare_compiler() -> None:
+    """Gives torch our compiler, and clears its cache of any library that was cut short."""
+    from torch._inductor import config
+    from torch._inductor.runtime.cache_dir_utils import cache_dir
 
-    try:
-        cpp_builder.get_cpp_compiler()
-    except exc.InvalidCxxCompiler:
+    if (compiler := find_compiler()) is None:
+        raise ModelUnavailable("there is no C++ compiler, such as g++")
+    config.cpp.cxx = (None, compiler)
+    for library in filter(_is_cut_short, Path(cache_dir()).glob("*/*.so")):
+        library.unlink(missing_ok=True)
+
+
+def _is_cut_short(library: Path) -> bool:
+    """Loading it would be a SIGBUS. An ELF file ends with the table that its header points to."""
+    with library.open("rb") as file:
+        header = file.read(64)
+    if len(header) < 64 or not any(header):
+        return True
+    if not header.startswith(b"\x7fELF"):
         return False
-    return True
+    table_start, entry_size, entries = struct.unpack_from("<Q10xHH", header, 40)
+    return bool(library.stat().st_size < table_start + entry_size * entries)
 
 
 def compiled(step: Step, example: Sequence[Tensor]) -> Step:

@@ -16,8 +16,8 @@ import torch
 from vaak.core import SAMPLE_RATE, Frame, Samples
 from vaak.engines.cost import CostMeter
 from vaak.engines.snac.decoder import FRAME_SECONDS, NO_CODES, Decoder, DecoderStream
-from vaak.engines.snac.schedule import CRITICAL_SECONDS, URGENT_SECONDS, next_batch
 from vaak.errors import GenerationFailed
+from vaak.scheduling import CRITICAL_SECONDS, URGENT_SECONDS, next_batch
 from vaak.settings import usable_cores
 
 _MARGIN = 1.25

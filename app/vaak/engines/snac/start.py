@@ -12,7 +12,9 @@ import numpy as np
 import torch
 
 from vaak.core import Frame, Samples
-from vaak.engines.snac import graphs, int16
+from vaak.engines.acceleration import accelerated
+from vaak.engines.native import find_compiler
+from vaak.engines.snac import int16
 from vaak.engines.snac.decoder import FRAME_SECONDS, Decoder
 from vaak.engines.snac.pool import DecodePool
 from vaak.errors import ModelUnavailable
@@ -46,7 +48,7 @@ def fast_dtypes(settings: Settings) -> list[torch.dtype]:
     """Those that this machine runs faster than float32, the most preferred first."""
     if settings.snac_device != "cpu":
         return []
-    can_build = settings.snac_compile and int16.usable_paths() and graphs.has_cpp_compiler()
+    can_build = settings.snac_compile and int16.usable_paths() and find_compiler()
     # int16 does as much an instruction as bfloat16 without a matrix unit, and is far more exact.
     return [torch.int16] * bool(can_build) + [torch.bfloat16] * has_native_bfloat16()
 
@@ -70,23 +72,19 @@ def choose_dtype(snac: Any, candidates: Sequence[torch.dtype]) -> torch.dtype:
 
 def _settled_dtype(snac: Any, settings: Settings) -> torch.dtype:
     if settings.snac_dtype == "int16":
-        if settings.snac_device != "cpu" or not (
-            int16.usable_paths() and graphs.has_cpp_compiler()
-        ):
-            raise ModelUnavailable(
-                "SNAC_DTYPE: int16 needs SNAC_DEVICE=cpu, AVX2 and a C++ compiler."
-            )
+        if settings.snac_device != "cpu" or not int16.usable_paths():
+            raise ModelUnavailable("SNAC_DTYPE: int16 needs SNAC_DEVICE=cpu and AVX2.")
         int16.load_kernel(settings.vaak_cache_dir)
     if settings.snac_dtype != "auto":
         asked: torch.dtype = getattr(torch, settings.snac_dtype)
         return asked
     candidates = fast_dtypes(settings)
     if torch.int16 in candidates:
-        try:
-            int16.load_kernel(settings.vaak_cache_dir)
-        except ModelUnavailable as error:
-            log.warning("%s", error)
-            candidates.remove(torch.int16)
+        accelerated(
+            lambda: int16.load_kernel(settings.vaak_cache_dir),
+            lambda: candidates.remove(torch.int16),
+            "The decoder does without 16-bit integers",
+        )
     return choose_dtype(snac, candidates)
 
 
@@ -106,17 +104,8 @@ def build_decoder(snac: Any, settings: Settings) -> Decoder:
     torch.set_num_threads(1)
     decoder = Decoder(snac, _settled_dtype(snac, settings), device)
     if settings.snac_compile and device != "mps":
-        if graphs.has_cpp_compiler():
-            log.info("Compiling the decoder: a few minutes the first time, then from the cache")
-            try:
-                decoder.compile()
-            except torch._dynamo.exc.TorchDynamoException as error:
-                raise ModelUnavailable(
-                    f"The decoder did not compile: {str(error)[:500]}\nIt needs a C++ compiler "
-                    "and Python's headers. SNAC_COMPILE=false runs it uncompiled."
-                ) from error
-        else:
-            log.warning("There is no C++ compiler, so the decoder runs uncompiled and slower")
+        log.info("Compiling the decoder: a few minutes the first time, then from the cache")
+        accelerated(decoder.compile, lambda: None, "The decoder runs uncompiled, at half its speed")
     if device == "cuda":
         decoder.capture_cuda_graphs()
     return decoder

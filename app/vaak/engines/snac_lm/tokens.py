@@ -13,7 +13,6 @@ from vaak.findings import Finding
 from vaak.settings import Settings
 
 STOPS = (END_OF_SPEECH, END_OF_AI)
-URGENT_PRIORITY, LOOK_AHEAD_PRIORITY = 0, 1
 
 
 class TokenSource(Protocol):

@@ -63,7 +63,7 @@ def largest_difference(model: Path, stock: PiperVoice, text: str) -> float:
     }
     expected = stock.session.run(None, inputs)[0].reshape(-1)
     inputs["noise"] = np.zeros(NOISE_LENGTH, np.float32)
-    _, windows = PiperGraph(model).speak(inputs, True, Runner())
+    _, windows = PiperGraph(model, Settings.load().vaak_cache_dir).speak(inputs, True, Runner())
     return float(np.abs(np.concatenate(list(windows)) - expected).max())
 
 

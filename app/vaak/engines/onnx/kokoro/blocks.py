@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vaak.core import Samples
-from vaak.engines.native import build_library
+from vaak.engines.native import build_library, instruction_sets
 from vaak.engines.onnx.kokoro import block_dft
 
 # More tiles in a slice share one reading of the weights, and fewer stay in the cache.
@@ -33,7 +33,8 @@ class _LayerFacts(ctypes.Structure):
 
 def load_kernel(cache: Path) -> ctypes.CDLL:
     source = Path(__file__).with_name("layer.cpp")
-    kernel = ctypes.CDLL(str(build_library(source, ["-march=native", "-ffp-contract=fast"], cache)))
+    library = build_library(source, instruction_sets()[0], cache, ["-ffp-contract=fast"])
+    kernel = ctypes.CDLL(str(library))
     address, count = ctypes.c_void_p, ctypes.c_int64
     kernel.apply_layer.argtypes = [*[address] * 4, *[count] * 3, *[address] * 2]
     kernel.apply_layer.restype = None

@@ -58,7 +58,7 @@ def durations_of(model: onnx.ModelProto) -> list[str]:
     ][:1]
 
 
-def rewrite(source: Path, folder: Path, panel: int) -> None:
+def rewrite(source: Path, panel: int, folder: Path) -> None:
     model = onnx.load(source)
     try:
         _write(model, _Stock(model), folder, panel)

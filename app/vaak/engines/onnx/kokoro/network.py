@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import ctypes
-import hashlib
 import json
-import logging
-import tempfile
 from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,14 +14,12 @@ import numpy as np
 import onnx
 
 from vaak.core import Samples
-from vaak.engines.onnx.graph import UnknownGraph, extract
+from vaak.engines.acceleration import accelerated, cached, version_of
+from vaak.engines.onnx.graph import extract
 from vaak.engines.onnx.kokoro import graph as kokoro_graph
 from vaak.engines.onnx.kokoro.blocks import Layer, Signal, load_kernel, measured, residual_block
 from vaak.engines.onnx.kokoro.graph import GRAPHS, LAYERS, STAGES
 from vaak.engines.onnx.session import Runner, open_session
-from vaak.errors import ModelUnavailable
-
-log = logging.getLogger(__name__)
 
 _STRIP = 256
 # From the model's inputs to its samples and then, if it tells them, each phoneme's frames.
@@ -92,30 +87,17 @@ def _transposed(matrix: Samples) -> Samples:
 
 
 def open_network(source: Path, cache: Path, threads: int) -> Network:
-    try:
-        kernel, facts = load_kernel(cache), source.stat()
+    def rewritten() -> Network:
+        kernel = load_kernel(cache)
         panel = kernel.panel_width()
-        key = repr(
-            (source.resolve(), facts.st_size, facts.st_mtime_ns, panel, kokoro_graph.VERSION)
-        )
-        folder = cache / "kokoro" / hashlib.sha256(key.encode()).hexdigest()[:16]
-        if not folder.is_dir():
-            _rewrite(source, folder, panel)
-    except (UnknownGraph, ModelUnavailable, OSError) as cause:
-        log.warning("Kokoro runs as it is, at under half its speed: %s", cause)
+        key = version_of(source), panel, kokoro_graph.VERSION
+        folder = cached(cache / "kokoro", key, partial(kokoro_graph.rewrite, source, panel))
+        return RewrittenNetwork(folder, kernel, threads)
+
+    def as_it_is() -> Network:
         model = onnx.load(source)
         outputs = [model.graph.output[0].name, *kokoro_graph.durations_of(model)]
         session = open_session(extract(model, [], outputs).SerializeToString(), threads)
         return lambda inputs, run: run(session, inputs)
-    return RewrittenNetwork(folder, kernel, threads)
 
-
-def _rewrite(source: Path, folder: Path, panel: int) -> None:
-    log.info("Rewriting Kokoro's graph. It is kept in %s", folder)
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        draft = Path(scratch, "draft")
-        draft.mkdir()
-        kokoro_graph.rewrite(source, draft, panel)
-        with suppress(OSError):  # Another process has just done the same.
-            draft.rename(folder)
+    return accelerated(rewritten, as_it_is, "Kokoro runs as it is, at under half its speed")

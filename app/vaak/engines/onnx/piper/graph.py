@@ -6,10 +6,12 @@ are all convolution, so a window of them with enough context on each side is exa
 
 from __future__ import annotations
 
+import json
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from pathlib import Path
 
+import onnx
 from onnx import ModelProto, NodeProto, TensorProto, helper
 
 from vaak.engines.onnx.graph import UnknownGraph, attribute, derived_from, extract, needed_for
@@ -17,37 +19,19 @@ from vaak.engines.onnx.graph import UnknownGraph, attribute, derived_from, extra
 # A prime, so that no channel of a long sentence repeats another's noise in step.
 NOISE_LENGTH = 131_071
 # Operators that treat each position alone. In these graphs, slices and joins are of channels.
-_POSITION_WISE = frozenset(
-    [
-        "Add",
-        "Sub",
-        "Mul",
-        "Div",
-        "Neg",
-        "Exp",
-        "Tanh",
-        "Sigmoid",
-        "LeakyRelu",
-        "Relu",
-        "Slice",
-        "Split",
-        "Concat",
-        "Shape",
-        "ConstantOfShape",
-        "Unsqueeze",
-        "Identity",
-        "Cast",
-    ]
-)
+_ELEMENT_WISE = ("Add", "Sub", "Mul", "Div", "Neg", "Exp", "Tanh", "Sigmoid", "LeakyRelu", "Relu")
+_OF_CHANNELS = ("Slice", "Split", "Concat", "Shape", "ConstantOfShape", "Unsqueeze")
+_POSITION_WISE = frozenset([*_ELEMENT_WISE, *_OF_CHANNELS, "Identity", "Cast"])
+VERSION = 1
 
 
-@dataclass(frozen=True)
-class Part:
-    """A graph of frames. It sees `context` frames each way, and gives `rate` positions for each."""
-
-    model: bytes
-    context: int
-    rate: int
+def seeded(source: Path) -> tuple[ModelProto, str]:
+    """The graph, which now takes its noise and tells its durations, and the name of its latent."""
+    model = onnx.load(source)
+    latent = latent_of(model)
+    with_noise_input(model)
+    with_durations(model)
+    return model, latent
 
 
 def with_durations(model: ModelProto) -> None:
@@ -68,16 +52,19 @@ def latent_of(model: ModelProto) -> str:
     return str(sums[0].output[0]) if sums else ""
 
 
-def cut(model: ModelProto, latent: str) -> tuple[bytes, Part, Part]:
-    """The encoder, the flow and the vocoder."""
+def cut(source: Path, folder: Path) -> None:
+    """Writes the encoder, the flow and the vocoder, and the reach of the last two."""
+    model, latent = seeded(source)
     nodes, (audio, *durations) = list(model.graph.node), (each.name for each in model.graph.output)
     upsamplers = [node for node in nodes if node.op_type == "ConvTranspose"]
     if not latent or not upsamplers:
         raise UnknownGraph("it has no flow and vocoder")
     after_latent = derived_from([latent], nodes)
     flow, _ = needed_for(upsamplers[0].input[:1], nodes, [latent])
-    entrance = next(n for n in reversed(flow) if n.op_type == "Conv" and n.input[0] in after_latent)
-    middle = entrance.input[0]
+    convolved = [n.input[0] for n in flow if n.op_type == "Conv" and n.input[0] in after_latent]
+    if not convolved:
+        raise UnknownGraph("its convolutions are quantised")
+    middle = convolved[-1]
 
     # All that the later parts take from the text, besides the latent, is a mask. For one
     # sentence that is all ones.
@@ -89,15 +76,13 @@ def cut(model: ModelProto, latent: str) -> tuple[bytes, Part, Part]:
         raise UnknownGraph("its flow or vocoder reads the text")
     masks = {name for node in masked for name in node.input if name in of_the_text}
 
-    def part(source: str, result: str) -> Part:
-        own, _ = needed_for([result], nodes, {source, *masks})
-        ones = [helper.make_tensor(name, TensorProto.FLOAT, [], [1]) for name in masks]
-        graph = extract(model, [source], [result], ones)
-        context, rate = _reach(own, source, result)
-        return Part(graph.SerializeToString(), context, rate)
-
-    encoder = extract(model, [], [latent, *durations]).SerializeToString()
-    return encoder, part(latent, middle), part(middle, audio)
+    ones = [helper.make_tensor(name, TensorProto.FLOAT, [], [1]) for name in masks]
+    reaches = {}
+    for name, start, result in (("flow", latent, middle), ("vocoder", middle, audio)):
+        reaches[name] = _reach(needed_for([result], nodes, {start, *masks})[0], start, result)
+        onnx.save(extract(model, [start], [result], ones), folder / f"{name}.onnx")
+    onnx.save(extract(model, [], [latent, *durations]), folder / "encoder.onnx")
+    (folder / "reaches.json").write_text(json.dumps(reaches))
 
 
 def _reach(nodes: Sequence[NodeProto], source: str, result: str) -> tuple[int, int]:
@@ -109,6 +94,8 @@ def _reach(nodes: Sequence[NodeProto], source: str, result: str) -> tuple[int, i
             continue
         reach, rate = max(each[0] for each in inputs), max(each[1] for each in inputs)
         if node.op_type in ("Conv", "ConvTranspose"):
+            if not attribute(node, "kernel_shape"):
+                raise UnknownGraph(f"{node.name} does not state its kernel's shape")
             (taps,), (stride,) = attribute(node, "kernel_shape"), attribute(node, "strides", [1])
             span = (taps - 1) * attribute(node, "dilations", [1])[0]
             if attribute(node, "pads", [0, 0]) != [(span + 1 - stride) / 2] * 2:

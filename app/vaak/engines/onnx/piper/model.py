@@ -33,6 +33,7 @@ class Piper:
     def __init__(self, card: Card, settings: Settings) -> None:
         self._repository, self._hub = card.repository, Hub(settings)
         self._phonemizer = Phonemizer(settings.vaak_stall_seconds)
+        self._cache_dir = settings.vaak_cache_dir
         self._open = lru_cache(LOADED_VOICES)(self._open_voice)
 
     def find_voice(self, name: str) -> Voice | None:
@@ -65,7 +66,7 @@ class Piper:
     def _open_voice(self, name: str) -> tuple[PiperGraph, PiperVoice]:
         model, config = self.fetch(name)
         self._phonemizer.start()
-        return PiperGraph(model), PiperVoice(
+        return PiperGraph(model, self._cache_dir), PiperVoice(
             None, PiperConfig.from_dict(json.loads(config.read_bytes()))
         )
 

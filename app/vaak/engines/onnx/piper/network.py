@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import logging
+import json
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnx
 
 from vaak.core import Samples
-from vaak.engines.onnx.graph import UnknownGraph
+from vaak.engines.acceleration import accelerated, cached, version_of
 from vaak.engines.onnx.piper import graph as piper_graph
 from vaak.engines.onnx.session import Runner, open_session
-
-log = logging.getLogger(__name__)
 
 # In frames, of about 12 ms. Context is work done twice, so windows grow with the listener's buffer.
 # Each can be made, on half of the cores, in the time that those before it last.
@@ -23,9 +21,11 @@ OPENING_WINDOWS, LONGEST_WINDOW = (20, 60, 240), 440
 
 
 class _Windowed:
-    def __init__(self, part: piper_graph.Part) -> None:
-        self.context, self._rate = part.context, part.rate
-        self._session = open_session(part.model)
+    """A graph of frames. It sees `context` frames each way, and gives `rate` positions for each."""
+
+    def __init__(self, path: Path, context: int, rate: int) -> None:
+        self.context, self._rate = context, rate
+        self._session = open_session(str(path))
         self._source, *self._shared = (each.name for each in self._session.get_inputs())
 
     def run(
@@ -40,20 +40,19 @@ class _Windowed:
 
 
 class PiperGraph:
-    def __init__(self, path: Path) -> None:
-        model = onnx.load(path)
-        latent = piper_graph.latent_of(model)
-        piper_graph.with_noise_input(model)
-        piper_graph.with_durations(model)
-        self._parts: tuple[_Windowed, _Windowed] | None = None
-        try:
-            encoder, flow, vocoder = piper_graph.cut(model, latent)
-            self._parts = _Windowed(flow), _Windowed(vocoder)
-        except UnknownGraph as cause:
-            log.warning("%s speaks a whole sentence at a time, because %s", path.name, cause)
-            encoder = model.SerializeToString()
-        del model
-        self._encoder = open_session(encoder)
+    def __init__(self, source: Path, cache: Path) -> None:
+        def in_parts() -> tuple[Any, list[_Windowed]]:
+            key = version_of(source), piper_graph.VERSION
+            folder = cached(cache / "piper", key, partial(piper_graph.cut, source))
+            reaches = json.loads((folder / "reaches.json").read_bytes()).items()
+            parts = [_Windowed(folder / f"{name}.onnx", *reach) for name, reach in reaches]
+            return open_session(str(folder / "encoder.onnx")), parts
+
+        def whole() -> tuple[Any, list[_Windowed]]:
+            return open_session(piper_graph.seeded(source)[0].SerializeToString()), []
+
+        without_it = f"{source.name} speaks a whole sentence at a time"
+        self._encoder, self._parts = accelerated(in_parts, whole, without_it)
 
     def speak(
         self, inputs: dict[str, Any], is_urgent: bool, run: Runner
@@ -70,7 +69,6 @@ class PiperGraph:
     def _windows(
         self, latent: Samples, inputs: dict[str, Any], is_urgent: bool, run: Runner
     ) -> Iterator[Samples]:
-        assert self._parts
         flow, vocoder = self._parts
         length, flowed = latent.shape[-1], latent[..., :0]
         start, sizes = 0, iter(OPENING_WINDOWS if is_urgent else OPENING_WINDOWS[-1:])

@@ -9,7 +9,7 @@ from typing import Any
 
 from vaak.engines.snac_lm.embedded.adapters import RANKS, Adapter
 from vaak.engines.snac_lm.embedded.footprint import Footprint
-from vaak.engines.snac_lm.embedded.host import Gpu, Host
+from vaak.engines.snac_lm.embedded.host import Host
 from vaak.engines.snac_lm.ids import TOKENS_PER_SECOND
 from vaak.engines.snac_lm.plugin import ARCHITECTURE
 from vaak.settings import Settings
@@ -66,7 +66,7 @@ class Launch:
         if gpu is None or not gpu.native_fp8:
             return "auto"
         usable = {
-            "FLASH_ATTN": _flash_takes(gpu, "fp8"),
+            "FLASH_ATTN": gpu.capability[0] in (9, 10),
             "FLASHINFER": self.host.flashinfer_kernels,
         }
         backend = self.settings.vllm_attention_backend
@@ -79,13 +79,6 @@ class Launch:
         if gpu and gpu.capability[0] == 10 and not self.host.flashinfer_kernels:
             return self.settings.vllm_attention_backend or "FLASH_ATTN"
         return self.settings.vllm_attention_backend
-
-    @property
-    def needs_flashinfer(self) -> bool:
-        """Whether attention cannot do without it."""
-        if self.attention_backend:
-            return self.attention_backend == "FLASHINFER"
-        return self.host.gpu is not None and not _flash_takes(self.host.gpu, self.cache_dtype)
 
     @property
     def speech_head(self) -> bool:
@@ -184,10 +177,3 @@ class Launch:
         too_slow = rate is not None and rate < TOKENS_PER_SECOND
         too_large = bool(needed and gpu.memory and needed > self.memory_share * gpu.memory)
         return too_slow or too_large
-
-
-def _flash_takes(gpu: Gpu, cache_dtype: str) -> bool:
-    """Whether vLLM's own attention kernels read a cache of this type on this card."""
-    if cache_dtype == "auto":
-        return True
-    return gpu.capability[0] in (9, 10) and cache_dtype != "fp8_e5m2"

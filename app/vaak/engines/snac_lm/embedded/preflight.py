@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import logging
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from vaak.cards import Card
@@ -28,35 +28,37 @@ COMPILED_BYTES = 2 * 10**9
 
 
 def prepare_launch(card: Card, settings: Settings) -> Launch:
-    """Raises at the first step that finds problems, with all of that step's."""
-    _require(card, [check_packages()])
-    machine = host.describe_host()
-    _require(card, requirements.check_host(machine, settings))
-    config = checkpoint.fetch_config(card, settings)
-    launch = Launch(settings, config, machine, fetch_adapters(card, settings, config))
-    _require(card, [*requirements.check_launch(launch), check_disk(card, settings)])
-    return launch
+    """Raises at the first problem."""
+    for step in _steps(card, settings):
+        if isinstance(step, Launch):
+            return step
+        if step.status == "problem":
+            raise ModelUnavailable(f"{card.name} cannot run here. {step}")
+        log.log(logging.WARNING if step.status == "note" else logging.DEBUG, "%s", step)
+    raise AssertionError("the steps end with a launch or a problem")
 
 
 def examine(card: Card, settings: Settings) -> Iterator[Finding]:
-    """The same, but it goes on after a problem for as long as it can."""
+    """Goes on after a problem for as long as it can."""
+    try:
+        yield from (step for step in _steps(card, settings) if isinstance(step, Finding))
+    except ModelUnavailable as error:
+        yield Finding("Model's files", str(error), "problem")
+
+
+def _steps(card: Card, settings: Settings) -> Iterator[Finding | Launch]:
     yield (packages := check_packages())
     if packages.status == "problem":
         return
     machine = host.describe_host()
     yield from requirements.check_host(machine, settings)
-    try:
-        config = checkpoint.fetch_config(card, settings)
-    except ModelUnavailable as error:
-        yield Finding("Model's config", str(error), "problem")
-        return
-    yield from requirements.check_launch(Launch(settings, config, machine))
+    config = checkpoint.fetch_config(card, settings)
+    launch = Launch(settings, config, machine, fetch_adapters(card, settings, config))
+    for adapter in launch.adapters:
+        yield Finding("Adapter", f"{adapter.source} fits, with rank {adapter.rank}")
+    yield from requirements.check_memory(launch)
     yield check_disk(card, settings)
-    try:
-        for adapter in fetch_adapters(card, settings, config):
-            yield Finding("Adapter", f"{adapter.source} fits, with rank {adapter.rank}")
-    except ModelUnavailable as error:
-        yield Finding("Adapter", str(error), "problem")
+    yield launch
 
 
 def check_packages() -> Finding:
@@ -86,14 +88,3 @@ def check_disk(card: Card, settings: Settings) -> Finding:
 
 def _nearest_existing(path: Path) -> Path:
     return next(each for each in (path, *path.absolute().parents) if each.exists())
-
-
-def _require(card: Card, findings: Iterable[Finding]) -> None:
-    problems = []
-    for finding in findings:
-        if finding.status == "problem":
-            problems.append(str(finding))
-        else:
-            log.log(logging.WARNING if finding.status == "note" else logging.DEBUG, "%s", finding)
-    if problems:
-        raise ModelUnavailable(f"{card.name} cannot run here. {' '.join(problems)}")

@@ -18,8 +18,9 @@ from vllm.v1.attention.backends.registry import AttentionBackendEnum
 
 from vaak.core import Sampling
 from vaak.engines.snac_lm.embedded.adapters import Adapter
-from vaak.engines.snac_lm.tokens import LOOK_AHEAD_PRIORITY, STOPS, URGENT_PRIORITY, sampling_values
+from vaak.engines.snac_lm.tokens import STOPS, sampling_values
 from vaak.errors import BadInput, GenerationFailed
+from vaak.scheduling import token_priority
 from vaak.settings import Settings
 
 _BRIEF_SECONDS = 0.25
@@ -88,7 +89,7 @@ class VllmTokens:
             parameters,
             uuid.uuid4().hex,
             lora_request=self._adapters[adapter] if adapter else None,
-            priority=URGENT_PRIORITY if urgent else LOOK_AHEAD_PRIORITY,
+            priority=token_priority(urgent),
         )
         self._waiting += 1
         self._silent_since = self._silent_since or time.monotonic()

@@ -12,8 +12,9 @@ from typing import Any, NamedTuple, Protocol
 
 from vaak.core import Sampling
 from vaak.engines.snac_lm.ids import SPEECH
-from vaak.engines.snac_lm.tokens import LOOK_AHEAD_PRIORITY, URGENT_PRIORITY, sampling_values
+from vaak.engines.snac_lm.tokens import sampling_values
 from vaak.errors import GenerationFailed
+from vaak.scheduling import token_priority
 
 Json = dict[str, Any]
 
@@ -111,7 +112,7 @@ class VllmApi:
             "seed": None if request.seed is None else request.seed % 2**63,
             "stop_token_ids": list(request.stops),
             "ignore_eos": not request.stops,
-            "priority": URGENT_PRIORITY if request.urgent else LOOK_AHEAD_PRIORITY,
+            "priority": token_priority(request.urgent),
         }
 
     def read(self, event: Json) -> tuple[list[int], bool]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import logging
-import time
 from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from contextlib import aclosing, nullcontext
 
@@ -14,13 +13,12 @@ from vaak.engines.snac_lm.remote.apis import Served, TokenRequest
 from vaak.engines.snac_lm.remote.client import Outage, TokenClient
 from vaak.engines.snac_lm.tokens import STOPS
 from vaak.errors import ModelUnavailable
+from vaak.scheduling import token_slot_due
 from vaak.tasks import stop_and_wait
 
 log = logging.getLogger(__name__)
 
 WATCH_SECONDS = 2
-# A segment that nobody is waiting for yet lets others go first for this long.
-_LOOK_AHEAD_SECONDS = 1
 
 
 class RemoteTokens:
@@ -48,7 +46,7 @@ class RemoteTokens:
         adapter: str | None = None,
     ) -> AsyncGenerator[Sequence[int], None]:
         request = TokenRequest(prompt, sampling, seed, urgent, stops)
-        due = time.monotonic() + (0 if urgent else _LOOK_AHEAD_SECONDS)
+        due = token_slot_due(urgent)
         async with self._turns.acquire(lambda: due) if self._turns else nullcontext():
             if self.outage:
                 raise Outage(self.outage)
