@@ -27,6 +27,7 @@ def on_host(run, card, monkeypatch, tmp_path):
     (model / "config.json").write_text(json.dumps(SVARA_CONFIG))
     (model / "tokenizer.json").touch()
     exported = {}
+    monkeypatch.delenv("FLASHINFER_WORKSPACE_BASE", raising=False)  # An earlier start set it.
 
     async def start(*_):
         exported.update(os.environ)

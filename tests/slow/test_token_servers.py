@@ -20,7 +20,7 @@ def test_vllm_serve(miniature, tmp_path):
         lines = vllm.http.get("/metrics").text.splitlines()
         return sum(float(line.split()[-1]) for line in lines if line.startswith(f"vllm:{name}"))
 
-    with vllm_serve(miniature.model) as vllm:
+    with vllm_serve(miniature.model, tmp_path) as vllm:
         env = settings_for(vllm, miniature, tmp_path, "vllm")
         with vaak_serve(env=env, meanwhile=lambda _: vllm.start()) as server:
             assert "Waiting for the token server" in server.log()
