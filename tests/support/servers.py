@@ -56,15 +56,17 @@ class Client:
         self.sdk.close()
 
 
-def synthesizer_over(fake, **settings):
+def synthesizer_over(fake, is_shared=False, **settings):
     return Synthesizer(
-        Settings.load(**{"vaak_model": "svara", "api_port": 0} | settings), backends_over(fake)
+        Settings.load(**{"vaak_model": "svara", "api_port": 0} | settings),
+        backends_over(fake),
+        is_shared=is_shared,
     )
 
 
 @contextmanager
 def serving(fake, **settings):
-    synthesizer, servers = synthesizer_over(fake, **settings), []
+    synthesizer, servers = synthesizer_over(fake, is_shared=True, **settings), []
     listener = bind(synthesizer.settings)
     listener.listen()
     client = Client(f"http://127.0.0.1:{listener.getsockname()[1]}")

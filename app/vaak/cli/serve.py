@@ -26,4 +26,4 @@ def run(arguments: Namespace) -> None:
     from vaak.server.run import serve
     from vaak.synthesis.synthesizer import Synthesizer
 
-    uvloop.run(serve(Synthesizer(settings)))
+    uvloop.run(serve(Synthesizer(settings, is_shared=True)))

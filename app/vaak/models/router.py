@@ -32,7 +32,7 @@ class Route(NamedTuple):
 class Router:
     """The first model that has a voice speaks it."""
 
-    def __init__(self, registry: Registry, settings: Settings) -> None:
+    def __init__(self, registry: Registry, settings: Settings, is_shared: bool) -> None:
         self._registry = registry
         self._settings = settings
         self.store = VoiceStore(settings.vaak_voice_dir)
@@ -40,8 +40,7 @@ class Router:
         self.presets = [voice for model in registry for voice in model.catalog.presets]
         self.styles = [style for model in registry for style in model.card.styles]
         self._cloner = next((model for model in registry if model.backend.clones), None)
-        # A server sets this: its requests share the event loop, and wait only so long for a voice.
-        self.is_shared = False
+        self.is_shared = is_shared
         self._has_warned_of_cloning = False
         self._warm: set[tuple[str, bool]] = set()
 

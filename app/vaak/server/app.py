@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from importlib.metadata import version
 
 from fastapi import FastAPI, Request
@@ -13,18 +14,20 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 
 from vaak.errors import BadInput, VaakError
-from vaak.server.dialects import realtime, speech
-from vaak.server.dialects import text_socket as text_stream
-from vaak.server.errors import HttpError, error_response
+from vaak.server.dialect import Dialect, dialect_of
+from vaak.server.dialects.openai import OPENAI
+from vaak.server.errors import HttpError
 from vaak.server.http.auth import AuthMiddleware
 from vaak.server.http.middleware import BodyLimitMiddleware, ErrorMiddleware, RequestLogMiddleware
 from vaak.server.routes import playground, status, transcriptions, voices
 from vaak.server.service import Service, request_log_of
 
 _EXPOSED = ["x-request-id", "x-sample-rate", "x-channels", "x-vaak-warnings", "retry-after"]
+# The first that claims a request has it.
+DIALECTS = (OPENAI,)
 
 
-def create_app(service: Service) -> FastAPI:
+def create_app(service: Service, dialects: Sequence[Dialect] = DIALECTS) -> FastAPI:
     settings = service.settings
     cors = Middleware(
         CORSMiddleware,
@@ -40,7 +43,7 @@ def create_app(service: Service) -> FastAPI:
         docs_url=None,  # FastAPI's pages load their scripts from elsewhere.
         redoc_url=None,
         middleware=[
-            Middleware(RequestLogMiddleware, service),
+            Middleware(RequestLogMiddleware, service, dialects),
             *([cors] if settings.vaak_cors_origins else []),
             Middleware(ErrorMiddleware, service),
             Middleware(AuthMiddleware, settings, service.keys),
@@ -49,7 +52,10 @@ def create_app(service: Service) -> FastAPI:
         exception_handlers={HTTPException: _http_error, RequestValidationError: _invalid},
     )
     app.state.service = service
-    for routes in (speech, voices, status, transcriptions, realtime, text_stream, playground):
+    for dialect in dialects:
+        for router in dialect.routers:
+            app.include_router(router)
+    for routes in (voices, status, transcriptions, playground):
         app.include_router(routes.router)
     return app
 
@@ -62,7 +68,7 @@ async def _http_error(request: Request, error: HTTPException) -> Response:
     hint = " Speech is at POST /v1/audio/speech." if error.status_code == 404 else ""
     refusal = HttpError(error.status_code, f"{error.detail.rstrip('.')}.{hint}", code)
     request_log_of(request).failed(refusal)
-    response = error_response(refusal)
+    response = dialect_of(request.scope).error_response(refusal)
     response.headers.update(error.headers or {})
     return response
 

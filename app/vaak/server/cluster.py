@@ -21,7 +21,7 @@ class Replica:
     async def __serve_build_asgi_app__(self) -> FastAPI:
         settings = Settings.load()
         logs.configure(settings)
-        self._synthesizer = await Synthesizer(settings).__aenter__()
+        self._synthesizer = await Synthesizer(settings, is_shared=True).__aenter__()
         return create_app(Service(self._synthesizer))
 
     async def check_health(self) -> None:

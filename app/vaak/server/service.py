@@ -24,6 +24,7 @@ from vaak.server.http.budget import BodyBudget
 from vaak.server.keys import Key, KeyRing
 from vaak.server.metrics import Metrics
 from vaak.server.slots import Lease, StreamSlots
+from vaak.synthesis.source import Flush
 from vaak.synthesis.stream import AsyncSpeechStream
 from vaak.synthesis.synthesizer import Synthesizer
 
@@ -66,7 +67,6 @@ class Service:
         self.metrics = Metrics(self.streams, synthesizer.registry.batch_sizes, synthesizer.cache)
         self._speaking: set[AsyncSpeechStream] = set()
         self._key_limits: dict[str, Admission] = {}
-        synthesizer.router.is_shared = True
         synthesizer.warm_languages()
 
     @property
@@ -76,7 +76,7 @@ class Service:
     @asynccontextmanager
     async def speaking(
         self,
-        text: str | AsyncIterable[str],
+        text: str | AsyncIterable[str | Flush],
         options: Options,
         request_log: RequestLog,
         buffered: bool = False,

@@ -13,7 +13,7 @@ from vaak.models.router import Router
 from vaak.options import Options
 from vaak.synthesis.deliveries import Deliveries
 from vaak.synthesis.pronouncer import Pronouncer, said_as_asked
-from vaak.synthesis.source import Lull, TextSource
+from vaak.synthesis.source import Flush, Lull, TextSource
 from vaak.synthesis.speech import SpeechReport
 from vaak.synthesis.text_work import TextWork
 from vaak.text.lexicon import Lexicon
@@ -104,6 +104,10 @@ class Planner:
         silence = _SilenceLimit()
         async with aclosing(self._source.pieces(self._styles)) as pieces:
             async for piece in pieces:
+                if isinstance(piece, Flush):
+                    for event in await self._work.run(scanner.backlog, scanner.flush):
+                        yield event
+                    yield Boundary.LINE
                 if isinstance(piece, Lull):
                     yield piece
                     continue

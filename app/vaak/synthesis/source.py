@@ -38,6 +38,10 @@ class Lull:
     """The writer has paused after punctuation."""
 
 
+class Flush(Lull):
+    """The writer wants all of the text so far spoken, as if a line had ended there."""
+
+
 class TextSource(Protocol):
     @property
     def whole_text(self) -> str | None:
@@ -57,7 +61,7 @@ class TextSource(Protocol):
     async def aclose(self) -> None: ...
 
 
-def open_text(text: str | AsyncIterable[str]) -> TextSource:
+def open_text(text: str | AsyncIterable[str | Flush]) -> TextSource:
     if isinstance(text, AsyncIterable):
         return LiveText(text)
     check_text(text)
@@ -103,12 +107,12 @@ class WholeText:
 class LiveText:
     whole_text = None
 
-    def __init__(self, pieces: AsyncIterable[str]) -> None:
+    def __init__(self, pieces: AsyncIterable[str | Flush]) -> None:
         self._incoming = aiter(pieces)
         self._first_words = ""
         self._is_sampled = False
         self._given = io.StringIO(newline="")
-        self._arrival: asyncio.Future[str | None] | None = None
+        self._arrival: asyncio.Future[str | Flush | None] | None = None
 
     async def sample(self, position: int = 0, patient: bool = False) -> str:
         """Always the first words: the rest may not exist yet."""
@@ -120,18 +124,22 @@ class LiveText:
                 break
             arrival = self._next_piece()
             await asyncio.wait([arrival], timeout=SETTLE_SECONDS if has_clause else None)
-            if not arrival.done() or arrival.result() is None:
+            piece = arrival.result() if arrival.done() else None
+            if piece is None or (isinstance(piece, Flush) and words.strip()):
                 break
-            self._first_words += arrival.result() or ""
+            self._first_words += piece if isinstance(piece, str) else ""
             self._arrival = None
         self._is_sampled = True
         return self._sampled_words()
 
     async def pieces(self, styles: Styles) -> AsyncGenerator[MappedText | Lull, None]:
         await self.sample()
-        piece: str | None = self._first_words
+        piece: str | Flush | None = self._first_words
         position, tail = 0, ""
         while piece is not None:
+            if isinstance(piece, Flush):
+                yield piece
+                piece = tail = ""
             self._given.seek(position)
             self._given.write(piece)
             for start in range(0, len(piece), _PIECE):
@@ -158,7 +166,7 @@ class LiveText:
         self._given.seek(span.start)
         return self._given.read(max(0, span.end - span.start))
 
-    def _next_piece(self) -> asyncio.Future[str | None]:
+    def _next_piece(self) -> asyncio.Future[str | Flush | None]:
         """A task, because a wait for it may time out without ending the caller's iterator."""
         self._arrival = self._arrival or asyncio.ensure_future(anext(self._incoming, None))
         return self._arrival

@@ -24,7 +24,7 @@ from vaak.synthesis.cache import SegmentCache
 from vaak.synthesis.job_starter import JobStarter, RenderMode, Slots
 from vaak.synthesis.planner import Planner
 from vaak.synthesis.renderer import Renderer
-from vaak.synthesis.source import TextSource, WholeText, open_text
+from vaak.synthesis.source import Flush, TextSource, WholeText, open_text
 from vaak.synthesis.speech import Speech, SpeechReport, SpeechWarning
 from vaak.synthesis.stream import AsyncSpeechStream
 from vaak.synthesis.timeline import Timeline
@@ -32,6 +32,7 @@ from vaak.synthesis.word_tracker import WordTracker
 from vaak.tasks import stop_and_wait
 from vaak.text.languages import languages
 from vaak.text.lexicon import read_dictionary
+from vaak.text.markup.styles import Styles
 from vaak.text.normalize import warm_up
 from vaak.text.segment import Delivery, Segment
 from vaak.text.splitting.packing import SPEECH, Pacing
@@ -50,10 +51,17 @@ class Plan:
 class Synthesizer:
     """It plans as soon as it is made, and speaks once it has been entered."""
 
-    def __init__(self, settings: Settings, backends: Mapping[str, type[Backend]] = BACKENDS):
+    def __init__(
+        self,
+        settings: Settings,
+        backends: Mapping[str, type[Backend]] = BACKENDS,
+        *,
+        is_shared: bool = False,
+    ):
+        """If it `is_shared`, requests share the event loop, and do not wait long for a voice."""
         self.settings = settings
         self.registry = Registry.from_settings(settings, backends)
-        self.router = Router(self.registry, settings)
+        self.router = Router(self.registry, settings, is_shared)
         self.transcriber = Transcriber(settings)
         self.cache = SegmentCache(settings.vaak_cache_mb << 20)
         self._dictionary = read_dictionary(settings.vaak_pronunciations)
@@ -71,7 +79,7 @@ class Synthesizer:
 
     def stream(
         self,
-        text: str | AsyncIterable[str],
+        text: str | AsyncIterable[str | Flush],
         options: Options,
         *,
         buffered: bool = False,
@@ -105,6 +113,12 @@ class Synthesizer:
 
     async def speak(self, text: str | AsyncIterable[str], options: Options) -> Speech:
         return await _collect(self.stream(text, options, buffered=True))
+
+    async def check(self, options: Options) -> None:
+        """Refuses a wrong voice, language, style or recording, before there is any text."""
+        Styles(self.router.styles).choose(options.style, options.instructions)
+        voice, _ = await self.router.route(options, "")
+        self.router.model_of(voice).segment_limit(voice, options.sampling)
 
     async def plan(
         self, text: str, options: Options, pacing: Pacing = SPEECH, *, downloads: bool = False

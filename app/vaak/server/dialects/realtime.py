@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import base64
 import uuid
 from contextlib import aclosing
@@ -16,9 +15,11 @@ from vaak.server.dialects.realtime_events import TEXT_TO_AUDIO_ONLY, Body, Item,
 from vaak.server.dialects.speech import summary
 from vaak.server.errors import describe
 from vaak.server.requests import AudioRequest
-from vaak.server.service import InjectedService, Service
+from vaak.server.service import InjectedService, Service, request_log_of
 from vaak.server.sockets import Json, Session
+from vaak.server.turns import Turn
 from vaak.synthesis.source import check_text
+from vaak.synthesis.stream import AsyncSpeechStream
 
 router = APIRouter()
 
@@ -30,9 +31,58 @@ def _new_id(kind: str) -> str:
     return f"{kind}_{uuid.uuid4().hex[:24]}"
 
 
+class _Response(Turn):
+    def __init__(self, session: Realtime, shown: Json, request: AudioRequest, text: str) -> None:
+        super().__init__(request, shown["id"], text)
+        self._emit = session.emit
+        self._shown = shown
+        self._item = {"id": _new_id("item"), "type": "message", "role": "assistant", "content": []}
+        self._place = {"response_id": shown["id"], "output_index": 0}
+        self._part = {**self._place, "item_id": self._item["id"], "content_index": 0}
+        self._transcribed = 0
+
+    async def send_speech(self, stream: AsyncSpeechStream) -> None:
+        await self._emit("response.output_item.added", **self._place, item=self._item)
+        empty = {"type": "audio", "transcript": ""}
+        await self._emit("response.content_part.added", **self._part, part=empty)
+        async with aclosing(encode_stream(stream, self.request.encoder())) as pieces:
+            async for audio in pieces:
+                await self._transcribe_to(stream.words[-1].span[1] if stream.words else 0)
+                delta = base64.b64encode(audio).decode()
+                await self._emit("response.output_audio.delta", **self._part, delta=delta)
+
+    async def send_done(self, stream: AsyncSpeechStream) -> None:
+        text, part = self.text, self._part
+        content = [{"type": "output_audio", "transcript": text}]
+        item = {**self._item, "status": "completed", "content": content}
+        await self._transcribe_to(len(text))
+        await self._emit("response.output_audio.done", **part)
+        await self._emit("response.output_audio_transcript.done", **part, transcript=text)
+        whole = {"type": "audio", "transcript": text}
+        await self._emit("response.content_part.done", **part, part=whole)
+        await self._emit("response.output_item.done", **self._place, item=item)
+        self._shown |= {"output": [item], **summary(stream, self.request.word_timestamps)}
+        await self.send_end("completed", {})
+
+    async def send_error(self, error: VaakError) -> None:
+        await self.send_end("failed", {"error": describe(error)})
+
+    async def send_end(self, status: str, details: Json) -> None:
+        explained = {"type": status, **details} if details else None
+        ending = {"status": status, "status_details": explained}
+        await self._emit("response.done", response=self._shown | ending)
+
+    async def _transcribe_to(self, end: int) -> None:
+        if delta := self.text[self._transcribed : end]:
+            self._transcribed = end
+            await self._emit("response.output_audio_transcript.delta", **self._part, delta=delta)
+
+
 class Realtime(Session):
     def __init__(self, socket: WebSocket, service: Service) -> None:
-        super().__init__(socket, service)
+        key = request_log_of(socket).key
+        key_limit = key.streams if key and key.streams else MOST_RUNNING
+        super().__init__(socket, service, min(MOST_RUNNING, service.streams.slots, key_limit))
         self._id = _new_id("sess")
         self._output: Json = {
             "format": {"type": "audio/pcm", "rate": 24000},
@@ -42,24 +92,17 @@ class Realtime(Session):
         }
         self._unspoken: list[str] = []
         self._last_item_id: str | None = None
-        self._active: dict[str, tuple[Json, asyncio.Task[None]]] = {}
-        key = socket.scope["vaak.request_log"].key
-        key_limit = key.streams if key else None
-        self._running = asyncio.Semaphore(
-            min(MOST_RUNNING, service.streams.slots, key_limit or MOST_RUNNING)
-        )
 
     async def opened(self) -> None:
-        await self._emit("session.created", session=self._session())
+        await self.emit("session.created", session=self._session())
 
     async def handle(self, event: Json) -> None:
         match event.get("type"):
             case "session.update":
                 output = Body.of(event, "session").output_over(self._output)
-                # Refuses a wrong voice.
-                await self.service.synthesizer.plan("", audio_request(output))
+                await self.service.synthesizer.check(audio_request(output))
                 self._output = output
-                await self._emit("session.updated", session=self._session())
+                await self.emit("session.updated", session=self._session())
             case "conversation.item.create":
                 await self._add_item(Item.of(event))
             case "response.create":
@@ -73,7 +116,7 @@ class Realtime(Session):
     async def report(self, error: VaakError, event: Json) -> None:
         event_id = event.get("event_id")
         echoed = event_id[:512] if isinstance(event_id, str) else None
-        await self._emit("error", error={**describe(error), "event_id": echoed})
+        await self.emit("error", error={**describe(error), "event_id": echoed})
 
     async def _add_item(self, item: Item) -> None:
         """Its text waits for the next response that has no input of its own."""
@@ -84,11 +127,11 @@ class Realtime(Session):
         shown = {"type": "message", "object": "realtime.item", "status": "completed"}
         shown |= item.model_dump() | {"id": item.id or _new_id("item")}
         for kind in ("conversation.item.added", "conversation.item.done"):
-            await self._emit(kind, previous_item_id=self._last_item_id, item=shown)
+            await self.emit(kind, previous_item_id=self._last_item_id, item=shown)
         self._last_item_id = shown["id"]
 
     async def _create(self, body: Body) -> None:
-        self.check_room()
+        self.turns.check_room()
         texts = self._unspoken if body.input is None else body.texts()
         if not texts:
             raise BadInput(TEXT_TO_AUDIO_ONLY, param="response.input", code="unsupported")
@@ -106,79 +149,18 @@ class Realtime(Session):
             "audio": {"output": {"format": output["format"], "voice": self._voice(output)}},
             "metadata": body.metadata,
         }
-        await self._emit("response.created", response=response)
-        self._active[str(response["id"])] = (
-            response,
-            self.start(self._respond(response, text, request)),
-        )
+        await self.emit("response.created", response=response)
+        self.turns.open(_Response(self, response, request, text))
 
     async def _cancel(self, named: object) -> None:
-        """With no response named, all of them."""
-        chosen = [key for key in self._active if named in (None, key)]
-        if not chosen:
+        cancelled = await self.turns.cancel(None if named is None else str(named))
+        if not cancelled:
             raise BadInput("No such response is in progress.", code="response_cancel_not_active")
-        responses = [self._active.pop(key) for key in chosen]
-        await self.cancel(*(job for _, job in responses))
-        for response, _ in responses:
-            await self._done(response, "cancelled", {"reason": "client_cancelled"})
+        for response in cancelled:
+            assert isinstance(response, _Response)
+            await response.send_end("cancelled", {"reason": "client_cancelled"})
 
-    async def _respond(self, response: Json, text: str, request: AudioRequest) -> None:
-        item: Json = {"id": _new_id("item"), "type": "message", "role": "assistant", "content": []}
-        place = {"response_id": response["id"], "output_index": 0}
-        part = {**place, "item_id": item["id"], "content_index": 0}
-
-        timed, transcribed = request.model_copy(update={"word_timestamps": True}), 0
-
-        async def transcribe_to(end: int) -> None:
-            nonlocal transcribed
-            if delta := text[transcribed:end]:
-                transcribed = end
-                await self._emit("response.output_audio_transcript.delta", **part, delta=delta)
-
-        try:
-            with self.logged() as request_log:
-                async with (
-                    self._running,
-                    self.service.speaking(text, timed, request_log) as stream,
-                ):
-                    await self._emit("response.output_item.added", **place, item=item)
-                    await self._emit(
-                        "response.content_part.added",
-                        **part,
-                        part={"type": "audio", "transcript": ""},
-                    )
-                    async with aclosing(encode_stream(stream, request.encoder())) as pieces:
-                        async for audio in pieces:
-                            await transcribe_to(stream.words[-1].span[1] if stream.words else 0)
-                            delta = base64.b64encode(audio).decode()
-                            await self._emit("response.output_audio.delta", **part, delta=delta)
-        except VaakError as error:
-            del self._active[response["id"]]
-            await self._done(response, "failed", {"error": describe(error)})
-            return
-        del self._active[response["id"]]
-        item |= {"status": "completed", "content": [{"type": "output_audio", "transcript": text}]}
-        await transcribe_to(len(text))
-        await self._emit("response.output_audio.done", **part)
-        await self._emit("response.output_audio_transcript.done", **part, transcript=text)
-        await self._emit(
-            "response.content_part.done", **part, part={"type": "audio", "transcript": text}
-        )
-        await self._emit("response.output_item.done", **place, item=item)
-        await self._done(
-            {**response, "output": [item], **summary(stream, request.word_timestamps)},
-            "completed",
-            {},
-        )
-
-    async def _done(self, response: Json, status: str, details: Json) -> None:
-        ending = {
-            "status": status,
-            "status_details": {"type": status, **details} if details else None,
-        }
-        await self._emit("response.done", response=response | ending)
-
-    async def _emit(self, kind: str, **fields: Any) -> None:
+    async def emit(self, kind: str, **fields: Any) -> None:
         await self.send({"type": kind, "event_id": _new_id("event"), **fields})
 
     def _voice(self, output: Json) -> object:

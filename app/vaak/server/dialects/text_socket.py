@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import asyncio
+from collections import deque
 from contextlib import nullcontext
 
 from fastapi import APIRouter, WebSocket
 from pydantic import BaseModel, Field, ValidationError
 
-from vaak.core import MAX_INPUT_CHARACTERS
 from vaak.errors import BadInput, VaakError
+from vaak.server.dialects.sentence_audio import SAMPLE_WIDTHS, SentenceAudio
 from vaak.server.dialects.speech import summary
 from vaak.server.errors import describe
-from vaak.server.live_utterance import LiveUtterance
 from vaak.server.requests import AudioRequest
-from vaak.server.routes.sentence_audio import SAMPLE_WIDTHS, SentenceAudio
 from vaak.server.service import InjectedService, Service
-from vaak.server.sockets import MAX_OPEN, Json, Session
+from vaak.server.sockets import Json, Session
+from vaak.server.turns import MAX_OPEN, Turn
 from vaak.synthesis.stream import AsyncSpeechStream
 
 router = APIRouter()
@@ -41,22 +41,45 @@ def _error(error: VaakError) -> Json:
     return {"type": "error", "message": str(error), "error": describe(error)}
 
 
-class TextStream(Session):
-    """The utterances of one context are spoken in order. Contexts do not wait for each other."""
+class _Reply(Turn):
+    """What this protocol calls an utterance."""
 
+    def __init__(
+        self, session: TextStream, request: AudioRequest, context: str | None, index: int
+    ) -> None:
+        super().__init__(request, context)
+        self.index = index
+        self._session = session
+        named = {} if context is None else {"context_id": context}
+        self._place: Json = {"utterance_index": index, **named}
+
+    async def send_speech(self, stream: AsyncSpeechStream) -> None:
+        seconds = 0.0
+        # Text with nothing to say gives a chunk of silence, which is no sentence.
+        while (chunk := await anext(stream, None)) is not None and (chunk.text or stream.segments):
+            place = {**self._place, "sentence_index": chunk.segment}
+            sentence = SentenceAudio(self._session.send, place, self.request, seconds)
+            async with nullcontext() if self.request.word_timestamps else self._session.wire:
+                await sentence.send(chunk, stream)
+            seconds += sentence.seconds
+
+    async def send_done(self, stream: AsyncSpeechStream) -> None:
+        done = {"type": "session.done", **self._place, "total_sentences": len(stream.segments)}
+        await self._session.send(done | summary(stream, self.request.word_timestamps))
+
+    async def send_error(self, error: VaakError) -> None:
+        await self._session.send(_error(error) | self._place)
+
+
+class TextStream(Session):
     def __init__(self, socket: WebSocket, service: Service) -> None:
         super().__init__(socket, service)
         self._config = AudioRequest(response_format="wav")
-        self._unfinished: list[LiveUtterance] = []
         # Audio is sent faster than it is played, so a cancel often comes after its utterance's end.
-        self._recent: list[LiveUtterance] = []
-        self._writing: dict[str | None, LiveUtterance] = {}
+        self._recent: deque[_Reply] = deque(maxlen=MAX_OPEN)
         self._count = 0
         # Binary audio says nothing of its context, so only one sentence is on the wire at a time.
-        self._wire = asyncio.Lock()
-
-    def is_speaking(self) -> bool:
-        return any(each.stream and not each.starved for each in self._unfinished)
+        self.wire = asyncio.Lock()
 
     async def handle(self, event: Json) -> None:
         match event.get("type"):
@@ -65,15 +88,11 @@ class TextStream(Session):
             case "input.text":
                 self._write(event.get("text"), _Addressed.of(event).context_id)
             case "input.done":
-                context_id = _Addressed.of(event).context_id
-                self._open_utterance(context_id).write("", end=True)
-                del self._writing[context_id]
+                self._turn(_Addressed.of(event).context_id).end()
             case "input.cancel":
                 await self._cancel(_Addressed.of(event))
             case "session.close":
                 self.closing = True
-                for utterance in self._writing.values():
-                    utterance.write("", end=True)
             case other:
                 raise BadInput(
                     f"{str(other)[:80]!r} is not a message type. Use session.config, input.text, "
@@ -93,90 +112,41 @@ class TextStream(Session):
         if config.audio_format()[0].name not in SAMPLE_WIDTHS and config.word_timestamps:
             message = f"word_timestamps: they need a response_format of {', '.join(SAMPLE_WIDTHS)}."
             raise BadInput(message, param="word_timestamps")
-        await self.service.synthesizer.plan("", config)  # Refuses a wrong voice or style.
+        await self.service.synthesizer.check(config)
         self._config = config
 
     def _write(self, text: object, context_id: str | None) -> None:
         if not isinstance(text, str):
             raise BadInput("input.text needs `text`, a string.", param="text")
-        if sum(len(each.pending) for each in self._unfinished) + len(text) > MAX_INPUT_CHARACTERS:
-            raise BadInput(
-                f"Over {MAX_INPUT_CHARACTERS:,} characters would be waiting. These were dropped.",
-                param="text",
-                code="input_too_long",
-            )
-        self._open_utterance(context_id).write(text)
+        self.turns.check_room_for(text)
+        self._turn(context_id).add(text)
 
-    def _open_utterance(self, context_id: str | None) -> LiveUtterance:
-        if context_id not in self._writing:
-            self.check_room(len(self._writing))
-            utterance = LiveUtterance(self._count, context_id)
-            earlier = [each.job for each in self._unfinished if each.context_id == context_id]
-            utterance.job = self.start(
-                self._speak(utterance, self._config, earlier[-1] if earlier else None)
-            )
-            self._count += 1
-            self._writing[context_id] = utterance
-            self._unfinished.append(utterance)
-            self._recent = [*self._recent[1 - MAX_OPEN :], utterance]
-        return self._writing[context_id]
+    def _turn(self, context_id: str | None) -> Turn:
+        if turn := self.turns.being_written(context_id):
+            return turn
+        reply = _Reply(self, self._config, context_id, self._count)
+        self.turns.open(reply)
+        self._count += 1
+        self._recent.append(reply)
+        return reply
 
     async def _cancel(self, named: _Addressed) -> None:
-        """With no context named, all of them."""
-
-        def is_named(utterance: LiveUtterance) -> bool:
-            return named.context_id in (None, utterance.context_id)
-
-        cancelled = list(filter(is_named, self._unfinished))
-        await self.cancel(*(each.job for each in cancelled if each.job))
-        self._unfinished = [each for each in self._unfinished if not is_named(each)]
-        self._writing = {key: each for key, each in self._writing.items() if not is_named(each)}
-        answer: Json = {
-            "type": "input.cancelled",
-            "utterance_indexes": [each.index for each in cancelled],
-        }
+        cancelled = await self.turns.cancel(named.context_id)
+        indexes = [each.index for each in cancelled if isinstance(each, _Reply)]
+        answer: Json = {"type": "input.cancelled", "utterance_indexes": indexes}
         if named.context_id is not None:
             answer["context_id"] = named.context_id
         if named.played_ms is not None:
-            played = (each for each in reversed(self._recent) if is_named(each) and each.has_audio)
-            last = next(
-                (each for each in played if named.utterance_index in (None, each.index)), None
-            )
-            answer["heard_text"] = last.text_heard(named.played_ms / 1000) if last else ""
+            played = [
+                each
+                for each in self._recent
+                if named.context_id in (None, each.context)
+                and named.utterance_index in (None, each.index)
+                and each.stream
+                and each.stream.stats.audio_seconds
+            ]
+            answer["heard_text"] = played[-1].text_heard(named.played_ms / 1000) if played else ""
         await self.send(answer)
-
-    async def _speak(
-        self, utterance: LiveUtterance, config: AudioRequest, earlier: asyncio.Task[None] | None
-    ) -> None:
-        if earlier:
-            await asyncio.wait([earlier])
-        timed = config.model_copy(update={"word_timestamps": True})  # A cancel may need them.
-        try:
-            with self.logged() as request_log:
-                async with self.service.speaking(utterance.pieces(), timed, request_log) as stream:
-                    utterance.stream = stream
-                    await self._send_sentences(stream, utterance, config)
-        except VaakError as error:
-            utterance.abandon()
-            await self.send(_error(error) | utterance.place)
-        else:
-            counts = {**utterance.place, "total_sentences": len(stream.segments)}
-            await self.send(
-                {"type": "session.done", **counts, **summary(stream, config.word_timestamps)}
-            )
-        self._unfinished.remove(utterance)
-
-    async def _send_sentences(
-        self, stream: AsyncSpeechStream, utterance: LiveUtterance, config: AudioRequest
-    ) -> None:
-        seconds = 0.0
-        # Text with nothing to say gives a chunk of silence, which is no sentence.
-        while (chunk := await anext(stream, None)) is not None and (chunk.text or stream.segments):
-            place = {**utterance.place, "sentence_index": chunk.segment}
-            sentence = SentenceAudio(self.send, place, config, seconds)
-            async with nullcontext() if config.word_timestamps else self._wire:
-                await sentence.send(chunk, stream)
-            seconds += sentence.seconds
 
 
 @router.websocket("/v1/audio/speech/stream")

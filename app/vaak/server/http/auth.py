@@ -6,16 +6,16 @@ import ipaddress
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
+from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from vaak.server.dialect import dialect_of, path_of
 from vaak.server.errors import HttpError
 from vaak.server.keys import KeyRing, digest_of
 from vaak.settings import Settings
 
 _ALWAYS_OPEN = ("/health", "/", "/openapi.json")
 _LISTS = ("/v1/models", "/v1/audio/models", "/v1/voices", "/v1/audio/voices")
-# A browser cannot put a header on a WebSocket, so OpenAI's clients send the key as a subprotocol.
-_KEY_PROTOCOL = "openai-insecure-api-key."
 
 
 def wrong_key() -> HttpError:
@@ -39,10 +39,7 @@ class AuthMiddleware:
         headers = Headers(scope=scope)
         if not self._keys.is_required:
             return "origin" not in headers or self._allows(headers["origin"], headers.get("host"))
-        scheme, _, key = headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer":
-            offered = (p for p in scope.get("subprotocols", ()) if p.startswith(_KEY_PROTOCOL))
-            key = next(offered, "").removeprefix(_KEY_PROTOCOL)
+        key = dialect_of(scope).key_of(HTTPConnection(scope))
         found = self._keys.find(digest_of(key.strip().encode("latin-1", "replace")))
         scope["vaak.request_log"].key = found
         return found is not None
@@ -60,7 +57,7 @@ class AuthMiddleware:
         return page.netloc == host
 
     def _is_open(self, scope: Scope) -> bool:
-        path: str = scope["path"].removeprefix(scope.get("root_path", "")) or "/"
+        path = path_of(HTTPConnection(scope))
         if scope.get("method") not in ("GET", "HEAD"):
             return False
         listed = path in _LISTS or path.startswith("/v1/models/")

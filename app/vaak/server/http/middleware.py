@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.requests import ClientDisconnect
+from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from vaak.server.errors import HttpError, as_public_error, error_response, shutting_down
+from vaak.server.dialect import Dialect, dialect_of
+from vaak.server.errors import HttpError, as_public_error, shutting_down
 from vaak.server.http.budget import MIB, BodyBudget
 from vaak.server.service import RequestLog, Service
 
@@ -21,16 +23,19 @@ _STARTS = ("http.response.start", "websocket.http.response.start", "websocket.ac
 
 @dataclass
 class RequestLogMiddleware:
-    """Gives every request its id, its log line and its count."""
+    """Gives every request its dialect, its id, its log line and its count."""
 
     app: ASGIApp
     service: Service
+    dialects: Sequence[Dialect]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             await self.app(scope, receive, send)
             return
         request_log = scope["vaak.request_log"] = RequestLog()
+        connection = HTTPConnection(scope)
+        scope["vaak.dialect"] = next(each for each in self.dialects if each.claims(connection))
 
         async def sending(message: Message) -> None:
             if message["type"] in _STARTS:
@@ -61,6 +66,7 @@ class ErrorMiddleware:
             await self.app(scope, receive, send)
             return
         request_log: RequestLog = scope["vaak.request_log"]
+        error_response = dialect_of(scope).error_response
         try:
             await self.app(scope, receive, send)
         except ClientDisconnect:

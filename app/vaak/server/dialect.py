@@ -1,0 +1,39 @@
+"""What differs between the APIs that Vaak speaks, outside their routes: keys and errors."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from fastapi import APIRouter
+from starlette.requests import HTTPConnection
+from starlette.responses import Response
+from starlette.types import Scope
+
+from vaak.errors import VaakError
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """`claims` says whether a request is in it. `key_of` gives "" if no key was sent."""
+
+    routers: tuple[APIRouter, ...]
+    claims: Callable[[HTTPConnection], bool]
+    key_of: Callable[[HTTPConnection], str]
+    error_response: Callable[[VaakError], Response]
+
+
+def dialect_of(scope: Scope) -> Dialect:
+    dialect: Dialect = scope["vaak.dialect"]
+    return dialect
+
+
+def path_of(connection: HTTPConnection) -> str:
+    """Without the prefix of any proxy."""
+    path: str = connection.scope["path"]
+    return path.removeprefix(connection.scope.get("root_path", "")) or "/"
+
+
+def bearer_key(connection: HTTPConnection) -> str:
+    scheme, _, key = connection.headers.get("authorization", "").partition(" ")
+    return key if scheme.lower() == "bearer" else ""

@@ -1,0 +1,175 @@
+"""Turns of speech, apart from any protocol: text goes in, and audio, times and an end come out.
+
+A dialect subclasses `Turn` to send those. Order, limits, cancelling and the log are here.
+"""
+
+from __future__ import annotations
+
+import asyncio
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import AsyncIterator
+
+from vaak.core import MAX_INPUT_CHARACTERS
+from vaak.errors import BadInput, VaakError
+from vaak.server.errors import as_public_error
+from vaak.server.keys import Key
+from vaak.server.requests import AudioRequest
+from vaak.server.service import RequestLog, Service
+from vaak.synthesis.source import Flush
+from vaak.synthesis.stream import AsyncSpeechStream
+from vaak.tasks import stop_and_wait
+
+MAX_OPEN = 64
+_PIECE = 256
+
+
+class Turn(ABC):
+    """One reply. Its text is either `whole_text`, or is added as it is written."""
+
+    def __init__(
+        self, request: AudioRequest, context: str | None = None, whole_text: str | None = None
+    ) -> None:
+        self.request = request
+        self.context = context
+        self.whole_text = whole_text
+        self.stream: AsyncSpeechStream | None = None
+        self.is_ended = whole_text is not None
+        self.is_over = self.is_starved = False
+        self.unread_characters = 0
+        self._unread: deque[str | Flush] = deque()
+        self._read: list[str] = []
+        self._changed = asyncio.Event()
+
+    @abstractmethod
+    async def send_speech(self, stream: AsyncSpeechStream) -> None: ...
+
+    @abstractmethod
+    async def send_done(self, stream: AsyncSpeechStream) -> None: ...
+
+    @abstractmethod
+    async def send_error(self, error: VaakError) -> None: ...
+
+    def add(self, text: str) -> None:
+        """The rest of a turn that has failed is dropped."""
+        if not self.is_over:
+            self._unread.extend(text[at : at + _PIECE] for at in range(0, len(text), _PIECE))
+            self.unread_characters += len(text)
+            self._changed.set()
+
+    def flush(self) -> None:
+        """Has all that was added spoken now, though its sentence may not have ended."""
+        if not (self.is_over or (self._unread and isinstance(self._unread[-1], Flush))):
+            self._unread.append(Flush())
+            self._changed.set()
+
+    def end(self) -> None:
+        self.is_ended = True
+        self._changed.set()
+
+    @property
+    def text(self) -> str:
+        """As far as it has been read. The spans of words are places in it."""
+        return "".join(self._read) if self.whole_text is None else self.whole_text
+
+    def text_heard(self, seconds: float) -> str:
+        words = self.stream.words_heard(seconds) if self.stream else []
+        return self.text[: words[-1].span[1]] if words else ""
+
+    async def pieces(self) -> AsyncIterator[str | Flush]:
+        while self._unread or not self.is_ended:
+            if not self._unread:
+                self._changed.clear()
+                self.is_starved = True
+                await self._changed.wait()
+                self.is_starved = False
+                continue
+            piece = self._unread.popleft()
+            if isinstance(piece, str):
+                self.unread_characters -= len(piece)
+                self._read.append(piece)
+            yield piece
+
+
+class Turns:
+    """One connection's. A context's turns are spoken in order, and contexts run side by side."""
+
+    def __init__(self, service: Service, route: str, key: Key | None, most_running: int) -> None:
+        self._service = service
+        self._route = route
+        self._key = key
+        self._running = asyncio.Semaphore(most_running)
+        self._jobs: dict[Turn, asyncio.Task[None]] = {}
+        self._latest: dict[str | None, Turn] = {}
+
+    @property
+    def is_speaking(self) -> bool:
+        return any(turn.stream and not turn.is_starved for turn in self._jobs)
+
+    def being_written(self, context: str | None) -> Turn | None:
+        turn = self._latest.get(context)
+        return turn if turn and not turn.is_ended else None
+
+    def check_room(self) -> None:
+        self._latest = {key: turn for key, turn in self._latest.items() if not turn.is_ended}
+        if max(len(self._jobs), len(self._latest)) >= MAX_OPEN:
+            message = f"This socket has {MAX_OPEN} responses open, which is the limit."
+            raise BadInput(message, code="too_many_responses")
+
+    def check_room_for(self, text: str) -> None:
+        waiting = sum(turn.unread_characters for turn in self._jobs)
+        if waiting + len(text) > MAX_INPUT_CHARACTERS:
+            raise BadInput(
+                f"Over {MAX_INPUT_CHARACTERS:,} characters would be waiting. These were dropped.",
+                param="text",
+                code="input_too_long",
+            )
+
+    def open(self, turn: Turn) -> Turn:
+        self.check_room()
+        earlier = [job for each, job in self._jobs.items() if each.context == turn.context]
+        self._jobs[turn] = asyncio.create_task(self._speak(turn, earlier))
+        self._jobs[turn].add_done_callback(lambda _: self._jobs.pop(turn, None))
+        self._latest[turn.context] = turn
+        return turn
+
+    def end_all(self) -> None:
+        for turn in self._latest.values():
+            turn.end()
+
+    async def cancel(self, context: str | None = None) -> list[Turn]:
+        """One context's turns, or all. Once this returns, they send nothing more."""
+        cancelled = [t for t in self._jobs if context in (None, t.context) and not t.is_over]
+        await stop_and_wait(*map(self._jobs.pop, cancelled))
+        self._latest = {key: t for key, t in self._latest.items() if context not in (None, key)}
+        return cancelled
+
+    async def wait(self) -> None:
+        if self._jobs:
+            await asyncio.wait(self._jobs.values())
+
+    async def aclose(self) -> None:
+        await stop_and_wait(*self._jobs.values())
+
+    async def _speak(self, turn: Turn, earlier: list[asyncio.Task[None]]) -> None:
+        """Each turn is logged and counted as a request of its own."""
+        if earlier:
+            await asyncio.wait(earlier)
+        request_log = RequestLog(key=self._key)
+        text = turn.pieces() if turn.whole_text is None else turn.whole_text
+        timed = turn.request.model_copy(update={"word_timestamps": True})  # A cancel may need them.
+        failure = None
+        try:
+            async with self._running, self._service.speaking(text, timed, request_log) as stream:
+                turn.stream = stream
+                await turn.send_speech(stream)
+        except asyncio.CancelledError:
+            request_log.outcome = "cancelled"
+            raise
+        except Exception as cause:  # noqa: BLE001 - logged, and reported to the client.
+            failure = as_public_error(cause)
+            request_log.failed(failure)
+        finally:
+            self._service.finish(f"{self._route}#speech", request_log)
+        turn.is_over = True
+        await (turn.send_error(failure) if failure else turn.send_done(stream))
