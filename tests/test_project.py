@@ -27,14 +27,22 @@ def public(thing):
 def test_the_public_names():
     assert vaak.__all__ == [
         *["AsyncSpeaker", "BadInput", "Chunk", "GenerationFailed", "ModelUnavailable"],
-        *["Speaker", "Speech", "VaakError", "Voice"],
+        *["Narration", "Speaker", "Speech", "VaakError", "Voice"],
     ]
     assert all(inspect.isclass(getattr(vaak, name)) for name in vaak.__all__)
-    calls = {"speak", "stream", "voices", "add_voice", "remove_voice", "info"}
+    calls = {"speak", "stream", "narrate", "voices", "add_voice", "remove_voice", "info"}
     assert (public(vaak.Speaker), public(vaak.AsyncSpeaker)) == (
         calls | {"close"},
         calls | {"aclose"},
     )
+
+
+def test_reading_plain_english_imports_nothing_that_is_slow_and_needless():
+    code = "import sys, vaak.cli; vaak.cli.main(['text', '--model', 'piper']); print(*sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", code], input="Hello there.", text=True)
+    needless = {"av", "babel", "huggingface_hub", "numpy", "pysubs2", "rapidfuzz", "wordfreq"}
+    assert printed.startswith("Hello there.")
+    assert not needless & set(printed.split())
 
 
 def test_the_library_imports_neither_torch_nor_fastapi():

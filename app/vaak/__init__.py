@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from vaak.errors import BadInput, GenerationFailed, ModelUnavailable, VaakError
     from vaak.library.async_speaker import AsyncSpeaker
     from vaak.library.speaker import Speaker
+    from vaak.narration.narrate import Narration
     from vaak.synthesis.speech import Speech
 
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "Chunk",
     "GenerationFailed",
     "ModelUnavailable",
+    "Narration",
     "Speaker",
     "Speech",
     "VaakError",
@@ -30,6 +32,7 @@ _HOMES = {
     "AsyncSpeaker": "library.async_speaker",
     "Speaker": "library.speaker",
     "Speech": "synthesis.speech",
+    "Narration": "narration.narrate",
     "Chunk": "core",
     "Voice": "core",
 }

@@ -6,15 +6,19 @@ import asyncio
 import time
 from collections.abc import AsyncGenerator, Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Literal, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Samples = NDArray[np.float32]
+else:  # Reading a text needs no numpy, which is slow to import.
+    Samples = Any
 
 SAMPLE_RATE = 24_000
 MAX_INPUT_CHARACTERS = 50_000
 
-Samples = NDArray[np.float32]
 Gender = Literal["female", "male"]
 Fault = Literal["loop", "silence", "empty", "budget"]
 Layout = Literal["notebook", "early", "svara", "orpheus"]
@@ -33,10 +37,6 @@ class Stage(Protocol[In_contra, Out_co]):
 
     def flush(self) -> Out_co:
         """The input has ended: all that was kept."""
-
-
-def silence(length: int) -> Samples:
-    return np.zeros(length, np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,6 +120,8 @@ class Utterance:
     `due` gives the monotonic time at which the listener will run out of audio; engines serve the
     earliest first. `urgent` marks the segment for which a listener is waiting in silence.
     The utterances of one request share a `request_lock`, for an engine that makes them in turn.
+
+    Every field decides the sound, and so its name in the caches, unless it says `compare=False`.
     """
 
     text: str
@@ -127,10 +129,10 @@ class Utterance:
     style: str | None = None
     seed: int | None = None
     sampling: Sampling = Sampling()
-    urgent: bool = True
-    wants_word_times: bool = False
-    due: Callable[[], float] = time.monotonic
-    progress: Progress = field(default_factory=Progress)
+    urgent: bool = field(default=True, compare=False)
+    wants_word_times: bool = field(default=False, compare=False)
+    due: Callable[[], float] = field(default=time.monotonic, compare=False)
+    progress: Progress = field(default_factory=Progress, compare=False)
     request_lock: asyncio.Lock = field(default_factory=asyncio.Lock, compare=False)
 
 

@@ -102,3 +102,14 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as file:
         file.write(text.encode())
+
+
+def check_outputs(source: Path, *outputs: Path | None) -> None:
+    """Before the work, so that hours of it do not end at a misspelt folder or erase the input."""
+    taken = {source.resolve()}
+    for path in filter(None, outputs):
+        if path.resolve() in taken:
+            raise BadInput(f"{path} is named twice, and would be overwritten.")
+        if path.is_dir() or not path.parent.is_dir():
+            raise BadInput(f"Cannot write {path}: it is a folder, or its folder does not exist.")
+        taken.add(path.resolve())

@@ -121,6 +121,6 @@ def ctrl_c_interrupts():
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_while_joining_leaves_the_old_output(speak, monkeypatch, number):
     Path("out.wav").write_text("old")
-    monkeypatch.setattr("vaak.narration.assembly.level", lambda *_: signal.raise_signal(number))
+    monkeypatch.setattr("vaak.narration.assembly._played", lambda *_: signal.raise_signal(number))
     assert "interrupted" in speak("s.md", "Only one.").err
     assert [(path.name, path.read_text()) for path in Path().glob("*out*")] == [("out.wav", "old")]

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from tests.support.fakes import ToneEngine
-from tests.support.signals import RATE, decoded, quiet, rms, tone
+from tests.support.signals import RATE, decoded, measured, quiet, rms, tone
+from vaak import BadInput, Speaker
 from vaak.asr.transcript import Transcript, TranscriptSegment
-from vaak.audio.loudness import Meter, level
 from vaak.errors import GenerationFailed
 
 SCRIPT = """# Plan
@@ -25,13 +25,6 @@ Then the guide will speak to us.
 
 def uneven(utterance):
     return [tone(1.5, 1000, 0.8 if utterance.voice.gender == "male" else 0.05)]
-
-
-def measured(samples):
-    meter = Meter(RATE)
-    meter.push(samples)
-    meter.flush()
-    return meter
 
 
 @pytest.fixture
@@ -67,12 +60,38 @@ def test_a_script_becomes_one_level_file_with_pauses_voices_and_cues(speak):
     assert "It costs ₹40 &amp; no more." in cues
 
 
-def test_a_peak_is_limited_and_the_length_kept():
+def test_a_peak_is_limited_and_the_length_kept(speak):
     samples = np.concatenate([tone(1, level=0.05), tone(0.0004, 5000, 0.5), tone(1, level=0.05)])
-    levelled = level(samples, -16)
-    assert abs(len(levelled) - len(samples)) < 5
-    assert measured(levelled).true_peak_db < -1.5
+    Path("s.md").write_text("Only one sentence.")
+    speak(ToneEngine(lambda _: [samples]), "--loudness", -16)
+    levelled = decoded(Path("out.wav").read_bytes())
+    assert len(levelled) == len(samples) + 0.3 * RATE
+    assert measured(levelled).true_peak_db < -2
     assert measured(levelled).lufs > -19
+
+
+def test_another_speed_is_another_take(speak):
+    speak(ToneEngine(uneven))
+    speak(again := ToneEngine(uneven), "--speed", 2)
+    assert len(again.asked) == 4
+    assert report()["phrases"][0]["end"] == pytest.approx(0.75)
+
+
+def test_the_library_narrates_as_the_command_does(speak):
+    speak(ToneEngine(uneven), "--subtitles", "out.srt")
+    steps = []
+    with Speaker() as speaker:
+        narration = speaker.narrate(
+            "s.md", "mine.wav", subtitles="mine.srt", on_progress=lambda *step: steps.append(step)
+        )
+        for wrong in ({"loudness": 0}, {"retakes": -1}, {"subtitles": "s.txt"}, {"sped": 2}):
+            with pytest.raises(BadInput, match=next(iter(wrong))):
+                speaker.narrate("s.md", "mine.wav", **wrong)
+    assert narration.files == [Path("mine.wav")]
+    assert narration.report == report() | {"takes_spoken": 0}
+    assert Path("mine.srt").read_text() == Path("out.srt").read_text()
+    assert np.array_equal(*(decoded(Path(name).read_bytes()) for name in ("mine.wav", "out.wav")))
+    assert steps == [(stage, done, 4) for stage in ("speaking", "joining") for done in range(5)]
 
 
 def test_a_run_resumes_an_edit_costs_one_phrase_and_a_failure_leaves_the_file(speak):

@@ -11,7 +11,9 @@ from tests.support.orchard import FRUIT, ONE_EACH, ORCHARD
 from tests.support.servers import synthesizer_over
 from tests.support.signals import tone
 from vaak.engines.onnx import engine
+from vaak.engines.onnx.lanes import Lanes
 from vaak.options import Options
+from vaak.scheduling import lane_due
 
 
 class ScriptedModel(Counted):
@@ -101,3 +103,26 @@ def test_callers_share_one_download_which_holds_no_slot_and_has_a_deadline(serve
     assert model.downloads == 1
     model.hub_answers.set()
     assert server.speak(voice="en_male").status_code == 200
+
+
+async def test_the_listener_who_will_run_dry_first_has_the_next_lane():
+    lanes, served, may_end = Lanes(1), [], threading.Event()
+
+    def piece(name):
+        may_end.wait(30)
+        served.append(name)
+        yield tone(0.1)
+
+    dues = {"running": 0, "last": 9, "first": 1, "second": 5}
+    steps = [asyncio.create_task(lanes.step(piece(n), lambda d=d: d)) for n, d in dues.items()]
+    await asyncio.sleep(0.01)
+    may_end.set()
+    await asyncio.gather(*steps)
+    lanes.close()
+    assert served == ["running", "first", "second", "last"]
+
+
+def test_audio_in_hand_puts_a_listener_later_and_a_newcomer_waits_for_those_nearly_dry():
+    now = time.monotonic()
+    nearly_dry, well_fed = lane_due(now + 0.2, False, 0), lane_due(now + 0.1, False, 10)
+    assert nearly_dry < lane_due(now - 60, True, 0) < well_fed

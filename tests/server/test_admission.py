@@ -1,14 +1,16 @@
 """Slots, and the queue for them."""
 
+import asyncio
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.support import eventually
 from tests.support.fakes import ToneEngine, hanging
-from tests.support.servers import SPEECH
+from tests.support.servers import SPEECH, synthesizer_over
 from tests.support.signals import decoded, pitch, tone
 from vaak.engines.cost import CostMeter
+from vaak.server.slots import Lease, StreamSlots
 
 HELLO = json.dumps({"input": "Hello there.", "response_format": "pcm"})
 
@@ -88,3 +90,20 @@ def test_a_file_that_is_downloaded_slowly_holds_no_slot(serve):
         assert b" 200 " in connection.recv(100)
         assert server.streams()["live"] == 0
         assert not server.server.service.is_idle
+
+
+async def test_a_stream_that_has_begun_to_speak_goes_before_one_that_has_not():
+    async with synthesizer_over(ToneEngine(), vaak_max_streams=1) as synthesizer:
+        slots = StreamSlots(synthesizer.registry, synthesizer.settings)
+        model = synthesizer.registry.default
+        speaking, holder, newcomer = (Lease(slots, has_listener=True) for _ in range(3))
+        await speaking.acquire(model)
+        speaking.release()  # Its writer has paused.
+        await holder.acquire(model)
+        waits = [asyncio.create_task(each.acquire(model)) for each in (newcomer, speaking)]
+        await asyncio.sleep(0)
+        holder.release()
+        done, _ = await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
+        assert done == {waits[1]}
+        speaking.release()
+        await waits[0]

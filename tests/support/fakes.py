@@ -6,6 +6,7 @@ import time
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from pkgutil import resolve_name
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from vaak.engines.snac_lm import ids
 from vaak.engines.snac_lm.frames import frame_tokens
 from vaak.models.backends import BACKENDS
 
-_REAL = dict(BACKENDS)
+_REAL = {engine: resolve_name(name) for engine, name in BACKENDS.items()}
 
 
 class Counted:

@@ -7,16 +7,16 @@ from functools import cache
 from vaak.options import Options
 from vaak.settings import Settings
 from vaak.synthesis.planner import Planner
+from vaak.synthesis.planning import Planning
+from vaak.synthesis.report import SpeechReport
 from vaak.synthesis.source import LiveText, WholeText
-from vaak.synthesis.speech import SpeechReport
-from vaak.synthesis.synthesizer import Synthesizer
 from vaak.text.lexicon import Lexicon
 from vaak.text.splitting.packing import SPEECH
 
 
 @cache
 def router(model):
-    return Synthesizer(Settings.load(vaak_model=model)).router
+    return Planning(Settings.load(vaak_model=model)).router
 
 
 async def _arriving(pieces):

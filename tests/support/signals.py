@@ -1,5 +1,8 @@
 import io
+import re
+import subprocess
 import wave
+from types import SimpleNamespace
 
 import av
 import numpy as np
@@ -61,3 +64,12 @@ def recording(samples, container="wav", codec="pcm_s16le", rate=RATE, channels=1
 def in_pieces(draw, whole):
     cuts = sorted(draw(st.lists(st.integers(0, len(whole)), max_size=25)))
     return [whole[start:end] for start, end in zip([0, *cuts], [*cuts, len(whole)], strict=True)]
+
+
+def measured(samples, rate=RATE):
+    """Loudness and true peak, by FFmpeg's own meter."""
+    command = f"ffmpeg -nostats -f f32le -ar {rate} -i - -af ebur128=peak=true -f null -"
+    data = samples.astype("<f4").tobytes()
+    log = subprocess.run(command.split(), input=data, capture_output=True, check=True).stderr
+    lufs, peak = (float(re.findall(rf"{name}: +(\S+)", log.decode())[-1]) for name in ("I", "Peak"))
+    return SimpleNamespace(lufs=lufs, true_peak_db=peak)

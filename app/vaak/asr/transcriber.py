@@ -16,8 +16,9 @@ import langcodes
 from vaak.asr.transcript import RATE, Transcript, WindowRequest, WindowResult
 from vaak.asr.windows import hear_all
 from vaak.audio.filters import resample
+from vaak.audio.pcm import silence
 from vaak.audio.read import decode
-from vaak.core import SAMPLE_RATE, Samples, silence
+from vaak.core import SAMPLE_RATE, Samples
 from vaak.errors import BadInput, ModelUnavailable, VaakError
 from vaak.hub import Hub
 from vaak.settings import Settings, usable_cores

@@ -13,7 +13,8 @@ import numpy as np
 
 from vaak.asr.transcript import RATE, Transcript, WindowRequest, WindowResult
 from vaak.audio.activity import QUIET
-from vaak.core import Samples, silence
+from vaak.audio.pcm import silence
+from vaak.core import Samples
 
 Ask = Callable[[WindowRequest], Awaitable[WindowResult]]
 

@@ -8,7 +8,8 @@ from collections import deque
 
 import numpy as np
 
-from vaak.core import SAMPLE_RATE, Samples, silence
+from vaak.audio.pcm import silence
+from vaak.core import SAMPLE_RATE, Samples
 
 QUIET = 0.003  # RMS, about -50 dBFS.
 FRAME = SAMPLE_RATE * 20 // 1000

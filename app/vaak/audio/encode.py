@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import weakref
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
@@ -19,6 +18,7 @@ from vaak.audio.tags import Tags, start_with_tags
 from vaak.core import SAMPLE_RATE, Chunk, Samples, Stage
 from vaak.errors import BadInput
 from vaak.files import remove_abandoned_drafts, replacing
+from vaak.tasks import in_thread
 
 LOWEST_RATE, HIGHEST_RATE = 8_000, 48_000
 _MOST_BITS_A_SAMPLE = 6  # The most that AAC takes.
@@ -211,14 +211,7 @@ async def encode_to_file(chunks: AsyncIterator[Chunk], encoder: Encoder) -> None
 
 async def _run(encoder: Encoder, step: Callable[[], bytes]) -> bytes:
     """Only compression is slow enough to be worth another thread."""
-    if not encoder.format.bit_rate:
-        return step()
-    running = asyncio.ensure_future(asyncio.to_thread(step))
-    try:
-        return await asyncio.shield(running)
-    finally:
-        if not running.done():  # The encoder must not be closed under the thread.
-            await asyncio.wait([running])
+    return await in_thread(step) if encoder.format.bit_rate else step()
 
 
 @contextmanager

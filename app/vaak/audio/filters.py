@@ -10,7 +10,8 @@ from fractions import Fraction
 import av
 import numpy as np
 
-from vaak.core import SAMPLE_RATE, Samples, Stage, silence
+from vaak.audio.pcm import silence
+from vaak.core import SAMPLE_RATE, Samples, Stage
 
 
 def to_frame(samples: Samples, rate: int, position: int) -> av.AudioFrame:

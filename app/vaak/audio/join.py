@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from vaak.audio.activity import FRAME, LONGEST_ONSET, ActivityDetector
-from vaak.core import SAMPLE_RATE, Samples, Stage, silence
+from vaak.audio.pcm import silence
+from vaak.core import SAMPLE_RATE, Samples, Stage
 
 CROSSFADE = SAMPLE_RATE * 50 // 1000
 EDGE_FADE = SAMPLE_RATE * 5 // 1000

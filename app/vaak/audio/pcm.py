@@ -1,8 +1,12 @@
-"""Samples as 16-bit little-endian bytes, and back."""
+"""Silence, and samples as 16-bit little-endian bytes."""
 
 import numpy as np
 
 from vaak.core import Samples
+
+
+def silence(length: int) -> Samples:
+    return np.zeros(length, np.float32)
 
 
 def to_pcm(samples: Samples) -> bytes:

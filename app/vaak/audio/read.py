@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from vaak.audio.filters import untangle
 from vaak.audio.join import EDGE_FADE, ramp
-from vaak.core import SAMPLE_RATE, Samples, silence
+from vaak.audio.pcm import silence
+from vaak.core import SAMPLE_RATE, Samples
 from vaak.errors import BadInput
 
 LOWEST_RATE, HIGHEST_RATE, MOST_CHANNELS = 4_000, 384_000, 16

@@ -6,8 +6,11 @@ import html
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
+import regex
+
 from vaak.core import TimedText
 
+_CLAUSE_END = regex.compile(r"[\p{Terminal_Punctuation}—]\Z")
 SUBTITLE_FORMATS = ("srt", "vtt")
 LINE_LENGTH, LONGEST_CUE = 42, 7.0
 
@@ -36,7 +39,7 @@ def cues_of(words: Sequence[TimedText]) -> Iterator[TimedText]:
     if len(words) > 1 and (len(lines) > 2 or end - start > LONGEST_CUE):
 
         def cost(cut: int) -> float:
-            ends_clause = words[cut - 1].text[-1] in ",;:.!?।—"
+            ends_clause = _CLAUSE_END.search(words[cut - 1].text) is not None
             return abs(cut / len(words) - 0.5) - 0.25 * ends_clause
 
         cut = min(range(1, len(words)), key=cost)

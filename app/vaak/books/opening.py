@@ -9,7 +9,6 @@ from pathlib import Path
 import regex
 
 from vaak.books.book import Book, Unreadable
-from vaak.books.cues import read_cues
 from vaak.errors import BadInput, ModelUnavailable
 from vaak.files import decode_text, read_bytes
 from vaak.options import Options
@@ -31,6 +30,8 @@ def open_book(path: Path) -> Book:
     data, suffix = read_bytes(path), path.suffix.lower()
     try:
         if suffix in (".srt", ".vtt"):
+            from vaak.books.cues import read_cues
+
             return read_cues(decode_text(data, path), suffix[1:])
         if suffix not in _READERS:
             return from_markdown(decode_text(data, path))

@@ -19,13 +19,14 @@ from pdfminer.utils import decode_text
 from vaak.books.archive import LOCKED
 from vaak.books.book import Book, Unreadable
 from vaak.books.html import CONTENTS
+from vaak.text.languages import sentence_marks
 
 # The share of a page's height, at its top and at its foot, in which running heads stand.
 _MARGIN = 0.12
 _HEADING_SIZE, _FOOTNOTE_MARK_SIZE = 1.15, 0.8
 _PAGE_NUMBER = regex.compile(r"(?i)\W*(?:page )?(?:\d+|[ivxlc]{1,7})(?: ?(?:of|/) ?\d+)?\W*")
 _DOT_LEADER = regex.compile(r"(?:\. ?){4}\s*\d+$")
-_ENDS_SENTENCE = regex.compile(r"""[.!?।॥:]["'”’)]*$""")
+_ENDS_SENTENCE = regex.compile(rf"""[.!?:{sentence_marks()}]["'”’)]*$""")
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from vaak.cli.shared import check_outputs, print_table, settings_from
+from vaak.cli.shared import print_table, settings_from
 from vaak.errors import BadInput, ModelUnavailable, VaakError
+from vaak.files import check_outputs
 
 TEXT = "Thank you for calling. Your order has left our warehouse, and should reach you tomorrow."
 

@@ -6,9 +6,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vaak.cli.shared import add_asr_model, add_model, check_outputs, print_table, settings_from
+from vaak.cli.shared import add_asr_model, add_model, print_table, settings_from
 from vaak.errors import BadInput, GenerationFailed, ModelUnavailable
-from vaak.files import write_text
+from vaak.files import check_outputs, write_text
 from vaak.findings import Finding
 
 if TYPE_CHECKING:

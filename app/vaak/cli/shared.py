@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -95,15 +96,21 @@ def open_audio(path: Path) -> IO[bytes]:
         raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def check_outputs(source: Path, *outputs: Path | None) -> None:
-    """Before the work, so that hours of it do not end at a misspelt folder or erase the input."""
-    taken = {source.resolve()}
-    for path in filter(None, outputs):
-        if path.resolve() in taken:
-            raise BadInput(f"{path} is named twice, and would be overwritten.")
-        if path.is_dir() or not path.parent.is_dir():
-            raise BadInput(f"Cannot write {path}: it is a folder, or its folder does not exist.")
-        taken.add(path.resolve())
+@contextmanager
+def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
+    """One for each stage that is reported."""
+    from tqdm import tqdm
+
+    bars: dict[str, tqdm[Any]] = {}
+    with ExitStack() as last_bar:
+
+        def show(stage: str, done: int, total: int) -> None:
+            if stage not in bars:
+                last_bar.close()
+                bars[stage] = last_bar.enter_context(tqdm(total=total, desc=stage.capitalize()))
+            bars[stage].update(done - bars[stage].n)
+
+        yield show
 
 
 def print_table(rows: Sequence[Sequence[object]]) -> None:

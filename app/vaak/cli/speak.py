@@ -5,18 +5,15 @@ from __future__ import annotations
 import json
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vaak.cli import shared
-from vaak.errors import BadInput
-from vaak.files import write_text
+from vaak.files import check_outputs, write_text
 
 if TYPE_CHECKING:
-    from vaak.books.book import Book
-    from vaak.narration.assembly import Output
-    from vaak.narration.layout import Place
-    from vaak.narration.narrator import Narrator
+    from vaak.narration.narrate import Narration
 
 
 def _bit_rate(text: str) -> int:
@@ -49,92 +46,40 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     import asyncio
 
-    from tqdm import tqdm
+    from vaak.narration.report import summary_lines
 
-    from vaak.narration.assembly import assemble
-    from vaak.narration.report import make_report, summary_lines
-
-    output, book = _checked_output(arguments), shared.read_book(arguments.script)
-    narrator, places = asyncio.run(_record(book, arguments))
-    with tqdm(total=len(places), desc="Joining", unit="phrase") as bar:
-        paths = assemble(narrator, places, book, output, bar.update)
-    report = make_report(narrator, places, arguments.verify)
-    narrator.forget_old_takes()
+    narration = asyncio.run(_narrate(arguments))
+    report, (first, *others) = narration.report, narration.files
     if arguments.report:
         write_text(arguments.report, json.dumps(report, ensure_ascii=False, indent=2) + "\n")
     for line in summary_lines(report, arguments.verify):
         print(line)
-    files = paths[0] if len(paths) == 1 else f"{paths[0]} to {paths[-1]}"
-    made = (
-        f"{report['duration']:.1f} seconds, {len(places)} phrases, {narrator.spoken} takes spoken"
-    )
-    print(f"Wrote {files}: {made}")
+    made = "{duration:.1f} seconds, {phrase_count} phrases, {takes_spoken} takes spoken"
+    print(f"Wrote {f'{first} to {others[-1]}' if others else first}: {made.format_map(report)}")
     return 1 if report["remaining"] else 0
 
 
-def _checked_output(arguments: Namespace) -> Output:
-    from vaak.audio.encode import format_of
-    from vaak.audio.subtitles import SUBTITLE_FORMATS
-    from vaak.narration.assembly import Output
-
-    if arguments.subtitles and arguments.subtitles.suffix[1:].lower() not in SUBTITLE_FORMATS:
-        raise BadInput("--subtitles: the file's name must end in .srt or .vtt.")
-    if not -40 <= arguments.loudness <= -10:
-        raise BadInput("--loudness: give -40 to -10 LUFS.")
-    if not 0 <= arguments.retakes <= 20:
-        raise BadInput("--retakes: give 0 to 20.")
-    shared.check_outputs(
-        Path(arguments.script), arguments.output, arguments.subtitles, arguments.report
-    )
-    audio_format = format_of(arguments.output, arguments.format)
-    audio_format.at_bit_rate(arguments.bit_rate, arguments.sample_rate).rate(arguments.sample_rate)
-    return Output(
-        arguments.output,
-        arguments.format,
-        arguments.sample_rate,
-        arguments.bit_rate,
-        arguments.loudness,
-        arguments.subtitles,
-        arguments.split,
-    )
-
-
-async def _record(book: Book, arguments: Namespace) -> tuple[Narrator, list[Place]]:
-    from tqdm import tqdm
-
-    from vaak.books.opening import options_for
-    from vaak.narration.assembly import check_split
-    from vaak.narration.layout import lay_out
-    from vaak.narration.narrator import Narrator
-    from vaak.narration.phrases import phrases_of
-    from vaak.narration.redo import parse_redo, phrase_at
-    from vaak.narration.takes import ChosenTakes
+async def _narrate(arguments: Namespace) -> Narration:
+    from vaak.narration.narrate import narrate
+    from vaak.narration.output import Output
     from vaak.synthesis.synthesizer import Synthesizer
 
-    # Each take is levelled whole as it is joined, and not as it is spoken.
-    options = options_for(book, shared.options_from(arguments, loudness=None))
+    check_outputs(Path(arguments.script), arguments.output, arguments.subtitles, arguments.report)
+    _, *details = fields(Output)
+    output = Output(arguments.output, *(getattr(arguments, each.name) for each in details))
+    book, options = shared.read_book(arguments.script), shared.options_from(arguments)
     synthesizer = Synthesizer(shared.settings_from(arguments))
     if arguments.verify:
-        synthesizer.transcriber.require()
+        synthesizer.transcriber.require()  # Before a model is loaded for nothing.
     async with synthesizer:
-        phrases = await phrases_of(book, synthesizer, options)
-        if arguments.split:
-            check_split(phrases)
-        numbered, times = parse_redo(arguments.redo, len(phrases))
-        narrator = Narrator(
-            synthesizer,
-            options,
-            phrases,
-            ChosenTakes(arguments.output),
-            check=arguments.verify,
-            retakes=arguments.retakes,
-        )
-        with tqdm(total=len(phrases), desc="Speaking", unit="phrase") as bar:
-            await narrator.record(bar.update)
-
-        def places() -> list[Place]:
-            return lay_out(phrases, [narrator.take_info(i).length for i in range(len(phrases))])
-
-        as_heard = places() if times else []
-        await narrator.redo(numbered | {phrase_at(seconds, as_heard) for seconds in times})
-    return narrator, places()
+        with shared.progress_bars() as show:
+            return await narrate(
+                synthesizer,
+                book,
+                options,
+                output,
+                verify=arguments.verify,
+                retakes=arguments.retakes,
+                redo=arguments.redo,
+                on_progress=show,
+            )

@@ -24,11 +24,11 @@ def run(arguments: Namespace) -> None:
     import asyncio
 
     from vaak.books.opening import options_for
-    from vaak.synthesis.synthesizer import Synthesizer
+    from vaak.synthesis.planning import Planning
 
-    synthesizer = Synthesizer(settings_from(arguments))
+    planning = Planning(settings_from(arguments))
     book = read_book(arguments.file)
-    plan = asyncio.run(synthesizer.plan(book.text, options_for(book, options_from(arguments))))
+    plan = asyncio.run(planning.plan(book.text, options_for(book, options_from(arguments))))
     for number, segment in enumerate(each for each in plan.segments if each.text):
         if number:
             print()

@@ -4,8 +4,8 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from vaak.cli.shared import add_asr_model, check_outputs, open_audio, settings_from
-from vaak.files import write_text
+from vaak.cli.shared import add_asr_model, open_audio, settings_from
+from vaak.files import check_outputs, write_text
 
 
 def add_arguments(parser: ArgumentParser) -> None:

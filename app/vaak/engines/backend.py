@@ -80,7 +80,7 @@ class Backend(ABC):
         return True
 
     def scripts(self, voice: Voice) -> frozenset[str]:
-        """Those that the voice can read, by their ISO 15924 codes."""
+        """Those that the voice can read, by their names or codes in Unicode."""
         return scripts_of(voice.language)
 
     def find_voice(self, name: str) -> Voice | None:

@@ -5,12 +5,16 @@ from __future__ import annotations
 import asyncio
 import os
 from collections.abc import AsyncIterable
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, Self, Unpack
 
+from vaak.books.opening import open_book
 from vaak.core import EngineInfo, Voice
-from vaak.files import read_bytes
-from vaak.library.keywords import Recording, SpeechOptions
+from vaak.files import check_outputs, read_bytes
+from vaak.library.keywords import NarrationOptions, Recording, SpeechOptions
+from vaak.narration.narrate import Narration, narrate
+from vaak.narration.output import Output
 from vaak.options import Options
 from vaak.settings import Settings
 from vaak.synthesis.speech import Speech
@@ -90,6 +94,45 @@ class AsyncSpeaker:
                 play(chunk.samples, chunk.sample_rate)
         """
         return self._synthesizer.stream(text, _options(voice, options))
+
+    async def narrate(
+        self,
+        script: str | os.PathLike[str],
+        output: str | os.PathLike[str],
+        voice: str | None = None,
+        **options: Unpack[NarrationOptions],
+    ) -> Narration:
+        """Reads a book or a script aloud into a file, or dubs subtitles, as `vaak speak` does.
+
+        A second call speaks only the sentences that have changed.
+
+        Args:
+            script: The path of a file of any kind that docs/narration.md lists.
+            output: The audio file to write.
+            voice: An id or name from `voices()`. By default it follows the script's language.
+            **options: Such as `subtitles`, `split` and `verify`: see `NarrationOptions`.
+
+        Raises:
+            BadInput: The script cannot be read, or the output or an option is wrong.
+            ModelUnavailable: A voice, or what is needed to read the script, cannot be had.
+            GenerationFailed: The model did not speak a phrase.
+        """
+        given: dict[str, Any] = dict(options)
+        subtitles = Path(name) if (name := given.pop("subtitles", None)) else None
+        check_outputs(Path(script), Path(output), subtitles)
+        details = {each.name: given.pop(each.name) for each in fields(Output) if each.name in given}
+        verify, retakes = given.pop("verify", False), given.pop("retakes", 2)
+        redo, on_progress = given.pop("redo", ()), given.pop("on_progress", lambda *_: None)
+        return await narrate(
+            self._synthesizer,
+            await asyncio.to_thread(open_book, Path(script)),
+            Options.parse({"voice": voice, **given}),
+            Output(Path(output), subtitles=subtitles, **details),
+            verify=verify,
+            retakes=retakes,
+            redo=[redo] if isinstance(redo, str) else list(map(str, redo)),
+            on_progress=on_progress,
+        )
 
     async def voices(self) -> list[Voice]:
         """The presets, and the stored voices if a model can use them."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypedDict
 
 Recording = bytes | str | os.PathLike[str]
@@ -34,3 +34,25 @@ class SpeechOptions(TypedDict, total=False):
     min_p: float | None
     repetition_penalty: float | None
     max_tokens: int | None
+
+
+class NarrationOptions(TypedDict, total=False):
+    """What `narrate` takes. docs/narration.md explains them, as the flags of `vaak speak`."""
+
+    model: str | None
+    language: str | None
+    speed: float
+    style: str | None
+    seed: int | None
+    normalize: bool
+    pronunciations: Mapping[str, str]
+    format: str | None
+    sample_rate: int | None
+    bit_rate: int | None
+    loudness: float
+    subtitles: str | os.PathLike[str] | None
+    split: bool
+    verify: bool
+    retakes: int
+    redo: Sequence[int | str]
+    on_progress: Callable[[str, int, int], object]

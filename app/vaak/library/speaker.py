@@ -13,7 +13,8 @@ from typing import Any, Self, TypeVar, Unpack
 from vaak.core import Chunk, EngineInfo, Voice
 from vaak.errors import VaakError
 from vaak.library.async_speaker import AsyncSpeaker
-from vaak.library.keywords import Recording, SpeechOptions
+from vaak.library.keywords import NarrationOptions, Recording, SpeechOptions
+from vaak.narration.narrate import Narration
 from vaak.synthesis.speech import Speech
 from vaak.synthesis.stream import AsyncSpeechStream
 
@@ -167,6 +168,30 @@ class Speaker:
                 play(chunk.samples, chunk.sample_rate)
         """
         return SpeechStream(self._speaker.stream(text, voice, **options), self._loop)
+
+    def narrate(
+        self,
+        script: str | os.PathLike[str],
+        output: str | os.PathLike[str],
+        voice: str | None = None,
+        **options: Unpack[NarrationOptions],
+    ) -> Narration:
+        """Reads a book or a script aloud into a file, or dubs subtitles, as `vaak speak` does.
+
+        A second call speaks only the sentences that have changed.
+
+        Args:
+            script: The path of a file of any kind that docs/narration.md lists.
+            output: The audio file to write.
+            voice: An id or name from `voices()`. By default it follows the script's language.
+            **options: Such as `subtitles`, `split` and `verify`: see `NarrationOptions`.
+
+        Raises:
+            BadInput: The script cannot be read, or the output or an option is wrong.
+            ModelUnavailable: A voice, or what is needed to read the script, cannot be had.
+            GenerationFailed: The model did not speak a phrase.
+        """
+        return self._loop.call(self._speaker.narrate, script, output, voice, **options)
 
     def voices(self) -> list[Voice]:
         """The presets, and the stored voices if a model can use them."""

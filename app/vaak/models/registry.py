@@ -14,6 +14,7 @@ from vaak.cards import load_card
 from vaak.core import Engine, Reference, Sampling, Voice
 from vaak.engines.backend import Backend
 from vaak.errors import BadInput, ModelUnavailable, VaakError
+from vaak.models.backends import Backends, backend_for
 from vaak.models.choice import choose_models
 from vaak.settings import Settings
 from vaak.tasks import stop_and_wait
@@ -122,16 +123,13 @@ class Registry:
         self.reason = reason
 
     @classmethod
-    def from_settings(cls, settings: Settings, backends: Mapping[str, type[Backend]]) -> Registry:
+    def from_settings(cls, settings: Settings, backends: Backends) -> Registry:
         names, reason = choose_models(settings)
         models: list[Model] = []
         for card in map(load_card, names):
-            if card.engine not in backends:
-                message = f"The card {card.name}: engine: choose {', '.join(backends)}."
-                raise BadInput(message, param="engine")
             if any(card.name == model.name for model in models):
                 raise BadInput(f"VAAK_MODEL: two models are named {card.name}.", param="VAAK_MODEL")
-            models.append(Model(backends[card.engine](card, settings)))
+            models.append(Model(backend_for(card, settings, backends)))
         return cls(models, reason)
 
     def __iter__(self) -> Iterator[Model]:

@@ -9,13 +9,12 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from vaak.audio.read import read_reference
 from vaak.core import Reference, Voice
 from vaak.errors import BadInput, ModelUnavailable
 from vaak.models.registry import Model, Registry
 from vaak.options import Options
 from vaak.settings import Settings
-from vaak.text import hinglish, normalize
+from vaak.text import normalize
 from vaak.text.languages import find_language, language_of_script, languages
 from vaak.voices.store import VoiceStore
 
@@ -87,9 +86,7 @@ class Router:
     async def warm_up(self, language: str, needs_devanagari: bool) -> None:
         """Readies a language's rules off the event loop, the first time that it is met."""
         if (language, needs_devanagari) not in self._warm:
-            await asyncio.to_thread(normalize.warm_up, language)
-            if needs_devanagari:
-                await asyncio.to_thread(hinglish.warm_up)
+            await asyncio.to_thread(normalize.warm_up, language, needs_devanagari)
             self._warm.add((language, needs_devanagari))
 
     async def available(self, voice: Voice, options: Options) -> Voice:
@@ -111,6 +108,8 @@ class Router:
             raise ModelUnavailable(message, code="still_downloading") from None
 
     async def _route_reference(self, options: Options, recording: bytes, text: str) -> Route:
+        from vaak.audio.read import read_reference
+
         model = self.cloning_model("reference_audio", self._registry.named(options.model))
         samples = await asyncio.to_thread(read_reference, recording)
         reference = Reference(samples, (options.reference_transcript or "").strip() or None)

@@ -5,10 +5,12 @@ from __future__ import annotations
 import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
+from typing import TypeVar
 
 from vaak.asr.compare import Verdict, is_wrong, verify
 from vaak.core import Samples
 from vaak.errors import BadInput, StorageFailed
+from vaak.narration.layout import Place, lay_out
 from vaak.narration.phrases import Phrase
 from vaak.narration.takes import ChosenTakes, TakeFolder, TakeInfo
 from vaak.options import Options
@@ -16,10 +18,11 @@ from vaak.synthesis.segment_job import derive_seed
 from vaak.synthesis.speech import faults_in
 from vaak.synthesis.synthesizer import Synthesizer
 
+T = TypeVar("T")
+
 _MOST_AT_ONCE = 200
 # Far from the numbers of retakes, so that a phrase which is redone never repeats one.
 _FIRST_REDO = 1000
-_LEFT_THE_CACHE = "A finished phrase left the cache. Run the command again."
 
 
 class Narrator:
@@ -51,16 +54,21 @@ class Narrator:
             self._names.append(next(filter(chosen.info, names), names[0]))
 
     def take(self, index: int) -> tuple[TakeInfo, Samples]:
-        found = self._chosen.load(self._names[index]) or self._takes.load(self.phrases[index].key)
-        if found is None:
-            raise StorageFailed(_LEFT_THE_CACHE)
-        return found
+        return self._read(TakeFolder.load, index)
 
     def take_info(self, index: int) -> TakeInfo:
-        found = self._chosen.info(self._names[index]) or self._takes.info(self.phrases[index].key)
+        return self._read(lambda folder, name: folder.info(name), index)
+
+    def _read(self, read: Callable[[TakeFolder, str], T | None], index: int) -> T:
+        """A take that was chosen by ear comes before the one in the cache."""
+        found = read(self._chosen, self._names[index]) or read(self._takes, self.phrases[index].key)
         if found is None:
-            raise StorageFailed(_LEFT_THE_CACHE)
+            raise StorageFailed("A finished phrase left the cache. Run the command again.")
         return found
+
+    def places(self) -> list[Place]:
+        lengths = [self.take_info(index).length for index in range(len(self.phrases))]
+        return lay_out(self.phrases, lengths)
 
     def forget_old_takes(self) -> None:
         self._takes.forget_old()
@@ -84,7 +92,7 @@ class Narrator:
             model = self._synthesizer.registry.model_of(self.phrases[index].delivery.voice)
             if model.backend.is_deterministic:
                 raise BadInput(
-                    f"--redo: every take by {model.name} is the same, so phrase {index + 1} cannot "
+                    f"redo: every take by {model.name} is the same, so phrase {index + 1} cannot "
                     "differ. Change its words, its punctuation or its pronunciation."
                 )
 

@@ -5,7 +5,6 @@ A phrase is a sentence, so an edit to one sentence changes no other phrase.
 
 from __future__ import annotations
 
-import hashlib
 from dataclasses import dataclass, replace
 from typing import get_args
 
@@ -14,6 +13,7 @@ from vaak.cards import Card
 from vaak.core import Layout, TimedText
 from vaak.errors import BadInput
 from vaak.options import Options
+from vaak.synthesis.sound import sound_name, utterance_of
 from vaak.synthesis.synthesizer import Synthesizer
 from vaak.text.languages import languages
 from vaak.text.mapped import MappedText
@@ -52,6 +52,13 @@ class Phrase:
             segments.append(replace(segment, spoken=spoken, follows_break=False))
             start += len(spoken) + 1
         return segments
+
+    @property
+    def as_recorded(self) -> Segment:
+        """As one segment, for a take that has its pace and its inner pauses already."""
+        spoken = MappedText.join(segment.spoken + " " for segment in self.segments).strip()
+        delivery = replace(self.delivery, speed=1.0)
+        return replace(self.segments[0], spoken=spoken, delivery=delivery, follows_break=False)
 
     @property
     def closing_break(self) -> float:
@@ -108,21 +115,9 @@ def _sentences(segments: list[Segment]) -> list[list[Segment]]:
 
 
 def _key(segments: list[Segment], card: Card, options: Options, layout: Layout | None) -> str:
-    """Users' caches are filed under this, so a change to it has them speak whole books again."""
-    voice, style = segments[0].delivery.voice, segments[0].delivery.style
-    reference = voice.reference
-    sound = (
-        card.repository,
-        card.codec,
-        "svara" if reference else layout,  # Cloning has one layout.
-        card.sampling,
-        (reference.frames, reference.transcript) if reference else voice.speaker,
-        segments[0].delivery.pace(options.speed),
-        options.seed,
-    )
-    spoken = " ".join(segment.text for segment in segments if segment.text)
-    if voice.borrowed_from:  # One speaker says the same letters differently in each language.
-        spoken = f"{voice.language}: {spoken}"
-    if voice.adapter or card.command:
-        spoken = f"{voice.adapter or (card.command, voice.language)}: {spoken}"
-    return hashlib.sha256(repr((sound, spoken, style)).encode()).hexdigest()
+    delivery = segments[0].delivery
+    voice = replace(delivery.voice, layout=layout)
+    utterances = [
+        replace(utterance_of(each, options), voice=voice) for each in segments if each.text
+    ]
+    return sound_name(card, utterances, delivery.pace(options.speed))

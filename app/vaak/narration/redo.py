@@ -24,7 +24,7 @@ def parse_redo(lists: Sequence[str], phrase_count: int) -> tuple[set[int], list[
             indexes.add(int(item) - 1)
         else:
             raise BadInput(
-                f"--redo: {item!r} is not a phrase from 1 to {phrase_count}, "
+                f"redo: {item!r} is not a phrase from 1 to {phrase_count}, "
                 "or a time such as 1:02:15."
             )
     return indexes, times
@@ -33,5 +33,5 @@ def parse_redo(lists: Sequence[str], phrase_count: int) -> tuple[set[int], list[
 def phrase_at(seconds: float, places: Sequence[Place]) -> int:
     """In a pause, it is the phrase that has just been heard."""
     if seconds > places[-1].end / SAMPLE_RATE + 1:
-        raise BadInput(f"--redo: the audio ends at {places[-1].end / SAMPLE_RATE:.0f} seconds.")
+        raise BadInput(f"redo: the audio ends at {places[-1].end / SAMPLE_RATE:.0f} seconds.")
     return max(0, bisect_right(places, seconds * SAMPLE_RATE, key=lambda place: place.start) - 1)

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections import OrderedDict
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Hashable
 from dataclasses import dataclass
 
 from vaak.core import Samples, Utterance
@@ -34,40 +33,21 @@ class CachedSegment:
             yield piece
 
 
-def cache_key(utterance: Utterance, seed: int | None, tenant: str) -> bytes:
-    """All that decides the audio. Each `tenant` has entries of its own."""
-    voice = utterance.voice
-    sound = (
-        voice.model,
-        voice.speaker,
-        voice.adapter,
-        voice.language,
-        voice.layout,
-        utterance.sampling,
-        seed,
-    )
-    digest = hashlib.blake2b(repr((tenant, sound, utterance.text, utterance.style)).encode())
-    if voice.reference:
-        digest.update(repr(voice.reference.transcript).encode())
-        digest.update(voice.reference.samples.tobytes())
-    return digest.digest()
-
-
 class SegmentCache:
     """When it is full, the entry that has gone unused for longest leaves."""
 
     def __init__(self, most_bytes: int) -> None:
         self.most_bytes = most_bytes
         self.size = 0
-        self._entries: OrderedDict[bytes, CachedSegment] = OrderedDict()
+        self._entries: OrderedDict[Hashable, CachedSegment] = OrderedDict()
 
-    def get(self, key: bytes) -> CachedSegment | None:
+    def get(self, key: Hashable) -> CachedSegment | None:
         if key not in self._entries:
             return None
         self._entries.move_to_end(key)
         return self._entries[key]
 
-    def put(self, key: bytes, cached: CachedSegment) -> None:
+    def put(self, key: Hashable, cached: CachedSegment) -> None:
         if key in self._entries or cached.size > self.most_bytes:
             return
         self._entries[key] = cached

@@ -9,8 +9,8 @@ from vaak.core import Voice
 from vaak.errors import BadInput
 from vaak.models.router import Router
 from vaak.options import Options
+from vaak.synthesis.report import SpeechReport
 from vaak.synthesis.source import TextSource
-from vaak.synthesis.speech import SpeechReport
 from vaak.text.languages import find_language
 from vaak.text.markup.events import (
     CastMember,
@@ -32,7 +32,7 @@ _LATIN_LETTER = re.compile("[A-Za-z]")
 class Deliveries:
     """Follows one text. `current` is there once it has been started.
 
-    With a `report`, each voice is downloaded as it is met, and any stand-in is reported there.
+    With `downloads`, each voice is fetched as it is met, or else a stand-in.
     """
 
     def __init__(
@@ -41,13 +41,16 @@ class Deliveries:
         options: Options,
         router: Router,
         style: str | None,
-        report: SpeechReport | None,
+        report: SpeechReport,
+        *,
+        downloads: bool,
     ) -> None:
         self._source = source
         self._options = options
         self._router = router
         self._default_style = style
         self._report = report
+        self._downloads = downloads
         self._outer: list[tuple[Options, Delivery]] = []
         self._cast: dict[str, CastMember] = {}
         self._names: set[str] = set()
@@ -113,8 +116,8 @@ class Deliveries:
 
     async def _route(self, sample: str) -> Delivery:
         voice, language = await self._router.route(self._options, sample)
-        if self._report and not voice.reference:
-            voice = await self._available(voice, self._report)
+        if self._downloads and not voice.reference:
+            voice = await self._available(voice)
         model = self._router.model_of(voice)
         scripts = model.backend.scripts(voice)
         if self._options.language:  # The caller has asked for its words, whatever the voice.
@@ -122,17 +125,18 @@ class Deliveries:
         needs_devanagari = voice.language == "hi" and not model.backend.reads_latin_hindi
         whole_text = self._source.whole_text
         may_have_latin = whole_text is None or _LATIN_LETTER.search(whole_text) is not None
-        await self._router.warm_up(language, needs_devanagari and may_have_latin)
+        if self._downloads or self._router.is_shared:  # Otherwise there is no stream to hold up.
+            await self._router.warm_up(language, needs_devanagari and may_have_latin)
         longest = model.segment_limit(voice, self._options.sampling)
         return Delivery(voice, language, self._style(None), longest, scripts, needs_devanagari)
 
-    async def _available(self, wanted: Voice, report: SpeechReport) -> Voice:
+    async def _available(self, wanted: Voice) -> Voice:
         voice = await self._router.available(wanted, self._options)
         if voice.model != wanted.model:
             message = (
                 f"{wanted.model}'s {wanted.id} cannot be downloaded, so {voice.model}'s speaks."
             )
-            report.warn_once("voice_unavailable", "replaced", message)
+            self._report.warn_once("voice_unavailable", "replaced", message)
         return voice
 
     def _style(self, tagged: str | None) -> str | None:

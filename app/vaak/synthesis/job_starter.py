@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Protocol
@@ -11,9 +12,10 @@ from vaak.core import Utterance, Voice
 from vaak.models.registry import Model, Registry
 from vaak.options import Options
 from vaak.scheduling import Playhead
-from vaak.synthesis.cache import SegmentCache, cache_key
+from vaak.synthesis.cache import SegmentCache
+from vaak.synthesis.report import SpeechReport
 from vaak.synthesis.segment_job import SegmentJob, derive_seed
-from vaak.synthesis.speech import SpeechReport
+from vaak.synthesis.sound import sound_name, utterance_of
 from vaak.text.segment import Segment
 
 
@@ -66,14 +68,8 @@ class JobStarter:
     async def start(self, segment: Segment, is_urgent: bool) -> SegmentJob:
         options, voice = self.options, segment.delivery.voice
         model = self._registry.model_of(voice)
-        utterance = Utterance(
-            segment.text,
-            voice,
-            segment.delivery.style,
-            options.seed,
-            options.sampling,
-            urgent=is_urgent,
-            request_lock=self._lock,
+        utterance = replace(
+            utterance_of(segment, options), urgent=is_urgent, request_lock=self._lock
         )
         key = self._cache_key(utterance, model)
         cached = self._cache.get(key) if key else None
@@ -99,7 +95,7 @@ class JobStarter:
         self.count += 1
         return job
 
-    def _cache_key(self, utterance: Utterance, model: Model) -> bytes | None:
+    def _cache_key(self, utterance: Utterance, model: Model) -> Hashable | None:
         """Unasked, the cache is used only where the audio would be the same without it."""
         is_deterministic = model.backend.is_deterministic
         repeats = is_deterministic or utterance.seed is not None
@@ -108,13 +104,14 @@ class JobStarter:
         ):
             return None
         seed = None if is_deterministic else derive_seed(utterance.seed, self.count, 0)
-        return cache_key(utterance, seed, self.mode.tenant)
+        name = sound_name(model.card, [replace(utterance, seed=seed)])
+        return self.mode.tenant, model.name, utterance.voice.language, name
 
     async def _ready(self, voice: Voice, model: Model) -> Voice:
-        """A download or an encoding comes before the slot, which it would only hold idle."""
-        if voice not in self._prepared:
+        """The planner has fetched any preset. A recording is encoded before its slot is taken."""
+        if voice.reference and voice not in self._prepared:
             with self.report.stats.timing("voice"):
                 self._prepared[voice] = await model.prepare(voice)
         if self.mode.slots:
             await self.mode.slots.acquire(model)
-        return self._prepared[voice]
+        return self._prepared.get(voice, voice)

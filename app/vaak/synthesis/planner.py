@@ -13,25 +13,28 @@ from vaak.models.router import Router
 from vaak.options import Options
 from vaak.synthesis.deliveries import Deliveries
 from vaak.synthesis.pronouncer import Pronouncer, said_as_asked
+from vaak.synthesis.report import SpeechReport
 from vaak.synthesis.source import Flush, Lull, TextSource
-from vaak.synthesis.speech import SpeechReport
 from vaak.synthesis.text_work import TextWork
+from vaak.tasks import in_turn
 from vaak.text.lexicon import Lexicon
 from vaak.text.mapped import EMPTY, MappedText
-from vaak.text.markup.events import Boundary, Break, Control, Event, SayAs, StyleChange
+from vaak.text.markup.events import Boundary, Break, Control, Event, Heading, SayAs, StyleChange
 from vaak.text.markup.scanner import MarkupScanner
 from vaak.text.markup.styles import Styles
 from vaak.text.markup.tokens import MAY_CONTROL
 from vaak.text.scripts import outside
 from vaak.text.segment import Delivery, Passage, Segment
 from vaak.text.splitting.cuts import in_parts
-from vaak.text.splitting.packing import Pacing, Packer, Reading
+from vaak.text.splitting.packing import Pacing, Packer
 from vaak.text.splitting.sentences import DeliveryChange, SentenceSplitter
 
 # Pronunciations can make a passage of any length, and it is then read this much at a time.
 _LONGEST_READING = 2000
 # For each MAX_INPUT_CHARACTERS of text, which only a narration or a live text can pass.
 MOST_SILENCE_SECONDS = 600
+
+_Routed = MappedText | Boundary | Heading | DeliveryChange | Break | Lull
 
 
 class Planner:
@@ -45,6 +48,7 @@ class Planner:
         router: Router,
         dictionary: Lexicon,
         report: SpeechReport,
+        *,
         downloads: bool = False,
     ) -> None:
         """With `downloads`, it fetches each voice, or a stand-in if it cannot be had."""
@@ -54,9 +58,10 @@ class Planner:
         self._dictionary = dictionary
         self._report = report
         self._work = TextWork(report.stats, router.is_shared)
-        self._download_report = report if downloads else None
         self._styles = Styles(router.styles)
-        self._default_style = self._styles.choose(options.style, options.instructions)
+        style = self._styles.choose(options.style, options.instructions)
+        self._deliveries = Deliveries(source, options, router, style, report, downloads=downloads)
+        self._events = self._routed_events()
         if options.first_chunk_size:
             pacing = replace(pacing, first_limit=options.first_chunk_size)
         self._has_listener = pacing.first_limit is not None
@@ -71,7 +76,6 @@ class Planner:
             partial(self._dictionary.with_entries, entries),
         )
         self._pronouncer = Pronouncer(self._options, self._lexicon, self._report)
-        self._deliveries = self._follow_deliveries()
         with self._report.stats.timing("voice"):
             delivery = await self._deliveries.start()
         model = self._router.model_of(delivery.voice)
@@ -85,21 +89,25 @@ class Planner:
                 or MAY_CONTROL.search(whole_text)
                 or outside(delivery.scripts).search(whole_text)
             ):
-                await self._rehearse()
+                await self._rehearse(delivery)
         return delivery
 
     async def segments(self) -> AsyncGenerator[Segment, None]:
         """A passage is read only when its segments are wanted."""
-        async with aclosing(self._readings()) as readings:
-            async for reading in readings:
-                for segment in await self._pack(reading):
-                    yield segment
+        async with aclosing(self._events) as events:
+            async for event in events:
+                for item in await self._split(event):
+                    async for segment in self._pack(item):
+                        yield segment
+        for passage in self._splitter.flush():
+            async for segment in self._pack(passage):
+                yield segment
         last = self._packer.flush()
         self._pronouncer.check_something_was_readable()
         for segment in last + self._packer.closing_break(self._deliveries.current):
             yield segment
 
-    async def _events(self) -> AsyncGenerator[Event | Lull, None]:
+    async def _scanned_events(self) -> AsyncGenerator[Event | Lull, None]:
         scanner = MarkupScanner(self._styles.words, self._sounds, clean=self._options.normalize)
         silence = _SilenceLimit()
         async with aclosing(self._source.pieces(self._styles)) as pieces:
@@ -122,52 +130,41 @@ class Planner:
         for event in events:
             yield event
 
-    async def _passages(self) -> AsyncGenerator[Passage | Break | Lull, None]:
-        async with aclosing(self._events()) as events:
+    async def _routed_events(self) -> AsyncGenerator[_Routed, None]:
+        """With each control obeyed, as the delivery that it leads to."""
+        async with aclosing(self._scanned_events()) as events:
             async for event in events:
-                for item in await self._split(event):
-                    yield item
-        for passage in self._splitter.flush():
-            yield passage
+                if isinstance(event, Control):
+                    opens_style = isinstance(event, StyleChange) and event.style is not None
+                    yield DeliveryChange(await self._deliveries.apply(event), opens_style)
+                elif isinstance(event, SayAs):
+                    say = partial(said_as_asked, event, self._deliveries.current.language)
+                    yield await self._work.run(len(event.text), say)
+                else:
+                    yield event
 
-    async def _split(self, event: Event | Lull) -> Sequence[Passage | Break | Lull]:
+    async def _split(self, event: _Routed) -> Sequence[Passage | Break | Lull]:
         if isinstance(event, Lull):
             return [*self._splitter.settle(), event]
         if isinstance(event, Break):
             return [*self._splitter.push(Boundary.LINE), event] if event.seconds else []
-        if isinstance(event, Control):
-            opens_style = isinstance(event, StyleChange) and event.style is not None
-            change = DeliveryChange(await self._deliveries.apply(event), reaches_back=opens_style)
-            return self._splitter.push(change)
-        if isinstance(event, SayAs):
-            language = self._deliveries.current.language
-            event = await self._work.run(len(event.text), partial(said_as_asked, event, language))
         length = len(event) if isinstance(event, MappedText) else 0
         return await self._work.run(length, partial(self._splitter.push, event))
 
-    async def _readings(self) -> AsyncGenerator[Reading | Break | Lull, None]:
-        """The passages with their pronunciations, and not yet in their spoken form."""
-        async with aclosing(self._passages()) as passages:
-            async for passage in passages:
-                if not isinstance(passage, Passage):
-                    yield passage
-                    continue
-                text = await self._readable(self._pronouncer, passage.text, passage.delivery)
-                for part in in_parts(text, _LONGEST_READING):
-                    yield Reading(passage, part)
-                    passage = replace(passage, text=EMPTY, opens_paragraph=False)
+    async def _pack(self, item: Passage | Break | Lull) -> AsyncGenerator[Segment, None]:
+        if not isinstance(item, Passage):
+            # A tiny segment waits for a neighbour, but not through a break or a lull.
+            for segment in self._packer.push_break(item.seconds if isinstance(item, Break) else 0):
+                yield segment
+            return
+        text = await self._readable(self._pronouncer, item.text, item.delivery)
+        for part in in_parts(text, _LONGEST_READING):
+            for segment in await self._work.run(len(part), partial(self._read, item, part)):
+                yield segment
+            item = replace(item, text=EMPTY, opens_paragraph=False)
 
-    async def _pack(self, reading: Reading | Break | Lull) -> list[Segment]:
-        if isinstance(reading, Lull):  # A tiny segment waits for a neighbour, but not through this.
-            return self._packer.flush()
-        if isinstance(reading, Break):
-            return self._packer.push_break(reading.seconds)
-
-        def read_and_pack() -> list[Segment]:
-            spoken = self._pronouncer.spoken(reading.spoken, reading.passage.delivery)
-            return self._packer.push(replace(reading, spoken=spoken))
-
-        return await self._work.run(len(reading.spoken), read_and_pack)
+    def _read(self, passage: Passage, part: MappedText) -> list[Segment]:
+        return self._packer.push(passage, self._pronouncer.spoken(part, passage.delivery))
 
     async def _readable(
         self, pronouncer: Pronouncer, text: MappedText, delivery: Delivery
@@ -176,22 +173,17 @@ class Planner:
         length = len(text) * self._lexicon.most_words
         return await self._work.run(length, partial(pronouncer.readable, text, delivery))
 
-    def _follow_deliveries(self) -> Deliveries:
-        return Deliveries(
-            self._source, self._options, self._router, self._default_style, self._download_report
-        )
-
-    async def _rehearse(self) -> None:
+    async def _rehearse(self, delivery: Delivery) -> None:
         """Meets any unknown voice, over-long pause, unreadable script or runaway pronunciation."""
-        deliveries = self._follow_deliveries()
+        events = [event async for event in self._events]
         pronouncer = Pronouncer(self._options, self._lexicon, self._report)
-        await deliveries.start()
-        async for event in self._events():
-            if isinstance(event, Control):
-                await deliveries.apply(event)
+        for event in events:
+            if isinstance(event, DeliveryChange):
+                delivery = event.delivery
             elif isinstance(event, MappedText):
-                await self._readable(pronouncer, event, deliveries.current)
+                await self._readable(pronouncer, event, delivery)
         pronouncer.check_something_was_readable()
+        self._events = in_turn(events)
 
 
 class _SilenceLimit:

@@ -7,14 +7,12 @@ import regex
 from vaak.core import MAX_INPUT_CHARACTERS
 from vaak.errors import BadInput
 from vaak.options import Options
-from vaak.synthesis.speech import SpeechReport
-from vaak.text import hinglish
+from vaak.synthesis.report import SpeechReport
 from vaak.text.languages import languages
 from vaak.text.lexicon import Lexicon
 from vaak.text.mapped import MappedText
 from vaak.text.markup.events import SayAs
-from vaak.text.normalize import spoken_form
-from vaak.text.reading.say_as import say_as
+from vaak.text.normalize import in_devanagari, spoken_form
 from vaak.text.reading.wording import wording
 from vaak.text.scripts import outside, script_name
 from vaak.text.segment import Delivery
@@ -37,7 +35,7 @@ class Pronouncer:
         if not self._options.normalize:
             return text.strip()
         spoken = spoken_form(text, languages().get(delivery.language))
-        return hinglish.in_devanagari(spoken) if delivery.needs_devanagari else spoken
+        return in_devanagari(spoken) if delivery.needs_devanagari else spoken
 
     def readable(self, written: MappedText, delivery: Delivery) -> MappedText:
         """With its pronunciations, and without any word in a script that the voice cannot read."""
@@ -80,6 +78,8 @@ class Pronouncer:
 
 
 def said_as_asked(marked: SayAs, language: str) -> MappedText:
+    from vaak.text.reading.say_as import say_as  # Its rules are slow to compile.
+
     written = marked.text
     if language not in languages():
         return written

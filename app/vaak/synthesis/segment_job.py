@@ -15,7 +15,7 @@ from vaak.core import SAMPLE_RATE, Fault, Progress, Samples, Utterance
 from vaak.errors import BadInput, GenerationFailed
 from vaak.scheduling import Playhead, segment_due
 from vaak.synthesis.cache import CachedSegment
-from vaak.synthesis.speech import SpeechReport, SpeechWarning
+from vaak.synthesis.report import SpeechReport, SpeechWarning
 from vaak.tasks import stop_and_wait
 from vaak.text.segment import Segment
 
@@ -81,6 +81,7 @@ class SegmentJob:
         self._deadline = _Deadline(playhead)
         self._utterance = replace(utterance, due=self._deadline.due)
         self._attempt = 0
+        self.whole: Samples | None = None
         self._start_attempt()
 
     @property

@@ -12,6 +12,7 @@ import regex
 from vaak.core import MAX_INPUT_CHARACTERS
 from vaak.errors import BadInput
 from vaak.tasks import stop_and_wait
+from vaak.text.languages import sentence_marks
 from vaak.text.mapped import MappedText, Span
 from vaak.text.markup.styles import Styles
 from vaak.text.markup.tokens import NOT_WORDS
@@ -23,7 +24,7 @@ _PIECE = 256
 _SAMPLE = 2000
 
 # "1." and "1," may yet become "1.5" and "1,250".
-_STOP = r"(?:[।॥|!?…]|(?<!\d)[.,]|\.(?=\D))"
+_STOP = rf"(?:[{sentence_marks()}|!?…]|(?<!\d)[.,]|\.(?=\D))"
 _TAG = r"</?\w[^<>]*>|\[[^\]]*\]"
 _EMOJI = r"\u200d\ufe0f\p{Emoji_Modifier}\p{Extended_Pictographic}"
 _ENDS_AT_STOP = regex.compile(rf"""{_STOP}(?:["'”’»)\]*_`~{_EMOJI}]|{_TAG})*\Z""")

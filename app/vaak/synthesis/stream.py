@@ -9,7 +9,7 @@ from typing import Self
 
 from vaak.core import Chunk, WordTime
 from vaak.errors import GenerationFailed, VaakError
-from vaak.synthesis.speech import SpeechReport
+from vaak.synthesis.report import SpeechReport
 from vaak.tasks import stop, stop_and_wait
 
 

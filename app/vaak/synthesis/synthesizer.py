@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterable, Mapping, Sequence
+from collections.abc import AsyncGenerator, AsyncIterable, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Self
 
@@ -13,58 +13,38 @@ import numpy as np
 
 from vaak.asr.transcriber import Transcriber
 from vaak.core import SAMPLE_RATE, Chunk, Voice
-from vaak.engines.backend import Backend
-from vaak.models.backends import BACKENDS
-from vaak.models.registry import Registry
-from vaak.models.router import Router
+from vaak.models.backends import BACKENDS, Backends
 from vaak.options import Options
 from vaak.scheduling import Playhead
 from vaak.settings import Settings
 from vaak.synthesis.cache import SegmentCache
 from vaak.synthesis.job_starter import JobStarter, RenderMode, Slots
 from vaak.synthesis.planner import Planner
+from vaak.synthesis.planning import Planning
 from vaak.synthesis.renderer import Renderer
+from vaak.synthesis.report import SpeechReport
 from vaak.synthesis.source import Flush, TextSource, WholeText, open_text
-from vaak.synthesis.speech import Speech, SpeechReport, SpeechWarning
+from vaak.synthesis.speech import Speech
 from vaak.synthesis.stream import AsyncSpeechStream
 from vaak.synthesis.timeline import Timeline
 from vaak.synthesis.word_tracker import WordTracker
-from vaak.tasks import stop_and_wait
+from vaak.tasks import in_turn, stop_and_wait
 from vaak.text.languages import languages
-from vaak.text.lexicon import read_dictionary
-from vaak.text.markup.styles import Styles
 from vaak.text.normalize import warm_up
-from vaak.text.segment import Delivery, Segment
-from vaak.text.splitting.packing import SPEECH, Pacing
+from vaak.text.segment import Segment
+from vaak.text.splitting.packing import SPEECH
 from vaak.voices.enrollment import Enrollment, enroll_voice
 
 
-@dataclass(frozen=True)
-class Plan:
-    """A whole text's segments, and the delivery that it starts with."""
-
-    delivery: Delivery
-    segments: list[Segment]
-    warnings: list[SpeechWarning]
-
-
-class Synthesizer:
+class Synthesizer(Planning):
     """It plans as soon as it is made, and speaks once it has been entered."""
 
     def __init__(
-        self,
-        settings: Settings,
-        backends: Mapping[str, type[Backend]] = BACKENDS,
-        *,
-        is_shared: bool = False,
-    ):
-        """If it `is_shared`, requests share the event loop, and do not wait long for a voice."""
-        self.settings = settings
-        self.registry = Registry.from_settings(settings, backends)
-        self.router = Router(self.registry, settings, is_shared)
+        self, settings: Settings, backends: Backends = BACKENDS, *, is_shared: bool = False
+    ) -> None:
+        super().__init__(settings, backends, is_shared=is_shared)
         self.transcriber = Transcriber(settings)
         self.cache = SegmentCache(settings.vaak_cache_mb << 20)
-        self._dictionary = read_dictionary(settings.vaak_pronunciations)
         self._running: set[asyncio.Task[None]] = set()
 
     async def __aenter__(self) -> Self:
@@ -114,37 +94,15 @@ class Synthesizer:
     async def speak(self, text: str | AsyncIterable[str], options: Options) -> Speech:
         return await _collect(self.stream(text, options, buffered=True))
 
-    async def check(self, options: Options) -> None:
-        """Refuses a wrong voice, language, style or recording, before there is any text."""
-        Styles(self.router.styles).choose(options.style, options.instructions)
-        voice, _ = await self.router.route(options, "")
-        self.router.model_of(voice).segment_limit(voice, options.sampling)
-
-    async def plan(
-        self, text: str, options: Options, pacing: Pacing = SPEECH, *, downloads: bool = False
-    ) -> Plan:
-        """The segments that would be spoken. The text may be of any length.
-
-        With `downloads` its voices are fetched, and so the synthesizer must have been entered.
-        """
-        source, report = WholeText(text), SpeechReport()
-        planner = Planner(source, options, pacing, self.router, self._dictionary, report, downloads)
-        delivery = await planner.start()
-        return Plan(delivery, [segment async for segment in planner.segments()], report.warnings)
-
     async def render(
         self, segments: Sequence[Segment], text: str, options: Options, *, buffered: bool = True
     ) -> Speech:
-        """Speaks segments that `plan` gave for this text."""
-
-        async def each_segment() -> AsyncGenerator[Segment, None]:
-            for segment in segments:
-                yield segment
+        """Speaks segments that `plan` gave for this text, with `downloads`."""
 
         def chunks(report: SpeechReport) -> AsyncGenerator[Chunk, None]:
             mode, playhead = RenderMode(buffered), Playhead(has_listener=not buffered)
             return self._renderer(
-                each_segment(), WholeText(text), options, mode, playhead, report
+                in_turn(segments), WholeText(text), options, mode, playhead, report
             ).chunks()
 
         return await _collect(AsyncSpeechStream(chunks, self._running))

@@ -6,7 +6,7 @@ import asyncio
 from collections.abc import Callable
 from typing import TypeVar
 
-from vaak.synthesis.speech import Stats
+from vaak.synthesis.report import Stats
 
 T = TypeVar("T")
 

@@ -3,24 +3,41 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Protocol
 
 import numpy as np
 
 from vaak.audio.filters import tempo
-from vaak.audio.join import CROSSFADE, Joiner, SegmentEnd, SegmentStart
+from vaak.audio.join import CROSSFADE, Joiner, SegmentEnd, SegmentStart, Trimmer
 from vaak.audio.leveller import Leveller
-from vaak.core import SAMPLE_RATE, Chunk, Samples, silence
+from vaak.audio.pcm import silence
+from vaak.core import SAMPLE_RATE, Chunk, Samples
 from vaak.options import Options
 from vaak.scheduling import Playhead
-from vaak.synthesis.segment_job import SegmentJob
-from vaak.synthesis.speech import SegmentTiming, SpeechReport
+from vaak.synthesis.report import SegmentTiming, SpeechReport
 from vaak.synthesis.word_tracker import WordTracker
+from vaak.text.segment import Segment
 
 # An engine may give a whole sentence at once. In slices, its start is encoded and sent sooner.
 LONGEST_CHUNK = SAMPLE_RATE // 2
 # For text with nothing to say. Clients take an empty reply for an error.
 SHORT_SILENCE = SAMPLE_RATE // 4
+
+
+class SpokenSegment(Protocol):
+    """A segment's job, or a take from the disk."""
+
+    index: int
+    segment: Segment
+    trimmer: Trimmer
+
+    @property
+    def word_times(self) -> Sequence[tuple[float, float]]: ...
+
+    @property
+    def whole(self) -> Samples | None:
+        """All of its samples, if they are known before the first is played."""
 
 
 class Timeline:
@@ -42,16 +59,17 @@ class Timeline:
         self._index, self._text, self._segment_start = 0, "", 0
         self._has_sound = False
 
-    def begin_segment(self, job: SegmentJob) -> None:
+    def begin_segment(self, job: SpokenSegment) -> None:
         self._index, self._text, self._segment_start = job.index, job.segment.text, self._length
         self._has_sound = False
         self._joined, self._speed = 0, job.segment.delivery.pace(self._asked_speed)
         self._tempo = tempo(self._speed)
-        voice = job.segment.delivery.voice
-        self._leveller.begin_segment((voice.model, voice.id), voice.loudness)
 
-    def add(self, job: SegmentJob, samples: Samples) -> Iterator[Chunk]:
+    def add(self, job: SpokenSegment, samples: Samples) -> Iterator[Chunk]:
         with self._report.stats.timing("audio"):
+            if not self._has_sound:
+                voice = job.segment.delivery.voice
+                self._leveller.begin_segment((voice.model, voice.id), voice.loudness, job.whole)
             levelled = self._leveller.push(samples)
         if self._has_sound:
             joined = self._joiner.push(levelled)
@@ -69,7 +87,7 @@ class Timeline:
             self._words.add(samples, job.word_times, job.trimmer.skipped / SAMPLE_RATE)
         yield from self._chunks(joined)
 
-    def end_segment(self, job: SegmentJob, is_final: bool) -> list[Chunk]:
+    def end_segment(self, job: SpokenSegment, is_final: bool) -> list[Chunk]:
         samples = self._leveller.end_segment(job.trimmer.flush())
         if self._words:
             self._words.end_segment()

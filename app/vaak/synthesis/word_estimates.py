@@ -12,7 +12,9 @@ from itertools import pairwise
 import numpy as np
 import regex
 
-from vaak.core import SAMPLE_RATE, Samples, silence
+from vaak.audio.pcm import silence
+from vaak.core import SAMPLE_RATE, Samples
+from vaak.text.languages import sentence_marks
 
 Times = list[tuple[float, float]]
 
@@ -58,7 +60,7 @@ class Envelope:
 
 
 def _has_punctuation(word: str) -> bool:
-    return regex.search(r"[,.;:!?।॥—]\W*$", word) is not None
+    return regex.search(rf"[,.;:!?{sentence_marks()}—]\W*$", word) is not None
 
 
 def expected_length(word: str) -> float:

@@ -9,7 +9,7 @@ import regex
 
 from vaak.core import Samples, WordTime
 from vaak.synthesis import word_estimates
-from vaak.synthesis.speech import SpeechReport
+from vaak.synthesis.report import SpeechReport
 from vaak.text.mapped import Span, Word
 
 _WORD = regex.compile(r"\S+")

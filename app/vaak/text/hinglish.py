@@ -158,7 +158,3 @@ def in_devanagari(sentence: MappedText) -> MappedText:
     places = _hindi_places(scores)
     hindi = (word for word, is_hindi in zip(words, places, strict=True) if is_hindi)
     return sentence.replace((*word.span(), _as_hindi(word[0].lower())[1]) for word in hindi)
-
-
-def warm_up() -> None:
-    in_devanagari(MappedText.as_written("chaliye"))

@@ -1,4 +1,4 @@
-"""The words that each language reads numbers and symbols with, from `assets/languages/`."""
+"""Each language's script, words and sounds, from its file in `assets/languages/`."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from collections import Counter
 from functools import cache
 from typing import Any, Literal
 
-import langcodes
 import regex
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -87,6 +86,18 @@ class Ordinals(_Table):
     irregular: dict[str, str] = {}
 
 
+class Phonology(_Table):
+    """How Kokoro's Hindi speakers say a language."""
+
+    drops: Literal["none", "final", "medial"]
+    drops_after_clusters: bool
+    stress: Literal["first", "heaviest"]
+    anusvara: str
+    letters: dict[str, str]
+    respell: list[tuple[str, str]] = []
+    changes: list[tuple[str, str]] = []
+
+
 class Language(_Table):
     """docs/languages.md explains each key. "one|many" is a singular and a plural."""
 
@@ -95,12 +106,14 @@ class Language(_Table):
     name: str
     native_name: str
     script: str
+    leads_its_script: bool = False
     tags: list[str] = []
     telltales: list[str] = []
     sample: str
     listening: list[str]
     listening_words: list[str]
     full_stop: str
+    sentence_marks: str = ""
     numbers: str
     respell: dict[str, str] = {}
     locale: str
@@ -122,6 +135,10 @@ class Language(_Table):
     cues: dict[Cue, list[str]]
     joining: Joining = Joining()
     ordinals: Ordinals
+    phonology: Phonology | None = None
+
+
+_NOT_INHERITED = ("leads_its_script", "tags", "telltales")
 
 
 @cache
@@ -135,14 +152,33 @@ def languages() -> dict[str, Language]:
 
 def _build(code: str, tables: dict[str, dict[str, Any]]) -> Language:
     own = tables[code]
-    table = {**tables.get(own.get("like", ""), {}), "code": code}
+    base = tables.get(own.get("like", ""), {})
+    table = {key: value for key, value in base.items() if key not in _NOT_INHERITED}
     for key, value in own.items():
         merges = isinstance(value, dict) and key not in ("ordinals", "joining", "scales")
         table[key] = {**table.get(key, {}), **value} if merges else value
+    table |= {"code": code, "phonology": _phonology(code, tables) or None}
     try:
         return Language.model_validate(table)
     except ValidationError as error:
         raise BadInput.from_validation(error.errors(), f"languages/{code}.toml") from None
+
+
+def _phonology(code: str, tables: dict[str, dict[str, Any]]) -> dict[str, Any]:
+    """A language may sound like another than the one whose words it shares."""
+    own = dict(tables[code].get("phonology", {}))
+    like = own.pop("like", tables[code].get("like"))
+    if like not in tables:
+        return own
+    base = _phonology(like, tables)
+    return base | own | {"letters": base["letters"] | own.get("letters", {})} if base else own
+
+
+@cache
+def sentence_marks() -> str:
+    """Those that scripts have of their own, such as the danda. Each always ends a sentence."""
+    marks = "".join(each.sentence_marks + each.full_stop for each in languages().values())
+    return "".join(sorted({mark for mark in marks if not mark.isascii()}))
 
 
 def find_language(name: str) -> Language:
@@ -155,6 +191,8 @@ def find_language(name: str) -> Language:
     wanted = name.strip().casefold()
     try:
         if wanted not in known:
+            import langcodes  # Slow to import, and seldom needed.
+
             tagged = langcodes.tag_is_valid(wanted)
             wanted = (langcodes.get(wanted) if tagged else langcodes.find(wanted)).language or ""
         return known[wanted]
@@ -164,39 +202,33 @@ def find_language(name: str) -> Language:
         ) from None
 
 
-# The most spoken language of each script.
-_SCRIPT_LANGUAGES = ("hi", "bn", "pa", "gu", "ta", "te", "kn", "ml")
-_ASSAMESE_LETTERS = regex.compile("[ৰৱ]")
-
-
 @cache
 def _scripts() -> regex.Pattern[str]:
-    groups = (rf"(?P<{code}>\p{{{languages()[code].script}}}+)" for code in _SCRIPT_LANGUAGES)
-    return regex.compile("|".join(groups))
+    scripts = {each.script for each in languages().values()} - {"Latin"}
+    return regex.compile("|".join(rf"(?P<{script}>\p{{{script}}}+)" for script in sorted(scripts)))
 
 
 def language_of_script(text: str) -> Language | None:
-    """The language that an Indian script in `text` suggests, if it is more than a quoted word."""
+    """The language that an Indian script in `text` suggests, if it is more than a quoted word.
+
+    It is the one that leads that script, unless the text has more telltales of another.
+    """
     text = text[:2000]
     letters: Counter[str] = Counter()
     for run in _scripts().finditer(text):
         letters[str(run.lastgroup)] += len(run[0])
     if not letters or 5 * letters.total() < len(regex.findall("[A-Za-z]", text)):
         return None
-    code = letters.most_common(1)[0][0]
-    if code == "hi":
-        return _language_of_devanagari(text)
-    return languages()["as" if code == "bn" and _ASSAMESE_LETTERS.search(text) else code]
+
+    def likelihood(language: Language) -> tuple[int, bool]:
+        found = _telltales(language.code).findall(text) if language.telltales else ()
+        return len(found), language.leads_its_script
+
+    script = letters.most_common(1)[0][0]
+    return max((each for each in languages().values() if each.script == script), key=likelihood)
 
 
 @cache
 def _telltales(code: str) -> regex.Pattern[str]:
     words = "|".join(word.replace("*", r"\w*") for word in languages()[code].telltales)
     return regex.compile(rf"(?<!\w)(?:{words})(?!\w)")
-
-
-def _language_of_devanagari(text: str) -> Language:
-    """Hindi, unless the words that only another language has are more than Hindi's own."""
-    return languages()[
-        max(("hi", "mr", "ne"), key=lambda code: len(_telltales(code).findall(text)))
-    ]

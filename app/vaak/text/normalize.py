@@ -6,26 +6,28 @@ from functools import cache
 
 import regex
 
-from vaak.text.languages import Language, languages
+from vaak.text.languages import Language, languages, sentence_marks
 from vaak.text.mapped import MappedText
-from vaak.text.reading.reader import read
 from vaak.text.reading.wording import wording
 from vaak.text.spelling import has_indic
 
+_MARKS = sentence_marks()
 _PLAIN_PUNCTUATION = str.maketrans("‘’ʼ“”„‐‑‒", "'''\"\"\"---")
 # Most sentences are only words and a stop, and none of the rules has anything to do.
 _PLAIN = regex.compile(
-    r"(?!.*(?:[A-Z]{2}|[IVX]\b|St\b|\p{Greek}))[\p{L}\p{M}]++(?:,? [\p{L}\p{M}]++)*+[.!?।]?"
+    r"(?!.*(?:[A-Z]{2}|[IVX]\b|St\b|\p{Greek}))[\p{L}\p{M}]++(?:,? [\p{L}\p{M}]++)*+"
+    rf"[.!?{_MARKS}]?"
 )
 # Within a sentence, engines run the words on either side of an ellipsis together.
 _INNER_ELLIPSIS = regex.compile(r" ?(?:…|\.(?: ?\.){2,}+)(?= ?[\p{L}\d\p{Sc}])")
+_LATIN_LETTER = regex.compile("[A-Za-z]")
 _PIPES = regex.compile(r" ?\|++")
 _EMPTY_BRACKETS = r"\(\s*+\)"
 _FOURTH_REPEAT = r"(?<=([^\w\s])\1\1)\1++"
 _SECOND_SPACE = r"(?<= ) ++"
-_SPACE_BEFORE_STOP = r" (?=[,;:!?।॥]|\.(?!\w))"
-_COMMA_BEFORE_STOP = r",(?=[,.!?।])"
-_LOOSE_ENDS = r"\A[\s,;:.!?।॥)-]++|(?<=,),++|\s\Z"
+_SPACE_BEFORE_STOP = rf" (?=[,;:!?{_MARKS}]|\.(?!\w))"
+_COMMA_BEFORE_STOP = rf",(?=[,.!?{_MARKS}])"
+_LOOSE_ENDS = rf"\A[\s,;:.!?{_MARKS})-]++|(?<=,),++|\s\Z"
 # In order: each removal may leave work for the next.
 _REMOVALS = [
     regex.compile(pattern)
@@ -63,16 +65,29 @@ def spoken_form(sentence: MappedText, language: Language | None) -> MappedText:
     text = text.sub(_INNER_ELLIPSIS, ", ")
     text = text.sub(_PIPES, "।" if has_indic(text.text) else ".")
     if language:
+        from vaak.text.reading.reader import read  # Its rules are slow to compile.
+
         text = read(text, wording(language.code))
     for pattern in _REMOVALS:
         text = text.sub(pattern, "")
     return text.sub(_AFTER_UNSPACED_COMMA, " ")
 
 
+def in_devanagari(sentence: MappedText) -> MappedText:
+    """With any Hindi that was typed in Latin letters respelt."""
+    if not _LATIN_LETTER.search(sentence.text):
+        return sentence
+    from vaak.text import hinglish  # Its word lists are slow to import.
+
+    return hinglish.in_devanagari(sentence)
+
+
 @cache
-def warm_up(code: str) -> None:
+def warm_up(code: str, needs_devanagari: bool = False) -> None:
     """Compiles a language's rules. It takes long enough to stall other streams."""
     spoken_form(MappedText.as_written("Mr. X: ₹5-6, 7 or 1234."), languages().get(code))
+    if needs_devanagari:
+        in_devanagari(MappedText.as_written("chaliye"))
 
 
 def _expand(text: MappedText, language: Language) -> MappedText:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import unicodedata
 from functools import cache
 
-import langcodes
 import regex
+
+from vaak.text.languages import languages
 
 LATIN = frozenset({"Latn"})
 INDIAN = frozenset({"Deva", "Beng", "Guru", "Gujr", "Orya", "Taml", "Telu", "Knda", "Mlym"})
@@ -43,7 +44,11 @@ def to_devanagari(text: str) -> str:
 @cache
 def scripts_of(language: str) -> frozenset[str]:
     """Its own, and Latin, in which any language borrows words."""
-    script = langcodes.get({"bh": "bho"}.get(language, language)).maximize().script or "Latn"
+    if language in languages():
+        return LATIN | {languages()[language].script}
+    import langcodes  # Slow to import, and seldom needed.
+
+    script = langcodes.get(language).maximize().script or "Latn"
     return LATIN | _MIXES.get(script, {script})
 
 

@@ -9,9 +9,10 @@ from typing import IO
 import numpy as np
 
 from vaak.audio.filters import Chain
-from vaak.audio.loudness import Meter, decibels
+from vaak.audio.loudness import PEAK_REACH, Meter, decibels, true_peaks
+from vaak.audio.pcm import silence
 from vaak.audio.read import decode
-from vaak.core import Samples, silence
+from vaak.core import Samples
 from vaak.errors import BadInput
 
 WINDOW_SECONDS = 0.02
@@ -52,7 +53,8 @@ class _Measures:
         high_pass = f"highpass=f={min(_TREBLE_HZ, rate * 0.4)}"
         self._high_pass = Chain(rate, high_pass, high_pass)
         self._last = silence(0)
-        self.clipped = 0
+        self._before = silence(2 * PEAK_REACH)
+        self.clipped, self.true_peak = 0, 0.0
 
     def push(self, samples: Samples) -> None:
         self.meter.push(samples)
@@ -63,6 +65,10 @@ class _Measures:
         top, level = np.abs(joined) >= 0.999, (np.diff(joined) == 0) & (np.abs(joined[1:]) > 0.2)
         self.clipped += int(((top[2:] & top[1:-1] & top[:-2]) | (level[1:] & level[:-1])).sum())
         self._last = joined[-2:]
+        wave = np.append(self._before, samples)
+        self._before = wave[-2 * PEAK_REACH :]
+        if len(samples):
+            self.true_peak = max(self.true_peak, float(true_peaks(wave).max()))
 
 
 def review(file: IO[bytes], name: str) -> list[Check]:
@@ -95,7 +101,7 @@ def review(file: IO[bytes], name: str) -> list[Check]:
         return Check(name, round(float(value), 1), unit, f"≤ {limit:g}", bool(value <= limit))
 
     return [
-        at_most("true_peak", measures.meter.true_peak_db, "dBTP", HIGHEST_PEAK_DB),
+        at_most("true_peak", decibels(measures.true_peak), "dBTP", HIGHEST_PEAK_DB),
         at_most("clipping", measures.clipped, "samples", 2),
         Check("loudness", round(lufs, 1), "LUFS", f"{low:g} to {high:g}", low <= lufs <= high),
         at_most("hiss", against_speech(floor), "dB", MOST_HISS),

@@ -25,8 +25,6 @@ from weakref import WeakValueDictionary
 
 from pydantic import BaseModel, Field, ValidationError
 
-from vaak.audio.encode import FORMATS, Encoder
-from vaak.audio.pcm import from_pcm
 from vaak.core import SAMPLE_RATE, Reference, Voice
 from vaak.errors import BadInput, NotFound, StorageFailed
 from vaak.files import replacing
@@ -70,7 +68,18 @@ def _id_of(name: str) -> str:
     return "voice_" + hashlib.sha256(name_key(name).encode(errors="replace")).hexdigest()[:20]
 
 
+def _as_wav(reference: Reference) -> bytes:
+    from vaak.audio.pcm import to_pcm
+
+    with wave.open(file := io.BytesIO(), "wb") as writer:
+        writer.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
+        writer.writeframes(to_pcm(reference.samples))
+    return file.getvalue()
+
+
 def _read_reference(folder: Path, transcript: str | None) -> Reference:
+    from vaak.audio.pcm import from_pcm
+
     codes = Codes.model_validate_json((folder / CODES).read_bytes())
     with wave.open(str(folder / RECORDING)) as recording:
         if recording.getparams()[:3] != (1, 2, SAMPLE_RATE):
@@ -136,13 +145,9 @@ class VoiceStore:
             consent=consent,
             created_at=int(time.time()),
         )
-        recording = io.BytesIO()
-        encoder = Encoder(FORMATS["wav"], file=recording)
-        encoder.push(reference.samples)
-        encoder.flush()
         codes = Codes(codec=reference.codec, frames=list(reference.frames))
         files = {
-            RECORDING: recording.getvalue(),
+            RECORDING: _as_wav(reference),
             CODES: codes.model_dump_json().encode(),
             METADATA: metadata.model_dump_json(indent=2).encode(),
         }
@@ -155,7 +160,7 @@ class VoiceStore:
             _sync(draft)
             draft.rename(folder)
             _sync(self._directory)
-        except (OSError, BadInput) as error:
+        except (OSError, BadInput, StorageFailed) as error:
             if folder.exists() or getattr(error, "errno", None) in (errno.ENOTEMPTY, errno.EEXIST):
                 raise self._taken(name) from error
             raise StorageFailed(f"The voice was not stored: {error}") from error

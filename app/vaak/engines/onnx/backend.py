@@ -1,15 +1,17 @@
-"""Piper and Kokoro, before they are loaded. onnxruntime is imported only once it is needed."""
+"""Piper and Kokoro, before they are loaded. What is slow to import waits until it is needed."""
 
 from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from vaak.cards import load_card
 from vaak.core import Engine, Voice
 from vaak.engines.backend import Backend
-from vaak.hub import Hub
+from vaak.text.languages import languages
 from vaak.text.scripts import INDIAN, LATIN
 
 if TYPE_CHECKING:
@@ -44,6 +46,11 @@ class OnnxBackend(Backend):
         self.download(str(voice.speaker))
         return f"{voice.speaker} is here"
 
+    def _has(self, name: str) -> bool:
+        from vaak.hub import Hub
+
+        return Hub(self.settings).has(self.card.repository, name)
+
     def find_voice(self, name: str) -> Voice | None:
         return self.model.find_voice(name)
 
@@ -54,7 +61,7 @@ class PiperBackend(OnnxBackend):
     def is_downloaded(self, voice: Voice) -> bool:
         from vaak.engines.onnx.piper.model import stem_of
 
-        return Hub(self.settings).has(self.card.repository, f"{stem_of(str(voice.speaker))}.onnx")
+        return self._has(f"{stem_of(str(voice.speaker))}.onnx")
 
     def _make_model(self) -> OnnxModel:
         from vaak.engines.onnx.piper.model import Piper
@@ -66,11 +73,31 @@ class KokoroBackend(OnnxBackend):
     opens_with_clause = True
     is_deterministic = True
 
+    def presets(self) -> list[Voice]:
+        """Our card's Hindi speakers are lent to any language that has a phonology and no voice."""
+        listed = super().presets()
+        spoken = {voice.language for voice in listed}
+        unspoken = [e for e in languages().values() if e.phonology and e.code not in spoken]
+        if not unspoken or self.card.voices != load_card("kokoro").voices:
+            return listed
+        return listed + [
+            replace(
+                voice,
+                id=f"{language.code}_{voice.gender}",
+                name=voice.name.replace("Hindi", language.name),
+                language=language.code,
+                borrowed_from="hi",
+            )
+            for language in unspoken
+            for voice in listed
+            if voice.id in ("hi_female", "hi_male")
+        ]
+
     def is_downloaded(self, voice: Voice) -> bool:
-        hub, name = Hub(self.settings), f"{voice.speaker}.bin"
+        name = f"{voice.speaker}.bin"
         is_local = (self.settings.vaak_voice_dir / name).is_file()
-        has_voice = is_local or hub.has(self.card.repository, f"voices/{name}")
-        return has_voice and hub.has(self.card.repository, "onnx/model.onnx")
+        has_voice = is_local or self._has(f"voices/{name}")
+        return has_voice and self._has("onnx/model.onnx")
 
     def scripts(self, voice: Voice) -> frozenset[str]:
         is_hindi_speaker = str(voice.speaker).startswith("h")

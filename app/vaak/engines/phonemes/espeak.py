@@ -8,12 +8,14 @@ from typing import NamedTuple
 import regex
 from piper import PhonemeType, PiperConfig, PiperVoice
 
+from vaak.text.languages import sentence_marks
+
 # Within a sentence or beside another letter, A is a letter. espeak would read the article.
 _LETTER_A = regex.compile(r"(?<=[\w,] )A\b(?!')|\bA(?=,| [A-Z]\b)")
 _ELLIPSIS = regex.compile(r"(?:…|\.{2,})(?P<goes_on>(?= ?\w))?")
 # Piper reads [[ ]] as raw phonemes, and users' text must stay text. espeak ends no
 # sentence at a danda.
-_PLAIN = str.maketrans("[]\0\x01।॥", "()  ..")
+_PLAIN = str.maketrans("[]\0\x01", "()  ") | dict.fromkeys(map(ord, sentence_marks()), ord("."))
 
 # espeak's buffers have fixed sizes. It drops the end of a word or clause that does not fit, and a
 # long row of initials overruns one. Each pattern finds the place at which to break such a thing.

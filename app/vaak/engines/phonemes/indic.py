@@ -1,19 +1,15 @@
 """Indian scripts as phonemes that Kokoro's Hindi voices can say.
 
 The scripts are nearly phonemic, so a word is put into Devanagari, loses the vowels that its
-language leaves unsaid, and is read letter by letter. assets/phonemes.toml has the sounds.
+language leaves unsaid, and is read letter by letter. Its language's file has the sounds.
 """
 
 from __future__ import annotations
 
-import tomllib
-from typing import Literal
-
 import regex
-from pydantic import BaseModel, ConfigDict
 
-from vaak.files import asset, read_text
 from vaak.text.aksharas import Akshara, aksharas, drop_final_vowel, drop_medial_vowels
+from vaak.text.languages import Phonology
 from vaak.text.scripts import to_devanagari
 
 _NASAL_BEFORE = {
@@ -25,37 +21,6 @@ _NASAL_BEFORE = {
 _NASALISED = "\u0303"
 _VOWEL = "[aeiouəʌɪʊɛɔ]"
 _SYLLABLE = regex.compile(rf"(?P<vowel>{_VOWEL}+)(?P<long>\u0303?ː)?(?P<rest>[^{_VOWEL[1:-1]}]*)")
-
-
-class Phonology(BaseModel):
-    """assets/phonemes.toml explains each key."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    drops: Literal["none", "final", "medial"]
-    drops_after_clusters: bool
-    stress: Literal["first", "heaviest"]
-    anusvara: str
-    letters: dict[str, str]
-    respell: list[tuple[str, str]] = []
-    changes: list[tuple[str, str]] = []
-
-
-def _read_phonologies() -> dict[str, Phonology]:
-    tables = tomllib.loads(read_text(asset("phonemes.toml")))
-
-    def filled(table: dict[str, object]) -> Phonology:
-        if "like" not in table:
-            return Phonology.model_validate(table)
-        own = dict(table)
-        base = filled(tables[str(own.pop("like"))])
-        merged = Phonology.model_validate(base.model_dump() | own)
-        return merged.model_copy(update={"letters": base.letters | merged.letters})
-
-    return {code: filled(table) for code, table in tables.items()}
-
-
-PHONOLOGIES = _read_phonologies()
 
 
 def word_phonemes(word: str, phonology: Phonology) -> str:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import regex
 
 from vaak.engines.phonemes import espeak
-from vaak.engines.phonemes.indic import PHONOLOGIES, word_phonemes
-from vaak.text.languages import language_of_script, languages
+from vaak.engines.phonemes.indic import word_phonemes
+from vaak.text.languages import Language, language_of_script, languages, sentence_marks
 
 # A voice's name begins with a letter for its language, and one for its gender.
 ESPEAK_VOICES = {"a": "en-us", "b": "en", "h": "hi", "e": "es", "f": "fr", "i": "it", "p": "pt-br"}
@@ -35,10 +35,11 @@ _RESPELLINGS = {
     # espeak writes the flap of लड़की with a full stop, at which Kokoro would pause.
     "hi": {"r.h": "ɽʰ", "r.": "ɽ"},
 }
-_SENTENCE = regex.compile(r"[^.!?।॥]+[.!?।॥]*")
+_SENTENCE = regex.compile(rf"[^.!?{sentence_marks()}]+[.!?{sentence_marks()}]*")
 _TOKEN = regex.compile(
     r"(?P<indian>[\u0900-\u0963\u0970-\u0d7f][\u0900-\u0963\u0970-\u0d7f\u200c\u200d]*)"
-    r"|(?P<other>[\p{Latin}\d][\p{Latin}\d']*)|(?P<stop>[.।॥]+)|(?P<mark>[,;:!?])|(?P<gap>[\s-]+)"
+    r"|(?P<other>[\p{Latin}\d][\p{Latin}\d']*)|(?P<mark>[,;:!?])|(?P<gap>[\s-]+)"
+    rf"|(?P<stop>[.{sentence_marks()}]+)"
 )
 _NOT_DEVANAGARI = regex.compile(r"[\u0980-\u0d7f]")
 
@@ -61,8 +62,9 @@ def _borrowed(sentence: str, language: str) -> str:
     """For a Hindi voice that speaks another Indian language."""
 
     def say(token: regex.Match[str]) -> str:
-        if token["indian"] and (its_language := _language_of(token[0], language)) != "hi":
-            return word_phonemes(token[0], PHONOLOGIES[its_language])
+        own = _language_of(token[0], language) if token["indian"] else None
+        if own and own.phonology and own.code != "hi":
+            return word_phonemes(token[0], own.phonology)
         if token["indian"] or token["other"]:
             return " ".join(_from_espeak(token[0], "hi"))
         return "." if token["stop"] else token["mark"] or " "
@@ -70,9 +72,9 @@ def _borrowed(sentence: str, language: str) -> str:
     return "".join(map(say, _TOKEN.finditer(sentence))).strip()
 
 
-def _language_of(word: str, language: str) -> str:
+def _language_of(word: str, language: str) -> Language:
     """The voice's own, unless the word is in another's script."""
     written, own = language_of_script(word), languages().get(language)
     if written is None:  # Odia, which sounds its vowels as Sanskrit does.
-        return "sa"
-    return language if own and own.script == written.script else written.code
+        return languages()["sa"]
+    return own if own and own.script == written.script else written

@@ -15,7 +15,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vaak.core import SAMPLE_RATE, Frame, Samples, silence
+from vaak.audio.pcm import silence
+from vaak.core import SAMPLE_RATE, Frame, Samples
 from vaak.engines.snac import graphs
 from vaak.engines.snac.layers import LayerGroup, streaming_layers
 

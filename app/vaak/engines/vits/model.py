@@ -17,10 +17,11 @@ from vaak.core import SAMPLE_RATE, Samples, Utterance, Voice
 from vaak.engines.onnx.session import MOST_PHONEMES, Runner, in_runs
 from vaak.errors import BadInput, GenerationFailed, ModelUnavailable
 from vaak.hub import Hub
+from vaak.text.languages import sentence_marks
 
 LOADED_CHECKPOINTS = 6
 _FILES = ("*.json", "model.safetensors")
-_SENTENCE_GAP = regex.compile(r"(?<=[.!?।॥]) ")
+_SENTENCE_GAP = regex.compile(rf"(?<=[.!?{sentence_marks()}]) ")
 # transformers draws its noise from torch's one generator, so only one take is made at a time.
 _GENERATOR_LOCK = threading.Lock()
 

@@ -17,7 +17,6 @@ from vaak.core import Stage
 from vaak.text.mapped import MappedText, Span
 from vaak.text.markup import html_tags, ssml, tokens
 from vaak.text.markup.events import Boundary, Event, Heading, SayAs, StyleChange, VoiceChange
-from vaak.text.markup.latex import plain_formula
 from vaak.text.urls import worth_saying
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -170,6 +169,8 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
             case "url":
                 return [worth_saying(token[0])]
             case "math":
+                from vaak.text.markup.latex import plain_formula  # Slow to import.
+
                 return [plain_formula(token["formula"])]
             case "mask":
                 return ["XXXX"]

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 import regex
 
 from vaak.errors import BadInput
+from vaak.text.languages import sentence_marks
 from vaak.text.mapped import MappedText, Span
 from vaak.text.markup.tokens import VOICE_TAG
 from vaak.text.spelling import has_letter
@@ -83,6 +84,6 @@ class Styles:
         yield Span(start, end)
 
 
-_STOP = regex.compile(r"[.!?।॥]*+")
+_STOP = regex.compile(rf"[.!?{sentence_marks()}]*+")
 _LINE_END = regex.compile(r"[^\w\n<]*+(?:\n|\Z)")
 _FIRST_WORD = regex.compile(r"(?<!\S)(?![#>*+•|-]++\s|\d{1,3}[.)]\s)\S")

@@ -2,10 +2,13 @@
 
 import regex
 
+from vaak.text.languages import sentence_marks
 from vaak.text.urls import HOST
 
 # No construct that lacks a space is longer than this. The longest are signed links.
-LONGEST_UNSPACED = 8500
+_LONGEST_LINK = 8000
+LONGEST_UNSPACED = _LONGEST_LINK + 500
+_MARKS = sentence_marks()
 
 _TAG = r"""(?P<tag><(?P<closing>/)?(?P<name>[A-Za-z][\w:-]{0,30}+)
            (?P<attributes>\s(?=[^<>=]{0,60}+=)[^<>]{0,2000}+)?\s?/?>)"""
@@ -32,9 +35,9 @@ _LINE = r"""\n(?P<indent>[ \t]{0,40}+)(?:>[ \t]?){0,10}+
     (?: (?P<heading>\#{1,6}[ \t]) | (?P<row>\|)
       | (?P<bullet>[-*+•◦▪‣●][ \t](?:\[[ xX]\][ \t])?)
       | (?P<number>\d{1,3})(?P<dot>[.)][ \t]) )?"""
-_URL = rf"""<https?://[^\s<>]{{1,8000}}+>
+_URL = rf"""<https?://[^\s<>]{{1,{_LONGEST_LINK}}}+>
     | (?<![\w/@.-])(?:https?://|www\.|(?={HOST}[/?]))
-      (?:[^\s<>()\[\]।"]|\([^\s()]{{0,100}}+\)){{1,8000}}(?<![.,;:!?*_'])"""
+      (?:[^\s<>()\[\]{_MARKS}"]|\([^\s()]{{0,100}}+\)){{1,{_LONGEST_LINK}}}(?<![.,;:!?*_'])"""
 _UNSPOKEN = r"""<!--(?:(?!<!--|-->).){0,5000}+-->
     | <(?i:script|style)\b(?:(?!</?(?i:script|style)).){0,5000}+</(?i:script|style)>
     | <!(?i:doctype)[^<>]{0,200}+> | <\?xml[^<>]{0,200}+>
@@ -48,13 +51,13 @@ _MATH = rf"""\$(?!\ )(?=[^$]{{0,400}}?[A-Za-z\\^=])(?P<formula>{_FORMULA})(?<![\
 
 _NOTE_NUMBERS = r"[1-9]\d{0,2}(?:[,–-]\ ?\d{1,3}){0,9}"
 # "Press [1] for sales" has no citation, so one after a space must come before punctuation.
-_CITATION = rf"""(?<=[^\s(\[])\[{_NOTE_NUMBERS}\](?!\() | \[{_NOTE_NUMBERS}\](?=[.,;।\[])
+_CITATION = rf"""(?<=[^\s(\[])\[{_NOTE_NUMBERS}\](?!\() | \[{_NOTE_NUMBERS}\](?=[.,;{_MARKS}\[])
     | \[(?:citation\ needed|note\ \d\d?|edit)\] | 【\d[^\s】]{{0,60}}+】
     | <sup>\[\d{{1,3}}\]</sup> | \[\^\w{{1,20}}+\]:?"""
-_MASK = r"(?<![\p{L}\p{M}*])\*{4,8000}+(?!\p{L}) | •{2,8000}+"
+_MASK = rf"(?<![\p{{L}}\p{{M}}*])\*{{4,{_LONGEST_LINK}}}+(?!\p{{L}}) | •{{2,{_LONGEST_LINK}}}+"
 # The keys of a telephone, and the sign of a number.
-_KEPT_SIGN = r"""(?<![\w*])\*\d{1,6}(?:\*\d{1,12}){0,6}\#
-    | (?<=[\ ("'“‘])[*\#](?=[\s.,;:!?।)"'”’]) | (?<![&\#])\#(?=\d) | (?<=\bC)\#"""
+_KEPT_SIGN = rf"""(?<![\w*])\*\d{{1,6}}(?:\*\d{{1,12}}){{0,6}}\#
+    | (?<=[\ ("'“‘])[*\#](?=[\s.,;:!?{_MARKS})"'”’]) | (?<![&\#])\#(?=\d) | (?<=\bC)\#"""
 _DROPPED = r"""\]\((?:[^()\s]|\([^()\s]{0,100}+\)){0,2000}+(?:\ "[^"\n]{0,200}+")?\)
     | \]\[\w{0,30}+\] | !?\[ | [\]`*] | ~~
     | (?<![\p{L}\p{M}\d])_{1,200}+ | _{1,200}+(?![\p{L}\p{M}\d])

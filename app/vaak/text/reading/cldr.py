@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import tomllib
 from functools import cache
+from typing import Any
 
 import regex
-from babel import Locale
 
 from vaak.files import asset, read_text
 from vaak.text.languages import Language, languages
@@ -24,7 +24,7 @@ def symbols(kind: str) -> dict[str, str]:
 
 @cache
 def months(code: str) -> tuple[str, ...]:
-    names = Locale.parse(languages()[code].locale).months["format"]["wide"]
+    names = _locale(languages()[code]).months["format"]["wide"]
     return tuple(_tidy(names[number]) for number in range(1, 13))
 
 
@@ -35,7 +35,7 @@ def unit_name(unit: str, code: str) -> str:
     if unit in language.unit_names:
         return language.unit_names[unit]
     # Babel's own functions format a number with the name, and ours is already in words.
-    forms = Locale.parse(language.locale)._data["unit_patterns"].get(unit, {}).get("long", {})
+    forms = _locale(language)._data["unit_patterns"].get(unit, {}).get("long", {})
     one, many = (_tidy(forms.get(count, forms.get("other", ""))) for count in ("one", "other"))
     return _usable(one, many, language) or unit_name(unit, language.like or "en")
 
@@ -44,11 +44,17 @@ def unit_name(unit: str, code: str) -> str:
 def currency_name(currency: str, code: str) -> str:
     """In full, as "Japanese yen"."""
     language = languages()[code]
-    locale = Locale.parse(language.locale)
+    locale = _locale(language)
     forms = locale._data["currency_names_plural"].get(currency, {})
     usual = locale.currencies.get(currency, "")
     one, many = (_tidy(forms.get(count, usual)).replace(".", " ") for count in ("one", "other"))
     return _usable(one, many, language) or currency_name(currency, language.like or "en")
+
+
+def _locale(language: Language) -> Any:
+    from babel import Locale  # Slow to import, and most sentences need none of it.
+
+    return Locale.parse(language.locale)
 
 
 def _tidy(name: str) -> str:

@@ -4,9 +4,6 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-import indic_numtowords
-import num_to_words
-
 from vaak.text.languages import Language
 from vaak.text.reading.joining import attach, with_end_changed
 from vaak.text.spelling import canonical
@@ -33,6 +30,9 @@ def scale_word(power: int, language: Language) -> str:
 
 @lru_cache(maxsize=4096)
 def _library_words(number: int, code: str) -> tuple[str, ...]:
+    import indic_numtowords  # Slow to import, and most sentences have no number.
+    import num_to_words
+
     if code == "kn":  # indic-numtowords reads 83 as 82, and 110 as a fragment.
         words = num_to_words.num_to_word(number, "kn", separator=" ")
     else:

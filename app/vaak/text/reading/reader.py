@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import regex
 
+from vaak.text.languages import sentence_marks
 from vaak.text.mapped import MappedText
 from vaak.text.reading import (
     addresses,
@@ -87,7 +88,7 @@ _AT_A_SIGN = (
 _WORTH_TRYING = rf"""(?P<digit>\d|(?<![\w.])\.\d)
   | (?P<letter>{WORD_START}(?:[A-Z]|[a-z][A-Za-z_+-]{{0,63}}+(?:[\d@]|\.[ ]?\w)
       | (?=\p{{L}})«currencies») | \p{{Greek}})
-  | (?P<sign>[^\p{{L}}\p{{M}} ,.!?।'"])"""
+  | (?P<sign>[^\p{{L}}\p{{M}} ,.!?{sentence_marks()}'"])"""
 _RULES = {"digit": _AT_A_DIGIT, "letter": _AT_A_LETTER, "sign": _AT_A_SIGN}
 _ENDING = rf"(?:[ -]?(?P<ending>«endings»)|-?(?P<ending>\p{{M}}[\p{{L}}\p{{M}}]*+)){WORD_END}"
 _DASH = regex.compile(r" ?[-–—] ?")

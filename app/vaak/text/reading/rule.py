@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import regex
 
-from vaak.text.languages import Cue
+from vaak.text.languages import Cue, sentence_marks
 from vaak.text.reading.wording import Wording
 
 Match = regex.Match[str]
-_STOP = regex.compile(r"[.,;!?।] ", regex.REVERSE)
+_STOP = regex.compile(rf"[.,;!?{sentence_marks()}] ", regex.REVERSE)
 _GAP = regex.compile(r"[ .:#=-]{0,4}")
 
 

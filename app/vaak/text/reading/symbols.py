@@ -63,12 +63,11 @@ def separator(found: Match, wording: Wording) -> str:
     return wording.symbol("/") if touches_digit else " "
 
 
-@rule(r"""[&=×÷±≠≈√∞^%@\#*№\p{Sc}] | ~(?=[ ]?\p{Sc}?\d)
+@rule(r"""[&=×÷±≠≈√∞^%@\#*№] | (?!\$[({])\p{Sc}  # $( and ${ are a shell's, and not money.
+    | ~(?=[ ]?\p{Sc}?\d)
     | (?<=[\w ])\+(?=[\w ]) | (?<=\d)\+ | \+(?=\p{Sc}?\d)""")
 def sign(found: Match, wording: Wording) -> str | None:
     patterns, written = wording.patterns, found[0]
-    if found.string.startswith(("$(", "${"), found.start()):
-        return None  # A shell's or a template's, and not money.
     if written in wording.currencies:
         return currency_name(written, wording).rpartition("|")[2]
     if written == "%":

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from vaak.core import Stage
-from vaak.text.languages import languages
+from vaak.text.languages import languages, sentence_marks
 from vaak.text.mapped import EMPTY, MappedText
 from vaak.text.segment import Delivery, Passage, Segment
 from vaak.text.spelling import canonical, has_letter
@@ -13,7 +12,7 @@ from vaak.text.splitting.cuts import best_cut
 
 # Models babble on a word or two alone, so anything shorter joins a neighbour.
 TINY = 10
-_PUNCTUATION = tuple(".!?…।॥,;:\"')>")
+_PUNCTUATION = tuple(".!?…,;:\"')>" + sentence_marks())
 
 
 @dataclass(frozen=True)
@@ -36,15 +35,7 @@ SPEECH = Pacing()
 NARRATION = Pacing(sentence_pause=0.2, paragraph_pause=0.8, first_limit=None, by_sentence=True)
 
 
-@dataclass(frozen=True)
-class Reading:
-    """A passage, with the words that say it."""
-
-    passage: Passage
-    spoken: MappedText
-
-
-class Packer(Stage[Reading, list[Segment]]):
+class Packer:
     """When `live`, the text is still being written, and a sentence leaves once it is whole."""
 
     def __init__(self, limit: int, pacing: Pacing, live: bool) -> None:
@@ -58,19 +49,19 @@ class Packer(Stage[Reading, list[Segment]]):
         self._full: Segment | None = None  # Kept back in case a tiny last one must join it.
         self._ready: list[Segment] = []
 
-    def push(self, reading: Reading) -> list[Segment]:
-        if reading.passage.opens_paragraph:
+    def push(self, passage: Passage, spoken: MappedText) -> list[Segment]:
+        if passage.opens_paragraph:
             self._next_pause = self._pacing.paragraph_pause
-        delivery, rest = reading.passage.delivery, reading.spoken
-        if reading.passage.heading and not rest.text.endswith(_PUNCTUATION):
+        delivery, rest = passage.delivery, spoken
+        if passage.heading and not rest.text.endswith(_PUNCTUATION):
             rest += _full_stop(delivery)  # Models of Svara's family repeat a bare title.
-        written = canonical(reading.passage.text.text).strip()
+        written = canonical(passage.text.text).strip()
         while has_letter(rest.text):
             if self._filling and not self._has_place_for(rest, delivery):
                 self._close()
             part, rest = self._cut(rest, delivery)
             if has_letter(part.text):
-                self._add(part, written, reading.passage, is_cut=bool(rest))
+                self._add(part, written, passage, is_cut=bool(rest))
                 written = ""
         return self._take_ready()
 

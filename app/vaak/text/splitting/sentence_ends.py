@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
+import calendar
 from functools import cache
 
 import regex
 
-from vaak.text.languages import languages
-from vaak.text.reading import cldr
+from vaak.text.languages import languages, sentence_marks
 from vaak.text.reading.wording import wording
 from vaak.text.spelling import canonical
 
 SHORTEST_CLAUSE = 10
 
-_STOP = r"""(?P<stop>[.!?…।॥|]{1,12})(?P<closers>["'”’»)\]]{0,4})"""
+_STOP = rf"""(?P<stop>[.!?…|{sentence_marks()}]{{1,12}})(?P<closers>["'”’»)\]]{{0,4}})"""
 CANDIDATE = regex.compile(rf"(?P<clause>[,;:])|{_STOP}")
 _FINAL_STOP = regex.compile(rf"{_STOP}\s*+\Z")
 _LAST_WORD = regex.compile(r"[\w.]{0,24}\Z", regex.REVERSE)
@@ -40,7 +40,7 @@ _OPENERS = frozenset(
         "Our",
     ]
 )
-_DANDAS = frozenset("।॥|")
+_DANDAS = frozenset(sentence_marks() + "|")  # A pipe is typed for a danda.
 _ABBREVIATED_OR_A_WORD = frozenset({"no.", "nos.", "sat.", "sun.", "mar.", "may."})
 
 
@@ -59,7 +59,7 @@ def _abbreviations(code: str) -> tuple[frozenset[str], frozenset[str]]:
         never.update(f"{initial}." for initial in initials)
         never.update(unit for unit in language.units if unit.endswith("."))
         maybe.update(language.closing_abbreviations)
-    maybe.update(f"{month[:length]}." for month in cldr.months("en") for length in (3, 4))
+    maybe.update(f"{month[:length]}." for month in calendar.month_name[1:] for length in (3, 4))
     maybe -= {"June.", "July."}
     # Case counts, or "a fig." would end no sentence for the sake of "Fig. 2".
     return frozenset({*never, *map(str.upper, never)}), frozenset({*maybe, *map(str.upper, maybe)})

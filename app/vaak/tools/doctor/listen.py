@@ -119,7 +119,7 @@ async def audition(synthesizer: Synthesizer, voice: Voice, label: str) -> Auditi
 
 
 async def _take(synthesizer: Synthesizer, voice: Voice, text: str) -> Clip:
-    plan = await synthesizer.plan(text, Options(voice=voice.id, model=voice.model))
+    plan = await synthesizer.plan(text, Options(voice=voice.id, model=voice.model), downloads=True)
     # The voice may be a preset in another layout, which no name would find.
     segments = [replace(s, delivery=replace(s.delivery, voice=voice)) for s in plan.segments]
     started = time.perf_counter()

@@ -1,7 +1,7 @@
 """The residual blocks of Kokoro's generator, which are five sixths of its time.
 
 Each is six times over: a norm, Snake, and a convolution. onnxruntime makes some fifteen passes over
-the whole signal for each, at the speed of memory. kokoro_layer.cpp does a layer a slice at a time,
+the whole signal for each, at the speed of memory. layer.cpp does a layer a slice at a time,
 while that is in the cache, and this shares the slices among threads.
 """
 

@@ -1,4 +1,4 @@
-"""Cuts the residual blocks out of Kokoro's graph, for kokoro_blocks.py to run.
+"""Cuts the residual blocks out of Kokoro's graph, for blocks.py to run.
 
 What is left is three graphs: all that comes before the generator's first blocks, the upsampling
 between its two stages, and the end. They are written to a folder, with the blocks' weights.

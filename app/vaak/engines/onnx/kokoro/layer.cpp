@@ -1,5 +1,5 @@
 // One layer of a residual block of Kokoro's generator, for one slice of time: the norm's gain and
-// shift, Snake, and a convolution as block DFTs. kokoro_blocks.py builds and calls this.
+// shift, Snake, and a convolution as block DFTs. blocks.py builds and calls this.
 //
 // Signals are (time, channel). The slice is small enough to stay in the cache throughout.
 
@@ -73,7 +73,7 @@ Floats snake(Floats t) {
 
 }  // namespace
 
-// As in kokoro_blocks.py. `mixing` is (product, panel, channel in, column of the panel).
+// As in blocks.py. `mixing` is (product, panel, channel in, column of the panel).
 struct Layer {
   float *forward, *mixing, *back, *bias;
   int32_t channels, taps, dilation, tile, products;

@@ -1,0 +1,59 @@
+"""All that can be done with a text before a model is loaded. It imports nothing for audio."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from vaak.models.backends import BACKENDS, Backends
+from vaak.models.registry import Registry
+from vaak.models.router import Router
+from vaak.options import Options
+from vaak.settings import Settings
+from vaak.synthesis.planner import Planner
+from vaak.synthesis.report import SpeechReport, SpeechWarning
+from vaak.synthesis.source import WholeText
+from vaak.text.lexicon import read_dictionary
+from vaak.text.markup.styles import Styles
+from vaak.text.segment import Delivery, Segment
+from vaak.text.splitting.packing import SPEECH, Pacing
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A whole text's segments, and the delivery that it starts with."""
+
+    delivery: Delivery
+    segments: list[Segment]
+    warnings: list[SpeechWarning]
+
+
+class Planning:
+    """If it `is_shared`, requests share the event loop, and do not wait long for a voice."""
+
+    def __init__(
+        self, settings: Settings, backends: Backends = BACKENDS, *, is_shared: bool = False
+    ) -> None:
+        self.settings = settings
+        self.registry = Registry.from_settings(settings, backends)
+        self.router = Router(self.registry, settings, is_shared)
+        self._dictionary = read_dictionary(settings.vaak_pronunciations)
+
+    async def check(self, options: Options) -> None:
+        """Refuses a wrong voice, language, style or recording, before there is any text."""
+        Styles(self.router.styles).choose(options.style, options.instructions)
+        voice, _ = await self.router.route(options, "")
+        self.router.model_of(voice).segment_limit(voice, options.sampling)
+
+    async def plan(
+        self, text: str, options: Options, pacing: Pacing = SPEECH, *, downloads: bool = False
+    ) -> Plan:
+        """The segments that would be spoken. The text may be of any length.
+
+        With `downloads` its voices are fetched, and so the synthesizer must have been entered.
+        """
+        source, report = WholeText(text), SpeechReport()
+        planner = Planner(
+            source, options, pacing, self.router, self._dictionary, report, downloads=downloads
+        )
+        delivery = await planner.start()
+        return Plan(delivery, [segment async for segment in planner.segments()], report.warnings)
