@@ -100,7 +100,8 @@ class Progress:
     A `fault` is set as soon as it is known, which may be well before the samples run out. An
     engine that knows them adds the start and end of each word of the text, in seconds, before it
     gives that word's samples. `cushion` is the seconds of audio that a listener needs in hand, as
-    the engine is loaded now, to last until the next samples.
+    the engine is loaded now, to last until the next samples. Samples are `approximate` if they
+    were made in a hurry, and would differ a little had nobody been waiting.
     """
 
     fault: Fault | None = None
@@ -110,6 +111,7 @@ class Progress:
     unknown_characters: int = 0
     decode_seconds: float = 0.0
     cushion: float = 0.0
+    approximate: bool = False
     word_times: list[tuple[float, float]] = field(default_factory=list)
 
 
@@ -129,6 +131,7 @@ class Utterance:
     style: str | None = None
     seed: int | None = None
     sampling: Sampling = Sampling()
+    pitch: float = 0.0
     urgent: bool = field(default=True, compare=False)
     wants_word_times: bool = field(default=False, compare=False)
     due: Callable[[], float] = field(default=time.monotonic, compare=False)

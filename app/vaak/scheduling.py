@@ -88,6 +88,11 @@ def lane_due(due: float, is_newcomer: bool, unread_seconds: float) -> float:
     return due + unread_seconds
 
 
+def is_pressing(due: float, audio_seconds: float) -> bool:
+    """Whether a listener could run dry while this much audio is made whole, at real time."""
+    return due - time.monotonic() < audio_seconds
+
+
 # A token model, whose order is fixed when it is asked
 
 _LOOK_AHEAD_SECONDS = 1.0

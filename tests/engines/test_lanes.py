@@ -19,6 +19,8 @@ from vaak.scheduling import lane_due
 class ScriptedModel(Counted):
     """Each piece takes a moment. The male voice's download lasts until `hub_answers` is set."""
 
+    usable_share = 0.6
+
     def __init__(self):
         super().__init__()
         self.downloads, self.hub_answers, self.may_go_on = 0, threading.Event(), threading.Event()

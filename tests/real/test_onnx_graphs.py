@@ -2,7 +2,6 @@
 
 import logging
 
-import numpy as np
 import onnx
 import pytest
 from onnx import helper
@@ -11,12 +10,10 @@ from piper import PiperVoice
 
 from vaak import Speaker
 from vaak.cards import load_card
-from vaak.engines.onnx.kokoro.model import Kokoro
-from vaak.engines.onnx.kokoro.network import RewrittenNetwork, open_network
 from vaak.engines.onnx.piper.model import Piper
-from vaak.engines.onnx.session import Runner, in_runs
+from vaak.engines.onnx.session import in_runs
 from vaak.settings import Settings
-from vaak.tools.bench import kokoro, piper
+from vaak.tools.bench import piper
 
 pytestmark = pytest.mark.xdist_group("onnx")
 
@@ -63,23 +60,14 @@ def test_a_piper_graph_that_cannot_be_cut_runs_whole_and_the_log_says_so(tmp_pat
     assert "a whole sentence at a time" in caplog.text
 
 
-def test_kokoro_keeps_80_db_and_without_a_compiler_runs_as_it_is(
-    kokoro_voices, monkeypatch, caplog, tmp_path
+def test_without_a_compiler_piper_still_gives_the_stock_samples_in_windows(
+    tmp_path, monkeypatch, caplog
 ):
-    settings = Settings.load(vaak_voice_dir=kokoro_voices)
-    monkeypatch.setattr(kokoro, "SENTENCE", "Good morning to you.")
-    assert 80 < kokoro.race(settings, threads=2, rounds=1)["snr_db"] < 200
     monkeypatch.setenv("CXX", "no-such-compiler")
-    model, _ = Kokoro(load_card("kokoro"), settings).fetch_model()
-    network = open_network(model, tmp_path, 2)
-    inputs = {
-        "input_ids": np.array([[0, 50, 83, 0]]),
-        "style": np.zeros((1, 256), "f4"),
-        "speed": np.ones(1, "f4"),
-    }
-    samples, durations = network(inputs, Runner())
-    assert not isinstance(network, RewrittenNetwork)
-    assert (samples.size, "C++ compiler" in caplog.text) == (600 * durations.sum(), True)
+    monkeypatch.setenv("VAAK_CACHE_DIR", str(tmp_path))
+    model, config = piper_files("en_US-ljspeech-medium")
+    assert piper.largest_difference(model, PiperVoice.load(model, config), piper.SENTENCE) < 1e-4
+    assert "a third slower" in caplog.text
 
 
 def test_a_run_is_bounded_in_phonemes_and_loses_none():

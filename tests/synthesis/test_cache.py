@@ -5,6 +5,7 @@ import pytest
 from tests.support import eventually
 from tests.support.fakes import ToneEngine, hanging, timed_words
 from tests.support.signals import quiet, tone
+from tests.support.sockets import REALTIME, STREAM, response, send, until
 
 
 @pytest.mark.parametrize(
@@ -57,3 +58,21 @@ def test_keys_share_nothing_a_fault_is_not_kept_and_the_size_is_bounded(serve):
     for number in range(5):
         server.speak(f"Number {number}.", cache=True)
     assert 2**19 < server.metric("vaak_cache_bytes") <= 2**20
+
+
+@pytest.mark.parametrize("model", ["piper", "kokoro", "svara"])
+def test_a_prompt_that_was_warmed_over_http_is_a_hit_on_both_sockets(serve, model):
+    text = "Thank you for calling, and welcome. For sales, press one. To leave, hang up. Bye."
+    server = serve(engine := ToneEngine(), vaak_model=model)
+    server.speak(text, cache=True, stream=False)
+    warmed = len(engine.asked)
+    with server.socket(STREAM) as socket:
+        send(socket, "session.config", cache=True)
+        for start in range(0, len(text), 7):
+            send(socket, "input.text", text=text[start : start + 7])
+        send(socket, "input.done")
+        until(socket, "session.done")
+    with server.socket(REALTIME) as socket:
+        send(socket, "response.create", response=response(text, audio={"output": {"cache": True}}))
+        assert until(socket, "response.done")[-1]["response"]["status"] == "completed"
+    assert len(engine.asked) == warmed

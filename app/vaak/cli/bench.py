@@ -27,9 +27,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     decoder.add_argument("--rounds", type=_count, default=15, help="default: 15")
     piper = targets.add_parser("piper", help="over HTTP, beside piper-tts")
     piper.add_argument("--rounds", type=_count, default=15, help="default: 15")
-    kokoro = targets.add_parser("kokoro", help="beside stock onnxruntime")
+    kokoro = targets.add_parser("kokoro", help="over HTTP, beside stock onnxruntime")
     kokoro.add_argument("--rounds", type=_count, default=5, help="default: 5")
-    kokoro.add_argument("--threads", type=_count, default=1, metavar="N", help="default: 1")
+    kokoro.add_argument(
+        "--threads", type=_count, default=1, metavar="N", help="for the exact way; default: 1"
+    )
     serve = targets.add_parser("serve", help="any OpenAI-compatible server")
     serve.add_argument("--url", required=True, help="such as http://localhost:8080")
     serve.add_argument("--api-key", metavar="KEY")

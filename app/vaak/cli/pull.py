@@ -42,6 +42,7 @@ def run(arguments: Namespace) -> int:
         for name in model.backend.downloads([each for each in voices if each.model == model.name]):
             try:
                 model.backend.download(name)
+                model.backend.make_ready(name)
                 print(f"{name} is ready")
             except ModelUnavailable as error:  # One voice must not cost the rest.
                 print(f"vaak: {error}", file=sys.stderr)

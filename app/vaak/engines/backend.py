@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from vaak.cards import Card
 from vaak.core import Engine, Reference, Sampling, Voice
@@ -23,8 +23,6 @@ class Backend(ABC):
     # Which of a card's `command`, and a voice's `adapter` and `repository`, it obeys.
     own_keys: tuple[str, ...] = ()
     reads_latin_hindi = True
-    # For a model that makes a whole sentence before any of it can be heard.
-    opens_with_clause = False
     # Whether every take of a text is the same.
     is_deterministic = False
     # Added to the message for a voice that is not found.
@@ -57,6 +55,9 @@ class Backend(ABC):
     @abstractmethod
     def download(self, name: str) -> None: ...
 
+    def make_ready(self, name: str) -> None:  # noqa: B027 - few need it.
+        """After a download: whatever else is made once, and kept in the cache."""
+
     @abstractmethod
     def check_access(self, voice: Voice) -> str:
         """Proves that the model's files can be had, fetching no large one. Says what it found."""
@@ -71,6 +72,13 @@ class Backend(ABC):
     def outage(self) -> str | None:
         """Why that server cannot be used for now. Unlike an engine's failure, it passes."""
         return None
+
+    def opens_with_clause(self, voice: Voice, pitch: float) -> bool:
+        """For a voice that makes a whole sentence before any of it can be heard."""
+        return False
+
+    def rehearse(self, may_go_on: Callable[[], bool]) -> None:  # noqa: B027 - few need it.
+        """Long work that makes the voices in use start sooner. It blocks, and can be resumed."""
 
     def presets(self) -> list[Voice]:
         return self.card.presets()

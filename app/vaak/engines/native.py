@@ -12,6 +12,9 @@ from vaak.engines.acceleration import cached
 from vaak.errors import ModelUnavailable
 from vaak.settings import BuildEnvironment
 
+# Rows and columns are scaled to this length for a 16-bit product. It is under 2^15, so that one
+# value fits, with room for what rounding adds.
+INT16_NORM = 32_000
 # By Linux's names for what the CPU needs, the fastest first. The last has vectors of four floats.
 _INSTRUCTION_SETS = {
     "avx512-vnni": ("fma", "avx512bw", "avx512_vnni"),

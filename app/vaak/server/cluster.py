@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import AsyncExitStack
 from typing import Any
 
 from fastapi import FastAPI
@@ -10,6 +11,7 @@ from ray import serve
 from vaak import logs
 from vaak.errors import GenerationFailed
 from vaak.server.app import create_app
+from vaak.server.idle import rehearsing_when_idle
 from vaak.server.service import Service
 from vaak.settings import Settings
 from vaak.synthesis.synthesizer import Synthesizer
@@ -21,15 +23,18 @@ class Replica:
     async def __serve_build_asgi_app__(self) -> FastAPI:
         settings = Settings.load()
         logs.configure(settings)
-        self._synthesizer = await Synthesizer(settings, is_shared=True).__aenter__()
-        return create_app(Service(self._synthesizer))
+        self._open = AsyncExitStack()
+        self._synthesizer = Synthesizer(settings, is_shared=True)
+        service = Service(await self._open.enter_async_context(self._synthesizer))
+        await self._open.enter_async_context(rehearsing_when_idle(service))
+        return create_app(service)
 
     async def check_health(self) -> None:
         if failure := self._synthesizer.registry.failure():
             raise GenerationFailed(failure)
 
     async def __del__(self) -> None:
-        await self._synthesizer.__aexit__()
+        await self._open.aclose()
 
 
 def build(arguments: dict[str, Any]) -> Any:

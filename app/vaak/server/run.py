@@ -23,6 +23,7 @@ from vaak.server.app import create_app
 from vaak.server.errors import engine_down, shutting_down
 from vaak.server.http.connections import budgeted_websocket, impatient_http
 from vaak.server.http.middleware import BrokenStream
+from vaak.server.idle import rehearsing_when_idle
 from vaak.server.keys import KeyRing
 from vaak.server.service import Service
 from vaak.server.sockets import MAX_MESSAGE_BYTES
@@ -169,7 +170,8 @@ async def serve(synthesizer: Synthesizer) -> None:
                 host = f"[{address}]" if ":" in address else address
                 slots = server.service.streams.slots
                 log.info("Ready at %s://%s:%d, for %d streams at once", scheme, host, port, slots)
-                await server.serve([listener])
+                async with rehearsing_when_idle(server.service):
+                    await server.serve([listener])
         except asyncio.CancelledError:
             log.info("Stopped while starting")
             _abandon_start()

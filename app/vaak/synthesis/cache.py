@@ -20,6 +20,7 @@ class CachedSegment:
     word_times: tuple[tuple[float, float], ...]
     prompt_tokens: int
     tokens: int
+    is_approximate: bool = False
 
     @property
     def size(self) -> int:
@@ -48,8 +49,10 @@ class SegmentCache:
         return self._entries[key]
 
     def put(self, key: Hashable, cached: CachedSegment) -> None:
-        if key in self._entries or cached.size > self.most_bytes:
+        earlier = self._entries.get(key)
+        if cached.size > self.most_bytes or (earlier and not earlier.is_approximate):
             return
+        self.size -= earlier.size if earlier else 0
         self._entries[key] = cached
         self.size += cached.size
         while self.size > self.most_bytes:

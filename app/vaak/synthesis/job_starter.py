@@ -73,6 +73,8 @@ class JobStarter:
         )
         key = self._cache_key(utterance, model)
         cached = self._cache.get(key) if key else None
+        if cached and cached.is_approximate and self.mode.buffered:
+            cached = None  # Nobody is waiting, so it is made again exactly.
         if cached:
             self.report.stats.cached_segments += 1
         else:

@@ -64,8 +64,12 @@ class Planner:
         self._events = self._routed_events()
         if options.first_chunk_size:
             pacing = replace(pacing, first_limit=options.first_chunk_size)
-        self._has_listener = pacing.first_limit is not None
-        self._packer = Packer(options.chunk_size, pacing, live=source.whole_text is None)
+        self._has_listener = pacing.has_listener
+        # A text that is cached on purpose is cut as a socket would cut it, so that both find it.
+        self._is_cut_as_live = source.whole_text is None or (
+            options.cache is True and not pacing.by_sentence
+        )
+        self._packer = Packer(options.chunk_size, pacing, live=self._is_cut_as_live)
 
     async def start(self) -> Delivery:
         """Refuses all that can be known to be wrong before anything is spoken."""
@@ -80,7 +84,8 @@ class Planner:
             delivery = await self._deliveries.start()
         model = self._router.model_of(delivery.voice)
         self._sounds = model.card.sounds
-        is_hurried = whole_text is None or (model.backend.opens_with_clause and self._has_listener)
+        is_slow_to_start = self._has_listener and model.backend.opens_with_clause(delivery.voice, 0)
+        is_hurried = self._is_cut_as_live or is_slow_to_start
         self._splitter = SentenceSplitter(delivery, first_clause=is_hurried)
         if whole_text is not None:
             may_grow = bool(self._options.pronunciations)

@@ -159,8 +159,8 @@ class SegmentJob:
                         return
             is_flawed = self._fault() or progress.damaged_frames or progress.unknown_characters
             if self._keep and not (self._attempt or is_flawed):
-                counts = progress.prompt_tokens, progress.tokens
-                self._keep(CachedSegment(tuple(pieces), tuple(progress.word_times), *counts))
+                facts = progress.prompt_tokens, progress.tokens, progress.approximate
+                self._keep(CachedSegment(tuple(pieces), tuple(progress.word_times), *facts))
         finally:
             stats.prompt_tokens += progress.prompt_tokens
             stats.tokens += progress.tokens

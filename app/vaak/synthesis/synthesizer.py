@@ -80,8 +80,9 @@ class Synthesizer(Planning):
             playhead = Playhead(has_listener=not mode.buffered)
 
             # The planner finds the voice, and so the model, and turns the text into segments.
+            pacing = replace(SPEECH, has_listener=playhead.has_listener)
             planner = Planner(
-                source, options, SPEECH, self.router, self._dictionary, report, downloads=True
+                source, options, pacing, self.router, self._dictionary, report, downloads=True
             )
             await planner.start()
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -15,6 +16,7 @@ from vaak.text.languages import languages
 from vaak.text.scripts import INDIAN, LATIN
 
 if TYPE_CHECKING:
+    from vaak.engines.onnx.kokoro.model import Kokoro
     from vaak.engines.onnx.session import OnnxModel
 
 
@@ -70,8 +72,8 @@ class PiperBackend(OnnxBackend):
 
 
 class KokoroBackend(OnnxBackend):
-    opens_with_clause = True
     is_deterministic = True
+    _is_started = False
 
     def presets(self) -> list[Voice]:
         """Our card's Hindi speakers are lent to any language that has a phonology and no voice."""
@@ -103,7 +105,28 @@ class KokoroBackend(OnnxBackend):
         is_hindi_speaker = str(voice.speaker).startswith("h")
         return LATIN | INDIAN if is_hindi_speaker else super().scripts(voice)
 
+    async def start(self, warm_voice: Voice) -> Engine:
+        engine = await super().start(warm_voice)
+        self._is_started = True
+        return engine
+
+    def opens_with_clause(self, voice: Voice, pitch: float) -> bool:
+        return not (self._is_started and self._kokoro.streams(str(voice.speaker), pitch))
+
+    def rehearse(self, may_go_on: Callable[[], bool]) -> None:
+        if self._is_started:
+            self._kokoro.rehearse(may_go_on)
+
+    def make_ready(self, name: str) -> None:
+        with closing(self._kokoro) as kokoro:
+            kokoro.load(name)
+            kokoro.rehearse(may_go_on=lambda: True)
+
     def _make_model(self) -> OnnxModel:
+        return self._kokoro
+
+    @cached_property
+    def _kokoro(self) -> Kokoro:
         from vaak.engines.onnx.kokoro.model import Kokoro
 
         return Kokoro(self.card, self.settings)

@@ -21,8 +21,6 @@ from vaak.tasks import stop_and_wait
 from vaak.text.languages import languages
 
 WARM_UP = "Good morning, and thank you for calling."
-# A piece is made whole before any of it is heard, so streams need slack to stay on time.
-USABLE_SHARE = 0.6
 # About the length of the piece that follows the first.
 _SECOND_PIECE_SECONDS = 1.0
 
@@ -62,7 +60,7 @@ class OnnxEngine:
 
     @property
     def info(self) -> EngineInfo:
-        capacity = max(1, int(self._cost.times_real_time * USABLE_SHARE))
+        capacity = max(1, int(self._cost.times_real_time * self._model.usable_share))
         return EngineInfo(self._name, self._runtime, "cpu", "float32", capacity)
 
     @classmethod

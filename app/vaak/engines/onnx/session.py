@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Protocol
 
 import onnxruntime
@@ -13,12 +13,18 @@ from vaak.settings import usable_cores
 
 # Time and memory grow faster than a run's length, and one character can be many phonemes.
 MOST_PHONEMES = 300
+USUAL_SHARE = 0.6
+
+
+class Stopped(GenerationFailed):
+    pass
 
 
 class Runner:
-    """Runs one utterance's sessions. Another thread can stop it."""
+    """Runs one utterance's sessions. Another thread can stop it, as can `may_go_on`."""
 
-    def __init__(self) -> None:
+    def __init__(self, may_go_on: Callable[[], bool] = lambda: True) -> None:
+        self._may_go_on = may_go_on
         self._options = onnxruntime.RunOptions()
         self._options.log_severity_level = 4  # Being stopped is not an error.
 
@@ -34,12 +40,16 @@ class Runner:
 
     def raise_if_stopped(self) -> None:
         """For long work that is done outside a session."""
-        if self._options.terminate:
-            raise GenerationFailed("The utterance was stopped.")
+        if self._options.terminate or not self._may_go_on():
+            raise Stopped("The utterance was stopped.")
 
 
 class OnnxModel(Protocol):
-    """Every call may block."""
+    """Every method may block."""
+
+    @property
+    def usable_share(self) -> float:
+        """Of the machine, for streams that must stay on time. Longer pieces need more slack."""
 
     def find_voice(self, name: str) -> Voice | None: ...
 

@@ -7,10 +7,8 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from vaak.engines.native import build_library, instruction_sets
+from vaak.engines.native import INT16_NORM, build_library, instruction_sets
 
-# Under 2^15, so that one value fits 16 bits, with room for what rounding adds to a norm.
-NORM = 32_000
 _SOURCE = Path(__file__).with_name("int16_product.cpp")
 _panels: list[int] = []  # torch takes one definition of an operator for each process.
 
@@ -35,7 +33,7 @@ def _shape_only(rows: Tensor, weights: Tensor, scales: Tensor) -> Tensor:
 def _build(path: str, panel: int, cache: Path) -> Path:
     home = Path(torch.__file__).parent
     flags = [
-        *("-fopenmp-simd", f"-DNORM={NORM}.f", f"-DPACKED_PANEL={panel}"),
+        *("-fopenmp-simd", f"-DNORM={INT16_NORM}.f", f"-DPACKED_PANEL={panel}"),
         f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}",
         *(f"-I{home / 'include'}", f"-L{home / 'lib'}", "-ltorch_cpu", "-lc10"),
     ]
@@ -49,7 +47,7 @@ class Int16Product(nn.Module):
         super().__init__()
         panel, (self.width, depth) = _panels[0], weight.shape
         padded = nn.functional.pad(weight.detach().double(), (0, depth % 2, 0, -self.width % panel))
-        scales = padded.norm(dim=1).clamp(min=1e-30) / NORM
+        scales = padded.norm(dim=1).clamp(min=1e-30) / INT16_NORM
         integers = (padded / scales[:, None]).round().to(torch.int16)
         packed = integers.unflatten(0, (-1, panel)).unflatten(2, (-1, 2)).transpose(1, 2)
         self.weight = nn.Buffer(packed.contiguous())

@@ -14,7 +14,7 @@ from transformers import VitsModel, VitsTokenizer
 
 from vaak.audio.filters import resample
 from vaak.core import SAMPLE_RATE, Samples, Utterance, Voice
-from vaak.engines.onnx.session import MOST_PHONEMES, Runner, in_runs
+from vaak.engines.onnx.session import MOST_PHONEMES, USUAL_SHARE, Runner, in_runs
 from vaak.errors import BadInput, GenerationFailed, ModelUnavailable
 from vaak.hub import Hub
 from vaak.text.languages import sentence_marks
@@ -27,6 +27,8 @@ _GENERATOR_LOCK = threading.Lock()
 
 
 class Vits:
+    usable_share = USUAL_SHARE
+
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
         self._open = lru_cache(LOADED_CHECKPOINTS)(self._open_checkpoint)

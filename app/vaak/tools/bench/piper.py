@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-import re
 import statistics
-import subprocess
-import sys
 import time
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -18,13 +12,12 @@ import numpy as np
 from piper import PiperVoice
 
 from vaak.cards import load_card
-from vaak.core import SAMPLE_RATE
 from vaak.engines.onnx.piper.graph import NOISE_LENGTH
 from vaak.engines.onnx.piper.model import Piper
 from vaak.engines.onnx.piper.network import PiperGraph
 from vaak.engines.onnx.session import Runner
-from vaak.errors import ModelUnavailable
 from vaak.settings import Settings
+from vaak.tools.bench.local import listen, local_server
 
 SPEAKER = "en_US-ljspeech-medium"
 # About eight seconds, and one segment.
@@ -32,25 +25,6 @@ SENTENCE = (
     "Your order has left our warehouse, and if the roads stay dry, it should reach you "
     "before noon on Monday, as we agreed."
 )
-
-
-@contextmanager
-def _server() -> Iterator[httpx.Client]:
-    key = uuid.uuid4().hex
-    flags = ["--model", "piper", "--host", "127.0.0.1", "--port", "0", "--api-key", key]
-    command = [sys.executable, "-m", "vaak", "serve", *flags]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            assert process.stderr
-            addresses = (re.search(r"Ready at (http\S+\d)", line) for line in process.stderr)
-            if (ready := next(filter(None, addresses), None)) is None:
-                raise ModelUnavailable("The server did not start. `vaak serve` will say why.")
-            headers = {"authorization": f"Bearer {key}"}
-            with httpx.Client(base_url=ready[1], headers=headers, timeout=120) as client:
-                yield client
-        finally:
-            process.terminate()
-            process.communicate()
 
 
 def largest_difference(model: Path, stock: PiperVoice, text: str) -> float:
@@ -70,7 +44,7 @@ def largest_difference(model: Path, stock: PiperVoice, text: str) -> float:
 def race(settings: Settings, rounds: int) -> dict[str, Any]:
     model, config = Piper(load_card("piper"), settings).fetch(SPEAKER)
     stock = PiperVoice.load(model, config)
-    with _server() as client:
+    with local_server("piper") as client:
         rows = [(*_time_stock(stock), *_time_server(client)) for _ in range(1 + rounds)][1:]
     stock_first, stock_speed, own_first, own_speed = map(np.array, zip(*rows, strict=True))
     return {
@@ -94,11 +68,5 @@ def _time_stock(stock: PiperVoice) -> tuple[float, float]:
 
 
 def _time_server(client: httpx.Client) -> tuple[float, float]:
-    body = {"input": SENTENCE, "voice": SPEAKER, "response_format": "pcm"}
-    started = time.perf_counter()
-    with client.stream("POST", "/v1/audio/speech", json=body) as reply:
-        pieces = reply.raise_for_status().iter_raw()
-        length = len(next(pieces))
-        first = time.perf_counter() - started
-        length += sum(map(len, pieces))
-    return first, length / 2 / SAMPLE_RATE / (time.perf_counter() - started)
+    heard = listen(client, SENTENCE, SPEAKER)
+    return heard.first_audio or 0, heard.audio_seconds / heard.took

@@ -22,7 +22,7 @@ NOISE_LENGTH = 131_071
 _ELEMENT_WISE = ("Add", "Sub", "Mul", "Div", "Neg", "Exp", "Tanh", "Sigmoid", "LeakyRelu", "Relu")
 _OF_CHANNELS = ("Slice", "Split", "Concat", "Shape", "ConstantOfShape", "Unsqueeze")
 _POSITION_WISE = frozenset([*_ELEMENT_WISE, *_OF_CHANNELS, "Identity", "Cast"])
-VERSION = 1
+VERSION = 3
 
 
 def seeded(source: Path) -> tuple[ModelProto, str]:
@@ -61,10 +61,10 @@ def cut(source: Path, folder: Path) -> None:
         raise UnknownGraph("it has no flow and vocoder")
     after_latent = derived_from([latent], nodes)
     flow, _ = needed_for(upsamplers[0].input[:1], nodes, [latent])
-    convolved = [n.input[0] for n in flow if n.op_type == "Conv" and n.input[0] in after_latent]
-    if not convolved:
+    if not any(node.op_type == "Conv" and node.input[0] in after_latent for node in flow):
         raise UnknownGraph("its convolutions are quantised")
-    middle = convolved[-1]
+    # The activation before the first upsampler. Nothing after it depends on who is speaking.
+    middle = flow[-1].input[0]
 
     # All that the later parts take from the text, besides the latent, is a mask. For one
     # sentence that is all ones.
@@ -117,7 +117,7 @@ def with_noise_input(model: ModelProto) -> None:
     graph.input.append(helper.make_tensor_value_info("noise", TensorProto.FLOAT, [None]))
 
     def constant(name: str, value: int) -> str:
-        graph.initializer.append(helper.make_tensor(name, TensorProto.INT64, [], [value]))
+        graph.initializer.append(helper.make_tensor(name, TensorProto.INT64, [1], [value]))
         return name
 
     one, length = constant("noise/one", 1), constant("noise/length", NOISE_LENGTH)
@@ -126,14 +126,16 @@ def with_noise_input(model: ModelProto) -> None:
         if node.op_type != "RandomNormalLike":
             nodes.append(node)
             continue
-        size, end, count, place, flat, shape, start = (f"noise/{index}/{n}" for n in range(7))
-        constant(start, index * 7919)
+        names = (f"noise/{index}/{n}" for n in range(8))
+        size, end, whole, copies, cycled, flat, shape, start = names
+        constant(start, index * 7919 % NOISE_LENGTH)
         nodes += [
             make("Size", [node.input[0]], [size]),
             make("Add", [size, start], [end]),
-            make("Range", [start, end, one], [count]),
-            make("Mod", [count, length], [place]),
-            make("Gather", ["noise", place], [flat]),
+            make("Div", [end, length], [whole]),
+            make("Add", [whole, one], [copies]),
+            make("Tile", ["noise", copies], [cycled]),
+            make("Slice", [cycled, start, end], [flat]),
             make("Shape", [node.input[0]], [shape]),
             make("Reshape", [flat, shape], [node.output[0]]),
         ]

@@ -17,7 +17,7 @@ from vaak.cards import Card
 from vaak.core import SAMPLE_RATE, Samples, Utterance, Voice
 from vaak.engines.onnx.piper.graph import NOISE_LENGTH
 from vaak.engines.onnx.piper.network import PiperGraph
-from vaak.engines.onnx.session import MOST_PHONEMES, Runner, in_runs
+from vaak.engines.onnx.session import MOST_PHONEMES, USUAL_SHARE, Runner, in_runs
 from vaak.engines.phonemes.espeak import Alphabet, phonemes
 from vaak.engines.phonemes.phonemizer import Phonemizer
 from vaak.engines.phonemes.word_times import WordClock
@@ -30,6 +30,8 @@ LOADED_VOICES = 12
 
 
 class Piper:
+    usable_share = USUAL_SHARE
+
     def __init__(self, card: Card, settings: Settings) -> None:
         self._repository, self._hub = card.repository, Hub(settings)
         self._phonemizer = Phonemizer(settings.vaak_stall_seconds)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,21 +12,30 @@ import numpy as np
 
 from vaak.core import Samples
 from vaak.engines.acceleration import accelerated, cached, version_of
+from vaak.engines.convolution.kernel import Kernel
+from vaak.engines.convolution.layers import Workers
 from vaak.engines.onnx.piper import graph as piper_graph
+from vaak.engines.onnx.piper import vocoder as piper_vocoder
+from vaak.engines.onnx.piper.vocoder import Vocoder, VocoderStream
 from vaak.engines.onnx.session import Runner, open_session
+from vaak.settings import usable_cores
 
-# In frames, of about 12 ms. Context is work done twice, so windows grow with the listener's buffer.
-# Each can be made, on half of the cores, in the time that those before it last.
-OPENING_WINDOWS, LONGEST_WINDOW = (20, 60, 240), 440
+# In frames, of about 12 ms. Each can be made, on half of the cores, in the time that those before
+# it last.
+OPENING_WINDOWS, LONGEST_WINDOW = (20, 60), 240
+# The flow's context is wide, and is work done twice. So after the first audio it runs well ahead.
+_FLOW_AHEAD = 880
 
 
 class _Windowed:
     """A graph of frames. It sees `context` frames each way, and gives `rate` positions for each."""
 
     def __init__(self, path: Path, context: int, rate: int) -> None:
-        self.context, self._rate = context, rate
-        self._session = open_session(str(path))
-        self._source, *self._shared = (each.name for each in self._session.get_inputs())
+        self.path, self.context, self._rate = path, context, rate
+
+    @cached_property
+    def _session(self) -> Any:
+        return open_session(str(self.path))
 
     def run(
         self, frames: Samples, start: int, end: int, inputs: dict[str, Any], run: Runner
@@ -34,9 +43,17 @@ class _Windowed:
         """What the whole would give for `frames[..., start:end]`."""
         left = max(0, start - self.context)
         seen = np.ascontiguousarray(frames[..., left : end + self.context])
-        window = {self._source: seen}
-        output = run(self._session, window | {name: inputs[name] for name in self._shared})[0]
+        source, *shared = (each.name for each in self._session.get_inputs())
+        output = run(self._session, {source: seen} | {name: inputs[name] for name in shared})[0]
         return output[..., (start - left) * self._rate : (end - left) * self._rate]
+
+
+def _open_vocoder(graph: Path, cache: Path) -> Vocoder:
+    kernel = Kernel(cache)
+    key = version_of(graph), kernel.panel, piper_vocoder.VERSION
+    return Vocoder(
+        kernel, cached(cache / "piper", key, partial(piper_vocoder.rewrite, graph, kernel))
+    )
 
 
 class PiperGraph:
@@ -53,6 +70,10 @@ class PiperGraph:
 
         without_it = f"{source.name} speaks a whole sentence at a time"
         self._encoder, self._parts = accelerated(in_parts, whole, without_it)
+        self._vocoder: Vocoder | None = None
+        if self._parts:
+            faster = partial(_open_vocoder, self._parts[1].path, cache)
+            self._vocoder = accelerated(faster, lambda: None, f"{source.name} is a third slower")
 
     def speak(
         self, inputs: dict[str, Any], is_urgent: bool, run: Runner
@@ -70,20 +91,19 @@ class PiperGraph:
         self, latent: Samples, inputs: dict[str, Any], is_urgent: bool, run: Runner
     ) -> Iterator[Samples]:
         flow, vocoder = self._parts
+        stream = self._vocoder and VocoderStream(self._vocoder, Workers(usable_cores()), run)
         length, flowed = latent.shape[-1], latent[..., :0]
-        start, sizes = 0, iter(OPENING_WINDOWS if is_urgent else OPENING_WINDOWS[-1:])
+        start, pushed, sizes = 0, 0, iter(OPENING_WINDOWS if is_urgent else ())
         while start < length:
-            size = next(sizes, LONGEST_WINDOW)
-            # A short last window would be mostly context.
-            end = length if length - start < 1.25 * size else start + size
+            end = min(length, start + next(sizes, LONGEST_WINDOW))
             done, needed = flowed.shape[-1], min(length, end + vocoder.context)
             if needed > done:
-                # The flow's context is wide, so after the first audio it runs well ahead.
-                ahead = min(
-                    length, needed + (2 * LONGEST_WINDOW if start > OPENING_WINDOWS[0] else 0)
-                )
-                flowed = np.concatenate(
-                    [flowed, flow.run(latent, done, ahead, inputs, run)], axis=-1
-                )
-            yield vocoder.run(flowed, start, end, inputs, run).reshape(-1)
-            start = end
+                ahead = min(length, needed + (_FLOW_AHEAD if start > OPENING_WINDOWS[0] else 0))
+                fresh = flow.run(latent, done, ahead, inputs, run)
+                flowed = np.concatenate([flowed, fresh], axis=-1) if done else fresh
+            if stream:
+                end = length if needed == length else end
+                yield stream.push(flowed[0, :, pushed:needed].T, is_last=end == length)
+            else:
+                yield vocoder.run(flowed, start, end, inputs, run).reshape(-1)
+            start, pushed = end, needed

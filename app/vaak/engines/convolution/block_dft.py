@@ -8,13 +8,14 @@ for each output, in place of 11.
 from __future__ import annotations
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vaak.core import Samples
 
-Weights = NDArray[np.float64]
+Weights = NDArray[np.floating[Any]]
 
 # By taps. A longer tile has fewer products, but more weights and a dearer transform.
 _TILES = {3: 12, 7: 24, 11: 32}
@@ -42,8 +43,6 @@ def transforms(taps: int) -> tuple[Samples, Weights, Samples]:
     return forward.astype(np.float32), of_taps, back.T.astype(np.float32, order="C")
 
 
-def mixing_weights(weights: Weights, panel: int) -> Samples:
-    """From (out, in, tap) to a matrix for each product, in panels of its columns."""
-    mixing = np.tensordot(transforms(weights.shape[2])[1], weights, axes=(1, 2))
-    panels = mixing.reshape(len(mixing), -1, panel, weights.shape[1])
-    return panels.swapaxes(2, 3).astype(np.float32, order="C")
+def mixing_matrices(weights: Weights) -> Weights:
+    """From (out, in, tap) to (product, in, out)."""
+    return np.tensordot(transforms(weights.shape[2])[1], weights, axes=(1, 2)).swapaxes(1, 2)

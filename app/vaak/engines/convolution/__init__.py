@@ -1,0 +1,1 @@
+"""One-dimensional convolutions that stream, in a C++ kernel. Piper and Kokoro share them."""

@@ -1,0 +1,88 @@
+"""Kokoro in our kernel against the stock graph, and in windows against the exact way."""
+
+import numpy as np
+import pytest
+
+from vaak.cards import load_card
+from vaak.engines.onnx.kokoro import rehearsal
+from vaak.engines.onnx.kokoro.model import Kokoro
+from vaak.engines.onnx.kokoro.network import StockNetwork, open_network
+from vaak.engines.onnx.session import Runner, Stopped
+from vaak.options import Options
+from vaak.settings import Settings
+from vaak.synthesis.synthesizer import Synthesizer
+from vaak.tools.bench.kokoro import inputs_for, spectral_distance
+
+pytestmark = pytest.mark.xdist_group("onnx")
+
+TEXT = "The ferry crossed the river, and then it came back."
+
+
+@pytest.fixture
+def settings(kokoro_voices):
+    return Settings.load(vaak_model="kokoro", vaak_voice_dir=kokoro_voices)
+
+
+def network_and_inputs(settings, text):
+    kokoro = Kokoro(load_card("kokoro"), settings)
+    network = open_network(kokoro.fetch_model()[0], settings.vaak_cache_dir, 2)
+    return network, inputs_for(kokoro, text, "af_heart")
+
+
+def test_the_exact_way_has_the_durations_and_sound_of_the_graph_that_needs_no_compiler(
+    settings, monkeypatch, caplog, tmp_path
+):
+    network, inputs = network_and_inputs(settings, "Good morning to you.")
+    samples, durations = network.speak(inputs, Runner())
+    monkeypatch.setenv("CXX", "no-such-compiler")
+    stock, _ = network_and_inputs(settings.model_copy(update={"vaak_cache_dir": tmp_path}), "A")
+    assert isinstance(stock, StockNetwork) and "C++ compiler" in caplog.text
+    expected, their_durations = stock.speak(inputs, Runner())
+    assert np.array_equal(durations, their_durations)
+    assert len(samples) == len(expected) == 600 * durations.sum()
+    assert 0 < spectral_distance(expected, samples) < 0.3
+
+
+def test_windows_have_no_seam_and_a_stop_ends_them(settings):
+    network, inputs = network_and_inputs(settings, TEXT)
+    sentence = network.sentence(inputs, run := Runner())
+    whole, statistics = sentence.whole()
+    windows = list(sentence.windows(statistics))
+    errors = np.concatenate(windows) - whole
+    assert len(windows) > 2
+    for seam in np.cumsum([len(each) for each in windows[:-1]]):
+        near = slice(seam - 300, seam + 300)
+        assert errors[near].std() < 0.05 * whole[near].std() + 1e-4
+    next(pieces := sentence.windows(statistics))
+    run.stop()
+    with pytest.raises(Stopped):
+        next(pieces)
+
+
+async def test_once_rehearsed_a_listener_gets_windows_and_nobody_else_does(settings, monkeypatch):
+    monkeypatch.setattr(rehearsal, "SENTENCES", 9)
+    monkeypatch.setattr(rehearsal, "VERSION", "brief")
+    timed = Options(word_timestamps=True)
+
+    async def heard(synthesizer):
+        async with synthesizer.stream(TEXT, timed) as stream:
+            return np.concatenate([chunk.samples async for chunk in stream]), stream
+
+    async with Synthesizer(settings) as synthesizer:
+        assert len((await heard(synthesizer))[1].segments) == 2  # It opens with a clause.
+        chances = iter([True] * 200)
+        synthesizer.registry.default.backend.rehearse(lambda: next(chances, False))
+        assert len((await heard(synthesizer))[1].segments) == 2
+        synthesizer.registry.default.backend.rehearse(lambda: True)
+
+    async with Synthesizer(settings) as synthesizer:  # The next start finds it in the cache.
+        streamed, stream = await heard(synthesizer)
+        exact = await synthesizer.speak(TEXT, timed)
+        again, _ = await heard(synthesizer)
+    assert (len(stream.segments), exact.stats.cached_segments) == (1, 0)
+    assert np.array_equal(again, exact.samples)
+    assert [w.start for w in stream.words] == pytest.approx(
+        [w.start for w in exact.words], abs=0.03
+    )
+    assert len(streamed) == pytest.approx(len(exact.samples), abs=1500)
+    assert 0 < abs(20 * np.log10(streamed.std() / exact.samples.std())) < 1
