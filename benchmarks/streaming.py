@@ -42,14 +42,18 @@ async def compare(synthesizer, voice):
             await verify(synthesizer.transcriber, x, text, language) for x in (exact, streamed)
         ]
         level = abs(20 * np.log10(aligned.std() / exact.std()))
-        rows.append((spectral_distance(exact, aligned), level, *(v.error_rate or 0 for v in heard)))
+        errors = [len(text) * min(1, each.error_rate or 0) for each in heard]
+        rows.append((spectral_distance(exact, aligned), level, *errors))
+        print(f"  {np.round(rows[-1], 2)} {text} | {heard[1].heard}", file=sys.stderr, flush=True)
     apart, levels, exact_errors, streamed_errors = zip(*rows, strict=True)
+    letters = sum(map(len, texts_in(language)))
     windowed = [each for each in apart if each]
     print(
         f"{voice}: {len(windowed)} of {len(rows)} in windows,"
         f" median {statistics.median(windowed):.2f} dB, worst {max(apart):.2f} dB,"
         f" level within {max(levels):.2f} dB; Whisper's error"
-        f" {np.mean(streamed_errors):.3f} streamed and {np.mean(exact_errors):.3f} exact",
+        f" {sum(streamed_errors) / letters:.1%} streamed"
+        f" and {sum(exact_errors) / letters:.1%} exact",
         flush=True,
     )
 

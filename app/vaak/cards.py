@@ -23,6 +23,7 @@ class CardVoice(BaseModel):
     speaker: str = Field(min_length=1, coerce_numbers_to_str=True)
     language: str = Field(pattern=r"^[a-z]{2,3}$")
     name: str | None = None
+    other_ids: tuple[str, ...] = ()
     gender: Gender | None = None
     adapter: str | None = None
     repository: str | None = None

@@ -6,7 +6,7 @@ import asyncio
 import time
 from collections.abc import AsyncGenerator, Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeVar
 
 if TYPE_CHECKING:
     import numpy as np
@@ -93,6 +93,14 @@ class Sampling:
         return replace(defaults, **self.given())  # type: ignore[arg-type]
 
 
+class Remark(NamedTuple):
+    """What an engine did with something in an utterance that it could not take as it was."""
+
+    code: str
+    action: str
+    cause: str
+
+
 @dataclass
 class Progress:
     """What an engine reports while it speaks an utterance.
@@ -108,19 +116,28 @@ class Progress:
     prompt_tokens: int = 0
     tokens: int = 0
     damaged_frames: int = 0
-    unknown_characters: int = 0
     decode_seconds: float = 0.0
     cushion: float = 0.0
     approximate: bool = False
+    remarks: list[Remark] = field(default_factory=list)
     word_times: list[tuple[float, float]] = field(default_factory=list)
+
+
+class GivenPhonemes(NamedTuple):
+    """The sounds, in IPA, of the characters of a text from `start` to `end`."""
+
+    start: int
+    end: int
+    ipa: str
 
 
 @dataclass(frozen=True)
 class Utterance:
     """One segment of spoken-form text, and all that an engine needs to say it.
 
-    `due` gives the monotonic time at which the listener will run out of audio; engines serve the
-    earliest first. `urgent` marks the segment for which a listener is waiting in silence.
+    `pitch` is in semitones. `due` gives the monotonic time at which the listener will run out of
+    audio; engines serve the earliest first. `urgent` marks the segment for which a listener is
+    waiting in silence.
     The utterances of one request share a `request_lock`, for an engine that makes them in turn.
 
     Every field decides the sound, and so its name in the caches, unless it says `compare=False`.
@@ -132,6 +149,7 @@ class Utterance:
     seed: int | None = None
     sampling: Sampling = Sampling()
     pitch: float = 0.0
+    phonemes: tuple[GivenPhonemes, ...] = ()
     urgent: bool = field(default=True, compare=False)
     wants_word_times: bool = field(default=False, compare=False)
     due: Callable[[], float] = field(default=time.monotonic, compare=False)

@@ -11,6 +11,7 @@ from vaak.core import Sampling
 from vaak.errors import BadInput
 
 MOST_PRONUNCIATIONS = 5_000
+MOST_SEMITONES = 6
 ShortText = Annotated[str, Field(max_length=200)]
 
 
@@ -23,6 +24,7 @@ class Options(BaseModel):
     voice: ShortText | None = None
     language: ShortText | None = None
     speed: float = Field(1.0, ge=0.25, le=4)
+    pitch: float = Field(0.0, ge=-MOST_SEMITONES, le=MOST_SEMITONES)
     style: ShortText | None = None
     instructions: str | None = Field(None, max_length=50_000)
     seed: int | None = Field(None, ge=-(2**63), lt=2**64)

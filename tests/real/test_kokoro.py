@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from tests.support.fakes import ToneEngine
+from tests.support.servers import vaak
 from vaak.cards import load_card
 from vaak.engines.onnx.kokoro import rehearsal
 from vaak.engines.onnx.kokoro.model import Kokoro
@@ -86,3 +88,37 @@ async def test_once_rehearsed_a_listener_gets_windows_and_nobody_else_does(setti
     )
     assert len(streamed) == pytest.approx(len(exact.samples), abs=1500)
     assert 0 < abs(20 * np.log10(streamed.std() / exact.samples.std())) < 1
+
+
+def test_a_blend_is_a_mean_of_styles(settings):
+    styles = Kokoro(load_card("kokoro"), settings).styles
+    expected = 0.75 * styles("af_heart") + 0.25 * styles("hf_alpha")
+    np.testing.assert_allclose(styles("af_heart(3)+hf_alpha(1)"), expected, atol=1e-6)
+
+
+def test_pitch_moves_the_voice_and_not_its_length(settings):
+    def period(samples):
+        """In samples, of the loudest stretches."""
+        frames = samples[: len(samples) // 1200 * 1200].reshape(-1, 1200)
+        loudest = frames[np.argsort(frames.std(axis=1))[-8:]]
+        return np.median(
+            [60 + np.correlate(each, each, "full")[1259:1400].argmax() for each in loudest]
+        )
+
+    network, inputs = network_and_inputs(settings, "All along the lane.")
+    usual, lower = (network.sentence(inputs, Runner(), each).whole()[0] for each in (0, -4))
+    assert len(usual) == len(lower)
+    assert 12 * np.log2(period(lower) / period(usual)) == pytest.approx(4, abs=1)
+
+
+def test_the_preview_and_the_command_show_the_phonemes(serve):
+    text = "Say [this](/ðæt/) now."
+    server = serve(ToneEngine(), vaak_model="kokoro,svara")
+    for model, expected in [("kokoro", "sˈA ðæt nˈW."), ("svara", None)]:
+        body = {"input": text, "model": model, "phonemes": True}
+        shown = server.http.post("/v1/audio/speech/text", json=body).json()
+        assert shown["segments"][0]["phonemes"] == expected
+    assert (
+        "/sˈeɪ ðæt nˈaʊ./"
+        in vaak("text", "--phonemes", "--model", "piper", stdin=text.encode()).stdout
+    )

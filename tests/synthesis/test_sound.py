@@ -18,7 +18,7 @@ def recording(pitch):
     ).encode()
 
 
-TEXT = "The SQL costs ₹40 a month, and you may stop it on any day that you like."
+TEXT = "The SQL costs ₹40 a month and you may stop it on any day that you like."
 CHANGES_THE_SOUND = {
     "model": "orpheus",
     "voice": "en_male",
@@ -38,14 +38,14 @@ CHANGES_THE_SOUND = {
 }
 LEAVES_THE_SOUND = {"strict": True, "word_timestamps": True, "loudness": -30, "cache": True}
 # A take has its speed, and the cache comes before that. The others move the cuts between segments,
-# or need a recording.
-TESTED_APART = {"speed", "chunk_size", "first_chunk_size", "reference_transcript"}
+# or need a recording or another model.
+TESTED_APART = {"speed", "pitch", "chunk_size", "first_chunk_size", "reference_transcript"}
 
 
 async def shared(first, second):
     """Whether the second options reuse the first's cached segment, and its take."""
     both = [Options(**{"seed": 1} | each) for each in (first, second)]
-    async with synthesizer_over(ToneEngine(), vaak_model="svara,orpheus") as synthesizer:
+    async with synthesizer_over(ToneEngine(), vaak_model="svara,orpheus,kokoro") as synthesizer:
         speeches = [await synthesizer.speak(TEXT, options) for options in both]
         takes = [(await phrases_of(Book(TEXT), synthesizer, each))[0].key for each in both]
     return bool(speeches[1].stats.cached_segments), takes[0] == takes[1]
@@ -71,3 +71,9 @@ async def test_a_cloned_voice_is_its_recording_and_its_transcript():
     assert await shared(mine, mine) == (True, True)
     assert await shared(mine, {"reference_audio": recording(300)}) == (False, False)
     assert await shared(mine, mine | {"reference_transcript": "Hello."}) == (False, False)
+
+
+@pytest.mark.parametrize("change", [{"pitch": 2}, {"pronunciations": {"month": "/mɒnθ/"}}])
+async def test_pitch_and_phonemes_count_on_a_model_that_takes_them(change):
+    assert await shared({"model": "kokoro"}, {"model": "kokoro", **change}) == (False, False)
+    assert await shared({}, change) == (True, True)

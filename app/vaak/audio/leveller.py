@@ -45,8 +45,13 @@ class Leveller:
         self._limiter = Limiter(10 ** (CEILING_DB / 20))
 
     def begin_segment(
-        self, voice: Hashable, known_lufs: float | None, whole: Samples | None = None
+        self,
+        voice: Hashable,
+        known_lufs: float | None,
+        whole: Samples | None = None,
+        volume_db: float = 0,
     ) -> None:
+        self._volume_db = volume_db
         self._level = self._voices.setdefault(voice, _VoiceLevel(known_lufs))
         self._first = next(iter(self._voices.values()))
         self._gain_db: float | None = None
@@ -54,9 +59,11 @@ class Leveller:
 
     def push(self, samples: Samples) -> Samples:
         self._level.meter.push(samples)
-        if self._target is None and self._level is self._first:
+        if self._target is None and self._level is self._first and not self._volume_db:
             return samples
-        wanted = self._running_gain() if self._exact_db is None else self._exact_db
+        wanted = self._volume_db + (
+            self._running_gain() if self._exact_db is None else self._exact_db
+        )
         before = wanted if self._gain_db is None else self._gain_db
         most = np.arange(len(samples) + 1, dtype=np.float32) * (_DB_A_SECOND / SAMPLE_RATE)
         gains_db = before + np.clip(wanted - before, -most, most)

@@ -51,6 +51,7 @@ def add_speaking(parser: ArgumentParser) -> None:
     parser.add_argument("--sample-rate", type=int, metavar="HZ")
     parser.add_argument("--voice", help="see `vaak voices`")
     parser.add_argument("--speed", type=float, help="0.25 to 4")
+    parser.add_argument("--pitch", type=float, help="in semitones, from -6 to 6, on Kokoro")
     parser.add_argument("--style", help="such as happy, on a model that has styles")
     parser.add_argument("--seed", type=int, help="the same seed gives the same audio")
     add_reading(parser)

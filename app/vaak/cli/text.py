@@ -1,5 +1,6 @@
 """Show a text as it will be spoken, with no model loaded."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 
 from vaak.cli.shared import (
@@ -15,6 +16,7 @@ from vaak.cli.shared import (
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", default="-", metavar="FILE", help=SCRIPT_HELP)
     parser.add_argument("--voice", help="see `vaak voices`")
+    parser.add_argument("--phonemes", action="store_true", help="show each segment's too")
     add_reading(parser)
     add_model(parser)
     parser.add_argument("--chunk-size", type=int, metavar="N", help="characters a segment")
@@ -28,9 +30,21 @@ def run(arguments: Namespace) -> None:
 
     planning = Planning(settings_from(arguments))
     book = read_book(arguments.file)
-    plan = asyncio.run(planning.plan(book.text, options_for(book, options_from(arguments))))
+    options = options_for(book, options_from(arguments))
+    plan = asyncio.run(planning.plan(book.text, options))
+    told = len(plan.warnings)
+    phonemes = asyncio.run(planning.phonemes(plan, options)) if arguments.phonemes else []
+    for warning in plan.warnings[told:]:
+        print(warning.message, file=sys.stderr)
     for number, segment in enumerate(each for each in plan.segments if each.text):
         if number:
             print()
         style = segment.delivery.style
         print("\n".join(segment.sentences) + (f" <{style}>" if style else ""))
+        if phonemes:
+            model = segment.delivery.voice.model
+            print(
+                f"({model} takes no phonemes)"
+                if phonemes[number] is None
+                else f"/{phonemes[number]}/"
+            )

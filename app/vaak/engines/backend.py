@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 
 from vaak.cards import Card
-from vaak.core import Engine, Reference, Sampling, Voice
+from vaak.core import Engine, Reference, Sampling, Utterance, Voice
 from vaak.errors import BadInput
 from vaak.findings import Finding
 from vaak.settings import Settings
@@ -23,6 +23,8 @@ class Backend(ABC):
     # Which of a card's `command`, and a voice's `adapter` and `repository`, it obeys.
     own_keys: tuple[str, ...] = ()
     reads_latin_hindi = True
+    takes_phonemes = False
+    takes_pitch = False
     # Whether every take of a text is the same.
     is_deterministic = False
     # Added to the message for a voice that is not found.
@@ -79,6 +81,10 @@ class Backend(ABC):
 
     def rehearse(self, may_go_on: Callable[[], bool]) -> None:  # noqa: B027 - few need it.
         """Long work that makes the voices in use start sooner. It blocks, and can be resumed."""
+
+    def phonemes(self, utterance: Utterance) -> str | None:
+        """As the voice would get them, for a model that `takes_phonemes`. It may download."""
+        return None
 
     def presets(self) -> list[Voice]:
         return self.card.presets()

@@ -15,6 +15,7 @@ class SpeechOptions(TypedDict, total=False):
     model: str | None
     language: str | None
     speed: float
+    pitch: float
     style: str | None
     instructions: str | None
     seed: int | None
@@ -42,6 +43,7 @@ class NarrationOptions(TypedDict, total=False):
     model: str | None
     language: str | None
     speed: float
+    pitch: float
     style: str | None
     seed: int | None
     normalize: bool

@@ -33,7 +33,7 @@ class Model:
         self.backend = backend
         self.card = backend.card
         self.name = backend.card.name
-        self.catalog = Catalog(backend.presets(), backend.settings)
+        self.catalog = Catalog(backend.presets(), backend.settings, backend.card)
         self.is_open = False
         self._unavailable: dict[str | None, tuple[float, str]] = {}
         self._engine: Engine | None = None

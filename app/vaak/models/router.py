@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import re
 import unicodedata
 from contextlib import suppress
 from dataclasses import replace
@@ -19,6 +20,9 @@ from vaak.text.languages import find_language, language_of_script, languages
 from vaak.voices.store import VoiceStore
 
 log = logging.getLogger(__name__)
+
+
+_INDIAN_ENGLISH = re.compile(r"(?i)\s*en(?:[-_]latn)?[-_]in\s*")
 
 
 class Route(NamedTuple):
@@ -68,16 +72,25 @@ class Router:
             language = voice.language if _is_named(options) else _language_of(text, voice.language)
             return Route(voice, asked_language or language)
         language = asked_language or _language_of(text, voice.language)
-        return Route(self._counterpart(voice, language, model), language)
+        return Route(self._in_language(voice, language, options), language)
 
     def follows_text(self, options: Options) -> bool:
         """No voice, or an alias, says nothing of language."""
         return not _is_named(options) or self._registry.default.catalog.is_alias(options.voice)
 
-    def _counterpart(self, voice: Voice, language: str, model: Model | None) -> Voice:
+    def _in_language(self, voice: Voice, language: str, options: Options) -> Voice:
+        if _INDIAN_ENGLISH.fullmatch(options.language or ""):
+            named = self._registry.named(options.model)
+            for model in [named] if named else self._registry:
+                if indian := model.catalog.preset(f"en_in_{voice.gender or 'female'}"):
+                    return indian
+        return self.counterpart(voice, language, options)
+
+    def counterpart(self, voice: Voice, language: str, options: Options) -> Voice:
         """The preset that is most like this voice in that language."""
         if language == voice.language:
             return voice
+        model = self._registry.named(options.model)
         presets = model.catalog.presets if model else self.presets
         speakers = [each for each in presets if each.language == language]
         of_its_gender = [each for each in speakers if each.gender == voice.gender]
@@ -92,7 +105,10 @@ class Router:
     async def available(self, voice: Voice, options: Options) -> Voice:
         """The voice, downloaded; or if it cannot be, the next model's voice of the same id."""
         may_replace = not (options.strict or self._registry.named(options.model))
-        *others, last = [voice, *(self._registry.stand_ins(voice) if may_replace else [])]
+        stand_ins = self._registry.stand_ins(voice)
+        if voice.id.startswith("en_in_") and self.follows_text(options):  # Any English will do.
+            stand_ins += [e for e in self.presets if e.id == voice.id.replace("_in_", "_")]
+        *others, last = [voice, *(stand_ins if may_replace else [])]
         for candidate in others:
             with suppress(ModelUnavailable):
                 return await self._prepared(candidate)

@@ -49,7 +49,8 @@ class Phrase:
         segments, start = [], 0
         for segment in filter(lambda each: each.text, self.segments):
             spoken = MappedText.as_written(segment.text, start)
-            segments.append(replace(segment, spoken=spoken, follows_break=False))
+            delivery = replace(segment.delivery, volume=0.0)  # It is set as the take is played.
+            segments.append(replace(segment, spoken=spoken, delivery=delivery, follows_break=False))
             start += len(spoken) + 1
         return segments
 

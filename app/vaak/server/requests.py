@@ -105,6 +105,7 @@ class SpeechRequest(AudioRequest):
     stream: bool = True
     stream_format: Literal["audio", "sse"] = "audio"
     buffer_ms: int = Field(0, ge=0, le=5000)
+    phonemes: bool = Field(False, description="For the preview: show each segment's phonemes.")
 
 
 SPEECH_BODY = {

@@ -2,31 +2,41 @@
 
 from __future__ import annotations
 
-import re
+import asyncio
+from contextlib import suppress
 from dataclasses import replace
 
+import regex
+
 from vaak.core import Voice
-from vaak.errors import BadInput
+from vaak.errors import BadInput, ModelUnavailable
 from vaak.models.router import Router
-from vaak.options import Options
+from vaak.options import MOST_SEMITONES, Options
 from vaak.synthesis.report import SpeechReport
 from vaak.synthesis.source import TextSource
-from vaak.text.languages import find_language
+from vaak.text.languages import Language, find_language, language_of_script, languages
 from vaak.text.markup.events import (
     CastMember,
     Control,
     LanguageChange,
+    ProsodyChange,
     Restore,
     StyleChange,
     VoiceChange,
 )
 from vaak.text.markup.styles import NEUTRAL
+from vaak.text.normalize import is_english_sentence
 from vaak.text.scripts import scripts_of
-from vaak.text.segment import Delivery
+from vaak.text.segment import Delivery, Passage
+from vaak.text.spelling import has_indic
 
 MOST_VOICES = 50
 DEEPEST_NESTING = 50
-_LATIN_LETTER = re.compile("[A-Za-z]")
+_LOUDEST_DB = 12.0
+_LATIN_LETTER = regex.compile("[A-Za-z]")
+_TO_READ = regex.compile(r"\d|[A-Z]{2}|[@&%\p{Sc}]")
+_INDIAN_WORD = regex.compile(r"(?=\p{L})[\u0900-\u0d7f]+")
+_LATIN_WORD = regex.compile("[A-Za-z]+")
 
 
 class Deliveries:
@@ -51,7 +61,8 @@ class Deliveries:
         self._default_style = style
         self._report = report
         self._downloads = downloads
-        self._outer: list[tuple[Options, Delivery]] = []
+        self._outer: list[tuple[Options, Delivery, float]] = []
+        self._cast_speed = 1.0
         self._cast: dict[str, CastMember] = {}
         self._names: set[str] = set()
         self._voices: set[str] = set()
@@ -66,6 +77,8 @@ class Deliveries:
         match control:
             case StyleChange():
                 self.current = replace(self.current, style=self._style(control.style))
+            case ProsodyChange():
+                self._change_prosody(control)
             case CastMember():
                 self._count(control)
                 await self._router.find_voice(control.voice)
@@ -75,8 +88,70 @@ class Deliveries:
             case LanguageChange():
                 await self._change_language(control)
             case Restore() if self._outer:
-                self._options, self.current = self._outer.pop()
+                self._options, self.current, self._cast_speed = self._outer.pop()
         return self.current
+
+    async def suited_to(self, passage: Passage) -> Delivery:
+        """Its own delivery, unless the whole of it is in another language than its voice's."""
+        delivery, text = passage.delivery, passage.text.text
+        own = languages().get(delivery.voice.language)
+        written = language_of_script(text) if has_indic(text) else None
+        if written and own and _is_foreign(text, written, own, delivery):
+            delivery = await self._in_language(delivery, written.code)
+        elif not written and await self._is_english(text, delivery):
+            await self._warm_up("en", needs_devanagari=False)
+            delivery = replace(delivery, language="en")
+        return self._honoured(delivery)
+
+    async def _is_english(self, text: str, delivery: Delivery) -> bool:
+        """With something in it that an Indian language would read in its own way."""
+        is_indian = delivery.language != "en" and delivery.language in languages()
+        if (
+            delivery.is_language_asked
+            or not is_indian
+            or has_indic(text)
+            or not _TO_READ.search(text)
+        ):
+            return False
+        return await asyncio.to_thread(is_english_sentence, text)
+
+    async def _in_language(self, delivery: Delivery, language: str) -> Delivery:
+        """By a voice of the same gender. If none can be had, the voice says it as best it can."""
+        voice = delivery.voice
+        if not voice.reference:
+            wanted = self._router.counterpart(voice, language, self._options)
+            with suppress(ModelUnavailable):
+                voice = await self._available(wanted) if self._downloads else wanted
+        if voice != delivery.voice:
+            cause = f"{delivery.voice.id} does not speak {languages()[language].name}"
+            self._report.warn_once("voice_changed", "replaced", f"{cause}, so {voice.id} does.")
+        return _with_manner(await self._delivery(voice, language), delivery, delivery.style)
+
+    def _honoured(self, delivery: Delivery) -> Delivery:
+        model = self._router.model_of(delivery.voice)
+        if delivery.style and delivery.style not in model.card.styles:
+            self._ignore(f"{model.name} has no style {delivery.style}")
+        if delivery.pitch and not model.backend.takes_pitch:
+            self._ignore(f"{model.name} cannot change its pitch")
+            return replace(delivery, pitch=0.0)
+        return delivery
+
+    def _ignore(self, cause: str) -> None:
+        self._report.warn_once("unsupported_option", "ignored", f"{cause}, so that is ignored.")
+
+    def _change_prosody(self, change: ProsodyChange) -> None:
+        self._enter()
+        for name in change.ignored:
+            self._ignore(f"A <prosody> has a {name} that Vaak cannot read")
+        pitch = self.current.pitch + change.semitones
+        if abs(pitch) > MOST_SEMITONES:
+            self._ignore(f"A <prosody> moves the pitch by more than {MOST_SEMITONES} semitones")
+        self.current = replace(
+            self.current,
+            speed=self.current.speed * change.speed,
+            pitch=max(-MOST_SEMITONES, min(pitch, MOST_SEMITONES)),
+            volume=min(self.current.volume + change.decibels, _LOUDEST_DB),
+        )
 
     def _count(self, member: CastMember) -> None:
         """One name may be cast again and again, as other voices."""
@@ -93,7 +168,9 @@ class Deliveries:
         named = {"voice": member.voice, "reference_audio": None, "reference_transcript": None}
         self._options = self._options.model_copy(update=named)
         routed = await self._route(await self._source.sample(change.position))
-        self.current = replace(routed, speed=member.speed)
+        self._cast_speed, earlier = member.speed, self._cast_speed
+        routed = _with_manner(routed, self.current, routed.style)
+        self.current = replace(routed, speed=routed.speed / earlier * member.speed)
 
     async def _change_language(self, change: LanguageChange) -> None:
         self._enter()
@@ -101,23 +178,26 @@ class Deliveries:
             code = find_language(change.tag or "").code
         except BadInput:
             return  # A language that we have no words for. The text is still spoken.
-        self._options = self._options.model_copy(update={"language": code})
+        self._options = self._options.model_copy(update={"language": change.tag})
         if self.current.voice.reference:
-            self.current = replace(self.current, language=code)
+            self.current = replace(self.current, language=code, is_language_asked=True)
         else:
             routed = await self._route(await self._source.sample(change.position))
-            self.current = replace(routed, style=self.current.style, speed=self.current.speed)
+            self.current = _with_manner(routed, self.current, self.current.style)
 
     def _enter(self) -> None:
         if len(self._outer) >= DEEPEST_NESTING:
-            message = f"input: <voice> and <lang> may be nested {DEEPEST_NESTING} deep at most."
+            message = f"input: tags may be nested {DEEPEST_NESTING} deep at most."
             raise BadInput(message, param="input")
-        self._outer.append((self._options, self.current))
+        self._outer.append((self._options, self.current, self._cast_speed))
 
     async def _route(self, sample: str) -> Delivery:
         voice, language = await self._router.route(self._options, sample)
         if self._downloads and not voice.reference:
             voice = await self._available(voice)
+        return await self._delivery(voice, language)
+
+    async def _delivery(self, voice: Voice, language: str) -> Delivery:
         model = self._router.model_of(voice)
         scripts = model.backend.scripts(voice)
         if self._options.language:  # The caller has asked for its words, whatever the voice.
@@ -125,10 +205,22 @@ class Deliveries:
         needs_devanagari = voice.language == "hi" and not model.backend.reads_latin_hindi
         whole_text = self._source.whole_text
         may_have_latin = whole_text is None or _LATIN_LETTER.search(whole_text) is not None
+        await self._warm_up(language, needs_devanagari and may_have_latin)
+        return Delivery(
+            voice,
+            language,
+            self._style(None),
+            model.segment_limit(voice, self._options.sampling),
+            scripts,
+            needs_devanagari,
+            model.backend.takes_phonemes,
+            is_language_asked=bool(self._options.language),
+            pitch=self._options.pitch,
+        )
+
+    async def _warm_up(self, language: str, needs_devanagari: bool) -> None:
         if self._downloads or self._router.is_shared:  # Otherwise there is no stream to hold up.
-            await self._router.warm_up(language, needs_devanagari and may_have_latin)
-        longest = model.segment_limit(voice, self._options.sampling)
-        return Delivery(voice, language, self._style(None), longest, scripts, needs_devanagari)
+            await self._router.warm_up(language, needs_devanagari)
 
     async def _available(self, wanted: Voice) -> Voice:
         voice = await self._router.available(wanted, self._options)
@@ -142,3 +234,17 @@ class Deliveries:
     def _style(self, tagged: str | None) -> str | None:
         style = tagged or self._default_style
         return None if style == NEUTRAL else style
+
+
+def _with_manner(routed: Delivery, earlier: Delivery, style: str | None) -> Delivery:
+    manner = {name: getattr(earlier, name) for name in ("speed", "pitch", "volume")}
+    return replace(routed, style=style, **manner)
+
+
+def _is_foreign(text: str, written: Language, own: Language, delivery: Delivery) -> bool:
+    """A name or a quoted word is not enough, and nor is a language that the caller asked for."""
+    asked = languages().get(delivery.language) if delivery.is_language_asked else None
+    if written.script in (own.script, asked and asked.script):
+        return False
+    indian, latin = len(_INDIAN_WORD.findall(text)), len(_LATIN_WORD.findall(text))
+    return indian > latin and (indian > 1 or not latin)

@@ -19,7 +19,16 @@ from vaak.synthesis.text_work import TextWork
 from vaak.tasks import in_turn
 from vaak.text.lexicon import Lexicon
 from vaak.text.mapped import EMPTY, MappedText
-from vaak.text.markup.events import Boundary, Break, Control, Event, Heading, SayAs, StyleChange
+from vaak.text.markup.events import (
+    Boundary,
+    Break,
+    Control,
+    Event,
+    Heading,
+    SayAs,
+    Sounded,
+    StyleChange,
+)
 from vaak.text.markup.scanner import MarkupScanner
 from vaak.text.markup.styles import Styles
 from vaak.text.markup.tokens import MAY_CONTROL
@@ -84,7 +93,9 @@ class Planner:
             delivery = await self._deliveries.start()
         model = self._router.model_of(delivery.voice)
         self._sounds = model.card.sounds
-        is_slow_to_start = self._has_listener and model.backend.opens_with_clause(delivery.voice, 0)
+        is_slow_to_start = self._has_listener and model.backend.opens_with_clause(
+            delivery.voice, delivery.pitch
+        )
         is_hurried = self._is_cut_as_live or is_slow_to_start
         self._splitter = SentenceSplitter(delivery, first_clause=is_hurried)
         if whole_text is not None:
@@ -99,18 +110,14 @@ class Planner:
 
     async def segments(self) -> AsyncGenerator[Segment, None]:
         """A passage is read only when its segments are wanted."""
-        async with aclosing(self._events) as events:
-            async for event in events:
-                for item in await self._split(event):
-                    async for segment in self._pack(item):
-                        yield segment
-        for passage in self._splitter.flush():
-            async for segment in self._pack(passage):
-                yield segment
+        async with aclosing(self._passages()) as passages:
+            async for item in passages:
+                async for segment in self._pack(item):
+                    yield self._pronouncer.with_phonemes(segment)
         last = self._packer.flush()
         self._pronouncer.check_something_was_readable()
         for segment in last + self._packer.closing_break(self._deliveries.current):
-            yield segment
+            yield self._pronouncer.with_phonemes(segment)
 
     async def _scanned_events(self) -> AsyncGenerator[Event | Lull, None]:
         scanner = MarkupScanner(self._styles.words, self._sounds, clean=self._options.normalize)
@@ -142,11 +149,21 @@ class Planner:
                 if isinstance(event, Control):
                     opens_style = isinstance(event, StyleChange) and event.style is not None
                     yield DeliveryChange(await self._deliveries.apply(event), opens_style)
+                elif isinstance(event, Sounded):
+                    yield self._pronouncer.sounded(event, self._deliveries.current)
                 elif isinstance(event, SayAs):
                     say = partial(said_as_asked, event, self._deliveries.current.language)
                     yield await self._work.run(len(event.text), say)
                 else:
                     yield event
+
+    async def _passages(self) -> AsyncGenerator[Passage | Break | Lull, None]:
+        async with aclosing(self._events) as events:
+            async for event in events:
+                for item in await self._split(event):
+                    yield item
+        for passage in self._splitter.flush():
+            yield passage
 
     async def _split(self, event: _Routed) -> Sequence[Passage | Break | Lull]:
         if isinstance(event, Lull):
@@ -162,6 +179,7 @@ class Planner:
             for segment in self._packer.push_break(item.seconds if isinstance(item, Break) else 0):
                 yield segment
             return
+        item = replace(item, delivery=await self._deliveries.suited_to(item))
         text = await self._readable(self._pronouncer, item.text, item.delivery)
         for part in in_parts(text, _LONGEST_READING):
             for segment in await self._work.run(len(part), partial(self._read, item, part)):

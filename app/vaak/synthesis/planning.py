@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from dataclasses import dataclass
 
 from vaak.models.backends import BACKENDS, Backends
@@ -11,6 +12,7 @@ from vaak.options import Options
 from vaak.settings import Settings
 from vaak.synthesis.planner import Planner
 from vaak.synthesis.report import SpeechReport, SpeechWarning
+from vaak.synthesis.sound import utterance_of
 from vaak.synthesis.source import WholeText
 from vaak.text.lexicon import read_dictionary
 from vaak.text.markup.styles import Styles
@@ -43,6 +45,20 @@ class Planning:
         Styles(self.router.styles).choose(options.style, options.instructions)
         voice, _ = await self.router.route(options, "")
         self.router.model_of(voice).segment_limit(voice, options.sampling)
+
+    async def phonemes(self, plan: Plan, options: Options) -> list[str | None]:
+        """For each segment that has words, as its voice would get them. Adds to the warnings."""
+        shown = []
+        for index, segment in enumerate(each for each in plan.segments if each.text):
+            backend, utterance = (
+                self.router.model_of(segment.delivery.voice).backend,
+                utterance_of(segment, options),
+            )
+            shown.append(await asyncio.to_thread(backend.phonemes, utterance))
+            plan.warnings.extend(
+                SpeechWarning.of(each, index) for each in utterance.progress.remarks
+            )
+        return shown
 
     async def plan(
         self, text: str, options: Options, pacing: Pacing = SPEECH, *, downloads: bool = False

@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import regex
 
 from vaak.core import MAX_INPUT_CHARACTERS
 from vaak.errors import BadInput
 from vaak.options import Options
 from vaak.synthesis.report import SpeechReport
+from vaak.text.given_phonemes import GivenSpans, carrier
 from vaak.text.languages import languages
 from vaak.text.lexicon import Lexicon
-from vaak.text.mapped import MappedText
-from vaak.text.markup.events import SayAs
+from vaak.text.mapped import MappedText, Span
+from vaak.text.markup.events import SayAs, Sounded
 from vaak.text.normalize import in_devanagari, spoken_form
 from vaak.text.reading.wording import wording
+from vaak.text.romanised import in_latin_letters
 from vaak.text.scripts import outside, script_name
-from vaak.text.segment import Delivery
-from vaak.text.spelling import canonical_mapped, has_letter
+from vaak.text.segment import Delivery, Segment
+from vaak.text.spelling import canonical_mapped, has_indic, has_letter
 
 MOST_GROWTH = 4
+_IGNORED = "unsupported_option"
 
 
 class Pronouncer:
@@ -26,6 +31,7 @@ class Pronouncer:
         self._options = options
         self._lexicon = lexicon
         self._report = report
+        self._given = GivenSpans()
         self._refusal: BadInput | None = None
         self._has_read_letters = False
         self._written_length = self._pronounced_length = 0
@@ -38,20 +44,47 @@ class Pronouncer:
         return in_devanagari(spoken) if delivery.needs_devanagari else spoken
 
     def readable(self, written: MappedText, delivery: Delivery) -> MappedText:
-        """With its pronunciations, and without any word in a script that the voice cannot read."""
+        """With its pronunciations, and no word in a script that the voice cannot read."""
         if self._options.normalize:
             written = canonical_mapped(written)
 
         def leave_out(word: regex.Match[str]) -> str:
             if word[0] not in written.text:  # A pronunciation, which is the caller's own choice.
                 return word[0]
+            if has_indic(word[0]):
+                return in_latin_letters(word[0])
             self._note_unreadable(script_name(word[0]), delivery)
             return " "
 
-        text = self._lexicon.apply(written).sub(outside(delivery.scripts), leave_out)
+        text = self._lexicon.apply(written, partial(self._give, delivery)).sub(
+            outside(delivery.scripts), leave_out
+        )
         self._has_read_letters = self._has_read_letters or has_letter(text.text)
         self._count(len(written), len(text))
         return text
+
+    def sounded(self, marked: Sounded, delivery: Delivery) -> MappedText:
+        """The words that carry the phonemes. A voice that takes none says what was written."""
+        if not marked.ipa:
+            self._report.warn_once(_IGNORED, "ignored", "Only IPA is read, so the word is said.")
+        elif self._give(delivery, marked.span, marked.ipa):
+            return carrier(marked.written, marked.ipa, marked.span)
+        return MappedText.standing_for(marked.written, marked.span)
+
+    def with_phonemes(self, segment: Segment) -> Segment:
+        segment = self._given.placed_in(segment)
+        if self._given.were_lost:
+            message = "Phonemes for only part of a number or an address are not used."
+            self._report.warn_once(_IGNORED, "ignored", message)
+        return segment
+
+    def _give(self, delivery: Delivery, span: Span, ipa: str) -> bool:
+        if delivery.takes_phonemes:
+            self._given.add(span, ipa)
+        else:
+            message = f"{delivery.voice.model} takes no phonemes, so the written words are said."
+            self._report.warn_once(_IGNORED, "ignored", message)
+        return delivery.takes_phonemes
 
     def _count(self, written: int, pronounced: int) -> None:
         self._written_length += written

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from vaak.core import WordTime
+from vaak.core import Remark, WordTime
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +30,11 @@ class SpeechWarning:
     segment: int
     action: str
     message: str
+
+    @classmethod
+    def of(cls, remark: Remark, segment: int) -> SpeechWarning:
+        code, action, cause = remark
+        return cls(code, segment, action, f"Segment {segment + 1}: {cause} ({action}).")
 
 
 @dataclass

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from vaak.audio.join import Trimmer
-from vaak.core import SAMPLE_RATE, Fault, Progress, Samples, Utterance
+from vaak.core import SAMPLE_RATE, Fault, Progress, Remark, Samples, Utterance
 from vaak.errors import BadInput, GenerationFailed
 from vaak.scheduling import Playhead, segment_due
 from vaak.synthesis.cache import CachedSegment
@@ -110,8 +110,8 @@ class SegmentJob:
             self._warn(fault, "kept", _CAUSES[fault])
         if damaged := self._progress.damaged_frames:
             self._warn("damaged", "kept", f"{damaged} malformed frames were mended")
-        if unknown := self._progress.unknown_characters:
-            self._warn("unreadable_text", "omitted", f"the voice lacks {unknown} of its letters")
+        for remark in dict.fromkeys(self._progress.remarks):
+            self._warn(*remark)
 
     async def aclose(self) -> None:
         await stop_and_wait(self._prefetch)
@@ -157,7 +157,7 @@ class SegmentJob:
                     if trimmer.quiet > LONGEST_SILENCE:
                         progress.fault = "silence"
                         return
-            is_flawed = self._fault() or progress.damaged_frames or progress.unknown_characters
+            is_flawed = self._fault() or progress.damaged_frames or progress.remarks
             if self._keep and not (self._attempt or is_flawed):
                 facts = progress.prompt_tokens, progress.tokens, progress.approximate
                 self._keep(CachedSegment(tuple(pieces), tuple(progress.word_times), *facts))
@@ -175,9 +175,10 @@ class SegmentJob:
         return None if self.trimmer.heard else "empty"
 
     def _raise_if_failed(self) -> None:
-        if self._strict and self._progress.unknown_characters:
-            message = f"input: the voice lacks some of the letters of segment {self.index + 1}."
-            raise BadInput(message, param="input", code="unreadable_text")
+        for remark in self._progress.remarks if self._strict else ():
+            if remark.action == "omitted":
+                message = f"input: in segment {self.index + 1}, {remark.cause}."
+                raise BadInput(message, param="input", code=remark.code)
         fault = self._fault()
         if fault and (self._strict or not self.trimmer.heard):
             self._warn(fault, "failed", _CAUSES[fault])
@@ -186,6 +187,6 @@ class SegmentJob:
             )
 
     def _warn(self, code: str, action: str, cause: str) -> None:
-        message = f"Segment {self.index + 1}: {cause} ({action})."
-        log.warning("%s", message)
-        self._report.warnings.append(SpeechWarning(code, self.index, action, message))
+        warning = SpeechWarning.of(Remark(code, action, cause), self.index)
+        log.warning("%s", warning.message)
+        self._report.warnings.append(warning)

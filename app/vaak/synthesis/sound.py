@@ -17,7 +17,15 @@ _ALWAYS_NAMED = ("text", "voice", "style", "seed")
 def utterance_of(segment: Segment, options: Options) -> Utterance:
     """No option reaches an engine by any other way."""
     delivery = segment.delivery
-    return Utterance(segment.text, delivery.voice, delivery.style, options.seed, options.sampling)
+    return Utterance(
+        segment.text,
+        delivery.voice,
+        delivery.style,
+        options.seed,
+        options.sampling,
+        delivery.pitch,
+        segment.phonemes,
+    )
 
 
 def sound_name(card: Card, utterances: Sequence[Utterance], pace: float = 1.0) -> str:

@@ -69,7 +69,9 @@ class Timeline:
         with self._report.stats.timing("audio"):
             if not self._has_sound:
                 voice = job.segment.delivery.voice
-                self._leveller.begin_segment((voice.model, voice.id), voice.loudness, job.whole)
+                self._leveller.begin_segment(
+                    (voice.model, voice.id), voice.loudness, job.whole, job.segment.delivery.volume
+                )
             levelled = self._leveller.push(samples)
         if self._has_sound:
             joined = self._joiner.push(levelled)

@@ -7,8 +7,8 @@ that are both Hindi and English.
 
 from __future__ import annotations
 
-import tomllib
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import groupby
 
@@ -16,14 +16,14 @@ import regex
 import wordfreq
 from rapidfuzz.distance import Levenshtein
 
-from vaak.files import asset, read_text
-from vaak.text.aksharas import aksharas, drop_final_vowel, drop_medial_vowels
+from vaak.text import names
 from vaak.text.mapped import MappedText
+from vaak.text.romanised import by_sound, romanised, tables
 
 # Scores are in Zipf units: 3 is one word in a million, and 6 one in a thousand.
 _EDIT_COST, _LENGTH_COST, _SWITCH_COST = 1.4, 0.35, 1.0
 _LITTLE_WORD_COST = 1.5
-_UNLISTED_SCORE = 2.2
+_UNLISTED_SCORE, _EVERYDAY_HINDI = 2.2, 4.5
 _KNOWN_ENGLISH, _ENGLISH_LEAD = 3.0, 0.6
 # Whoever has Devanagari at hand uses Latin letters for English.
 _LEAD_AMONG_DEVANAGARI = 1.5
@@ -47,21 +47,6 @@ _DEVANAGARI_WORD = regex.compile(r"[ँ-्]+")
 _SPELLING = regex.compile(r"\L<spellings>", spellings=list(_SAME_SOUND))
 
 
-@cache
-def _tables() -> dict[str, dict[str, str]]:
-    return tomllib.loads(read_text(asset("hinglish.toml")))
-
-
-def _romanised(word: str) -> str:
-    parts, letters = aksharas(word), _tables()["letters"]
-    drop_final_vowel(parts, after_clusters=True)
-    drop_medial_vowels(parts)
-    written = (each for part in parts for each in (part.consonant, part.vowel, part.mark))
-    roman = "".join(letters.get(each, "") for each in written)
-    # At the end of a word, people type a long vowel short.
-    return roman[:-2] + _SAME_SOUND[roman[-2:]] if roman.endswith(("aa", "ee", "oo")) else roman
-
-
 def _plain(roman: str) -> str:
     """Without the differences that people make freely, as in "kehna" and "kahna"."""
     roman = _SPELLING.sub(lambda found: _SAME_SOUND[found[0]], roman)
@@ -79,7 +64,7 @@ def _hindi_words() -> dict[str, list[tuple[str, str, str]]]:
     """By skeleton: each word, in Latin letters as well as it can be, and in their plain form."""
     index = defaultdict(list)
     for word in wordfreq.iter_wordlist("hi"):
-        if _DEVANAGARI_WORD.fullmatch(word) and (roman := _romanised(word)):
+        if _DEVANAGARI_WORD.fullmatch(word) and (roman := romanised(word)):
             plain = _plain(roman)
             index[_skeleton(plain)].append((word, roman, plain))
     return dict(index)
@@ -87,10 +72,10 @@ def _hindi_words() -> dict[str, list[tuple[str, str, str]]]:
 
 @lru_cache(maxsize=8192)
 def _as_hindi(typed: str) -> tuple[float, str]:
-    if usual := _tables()["words"].get(typed):
+    if usual := tables()["words"].get(typed) or names.listed(typed):
         return wordfreq.zipf_frequency(usual, "hi"), usual
     plain = _plain(typed)
-    best = _UNLISTED_SCORE, _by_sound(typed)
+    best = _UNLISTED_SCORE, by_sound(typed)
     for word, roman, its_plain in _hindi_words().get(_skeleton(plain), ()):
         # A final nasal vowel is often typed without its n.
         edits: float = Levenshtein.distance(plain, its_plain)
@@ -102,24 +87,10 @@ def _as_hindi(typed: str) -> tuple[float, str]:
     return best
 
 
-def _by_sound(typed: str) -> str:
-    """For a word that the list lacks, such as a name."""
-    consonants, vowels = _tables()["consonants"], _tables()["vowels"]
-    typed = regex.sub(r"(?<=[^aeiou])[ai]$", lambda found: {"a": "aa", "i": "ee"}[found[0]], typed)
-    word, is_open = "", False
-    for sound in regex.findall(r"\L<sounds>", typed, sounds=[*consonants, *vowels]):
-        if sound in vowels:
-            word += vowels[sound][1:] if is_open else vowels[sound][0]
-        else:
-            word += ("्" if is_open else "") + consonants[sound]
-        is_open = sound in consonants
-    return word
-
-
 def _scores(typed: str, english_lead: float) -> tuple[float, float]:
     """As English, and as Hindi."""
     if (
-        (typed.isupper() and typed.lower() not in _tables()["words"])
+        (typed.isupper() and typed.lower() not in tables()["words"])
         or len(typed) == 1
         or "'" in typed
     ):
@@ -143,18 +114,38 @@ def _hindi_places(scores: list[tuple[float, float]]) -> list[bool]:
 
 
 def in_devanagari(sentence: MappedText) -> MappedText:
-    words = list(_WORD.finditer(sentence.text))
-    if not words:
-        return sentence
-    has_devanagari = len(regex.findall(r"\p{Devanagari}+", sentence.text)) > len(words) / 2
+    return sentence.replace(sorted(_edits(sentence.text)))
+
+
+def _is_hindi(word: str) -> bool:
+    """An everyday word, whatever its capitals."""
+    typed = word.lower()
+    if typed in tables()["words"]:
+        return True
+    is_other = names.is_listed(word) or names.is_english(word)
+    return not is_other and _as_hindi(typed)[0] >= _EVERYDAY_HINDI
+
+
+def _edits(text: str) -> Iterator[tuple[int, int, str]]:
+    """A name is never taken for the word that it is most like."""
+    named = {word.start(): name for word, name in names.names_in(text) if not _is_hindi(word[0])}
+    words = []
+    for word in _WORD.finditer(text):
+        is_proper = word[0].istitle() and any(map(str.isalpha, text[: word.start()]))
+        if word.start() in named:
+            if "'" not in word[0]:  # With its 's, it is left to the voice.
+                yield *word.span(), named[word.start()]
+        elif not is_proper or _is_hindi(word[0]):
+            words.append(word)
+    has_devanagari = len(regex.findall(r"\p{Devanagari}+", text)) > len(words) / 2
     lead = _LEAD_AMONG_DEVANAGARI if has_devanagari else _ENGLISH_LEAD
     scores = [_scores(word[0], lead) for word in words]
     if 3 * sum(as_hindi > as_english + 1 for as_english, as_hindi in scores) > len(words):
         # What Hindi borrows are nouns and verbs, so its little words, such as "do", are its own.
         scores = [
-            (as_english - _LITTLE_WORD_COST * (word[0].lower() in _tables()["words"]), as_hindi)
+            (as_english - _LITTLE_WORD_COST * (word[0].lower() in tables()["words"]), as_hindi)
             for word, (as_english, as_hindi) in zip(words, scores, strict=True)
         ]
     places = _hindi_places(scores)
     hindi = (word for word, is_hindi in zip(words, places, strict=True) if is_hindi)
-    return sentence.replace((*word.span(), _as_hindi(word[0].lower())[1]) for word in hindi)
+    yield from ((*word.span(), _as_hindi(word[0].lower())[1]) for word in hindi)

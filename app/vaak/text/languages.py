@@ -6,10 +6,10 @@ import tomllib
 import unicodedata
 from collections import Counter
 from functools import cache
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import regex
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from vaak.errors import BadInput
 from vaak.files import asset, read_text
@@ -96,6 +96,8 @@ class Phonology(_Table):
     letters: dict[str, str]
     respell: list[tuple[str, str]] = []
     changes: list[tuple[str, str]] = []
+    exceptions: list[Annotated[str, Field(pattern=r"^[^()]*\(.?>.?\)[^()]*$")]] = []
+    said_as: dict[str, str] = {}
 
 
 class Language(_Table):

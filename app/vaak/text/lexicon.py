@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import regex
 
 from vaak.errors import BadInput
 from vaak.files import read_text
-from vaak.text.mapped import MappedText
+from vaak.text.given_phonemes import carrier, in_slashes
+from vaak.text.mapped import MappedText, Span
 from vaak.text.spelling import canonical
 
 _START = regex.compile(r"(?<!\w)\S")
@@ -45,8 +46,15 @@ class Lexicon:
         merged.most_words = max(self.most_words, *(len(_END.findall(key)) for key in added))
         return merged
 
-    def apply(self, text: MappedText) -> MappedText:
-        return text.replace(self._edits(text.text)) if self._spoken else text
+    def apply(self, text: MappedText, on_phonemes: Callable[[Span, str], object]) -> MappedText:
+        """An entry in slashes leaves its words where they are, and gives their phonemes."""
+        edits = []
+        for start, end, spoken in self._edits(text.text) if self._spoken else ():
+            if ipa := in_slashes(spoken):
+                on_phonemes(span := text.span(start, end), ipa)
+                spoken = carrier(text.text[start:end], ipa, span).text
+            edits.append((start, end, spoken))
+        return text.replace(edits)
 
     def _edits(self, text: str) -> Iterator[tuple[int, int, str]]:
         end = 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from array import array
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -81,6 +82,17 @@ class MappedText:
             return Span(self._starts[start], self._ends[end - 1])
         place = self._ends[start - 1] if start else self._starts[0] if self.text else 0
         return Span(place, place)
+
+    def places_of(self, written: Span) -> Span:
+        """The characters that stand for nothing but some of what was `written` there."""
+        start, end = bisect_left(self._starts, written.start), bisect_right(self._ends, written.end)
+        while start < end and (self.text[start].isspace() or self._ends[start] <= written.start):
+            start += 1
+        while start < end and (
+            self.text[end - 1].isspace() or self._starts[end - 1] >= written.end
+        ):
+            end -= 1
+        return Span(start, max(start, end))
 
     def words(self) -> list[Word]:
         return [Word(found[0], self._word_span(found)) for found in _WORD.finditer(self.text)]

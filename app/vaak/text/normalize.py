@@ -82,6 +82,12 @@ def in_devanagari(sentence: MappedText) -> MappedText:
     return hinglish.in_devanagari(sentence)
 
 
+def is_english_sentence(text: str) -> bool:
+    from vaak.text import names  # Its word lists are slow to import.
+
+    return names.is_english_sentence(text)
+
+
 @cache
 def warm_up(code: str, needs_devanagari: bool = False) -> None:
     """Compiles a language's rules. It takes long enough to stall other streams."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from vaak.core import Voice
+from vaak.core import GivenPhonemes, Voice
 from vaak.text.mapped import MappedText, Word
 
 
@@ -13,7 +13,7 @@ class Delivery:
     """Who says a stretch of text, and how. `language` is the one that its numbers are read in.
 
     `longest_segment` is the most characters that the voice's model takes at once, and
-    `scripts` are those that it can read.
+    `scripts` are those that it can read. `pitch` is in semitones, and `volume` in decibels.
     """
 
     voice: Voice
@@ -22,10 +22,14 @@ class Delivery:
     longest_segment: int
     scripts: frozenset[str]
     needs_devanagari: bool = False
+    takes_phonemes: bool = False
+    is_language_asked: bool = False
     speed: float = 1.0
+    pitch: float = 0.0
+    volume: float = 0.0
 
     def pace(self, asked: float) -> float:
-        """Its own speed, which a cast gives, together with the request's."""
+        """Its own speed, which a cast or a tag gives, together with the request's."""
         return min(4.0, max(0.25, asked * self.speed))
 
 
@@ -33,13 +37,15 @@ class Delivery:
 class Passage:
     """A sentence as it was written, less its markup; or the part of one that has one delivery.
 
-    `heading` is its level if it is one.
+    `heading` is its level if it is one. One that `changes_prosody` goes on from the last, in the
+    same sentence, voice and style.
     """
 
     text: MappedText
     delivery: Delivery
     opens_paragraph: bool = False
     heading: int | None = None
+    changes_prosody: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +66,7 @@ class Segment:
     continues: bool = False
     follows_break: bool = False
     heading: int | None = None
+    phonemes: tuple[GivenPhonemes, ...] = ()
 
     @property
     def text(self) -> str:

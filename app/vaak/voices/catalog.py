@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from vaak.cards import Card
 from vaak.core import Gender, Voice
 from vaak.settings import Settings
 from vaak.voices.store import name_key
@@ -13,13 +14,16 @@ OPENAI_VOICES: dict[str, Gender] = {
 
 
 class Catalog:
-    def __init__(self, presets: list[Voice], settings: Settings) -> None:
+    def __init__(self, presets: list[Voice], settings: Settings, card: Card) -> None:
         self.presets = presets
         # Where two voices answer to one word, an id beats a name, and the earlier voice the later.
         self._by_name: dict[str, Voice] = {}
         for field in ("id", "name", "speaker"):
             for voice in presets:
                 self._by_name.setdefault(name_key(getattr(voice, field) or voice.id), voice)
+        for voice in (each for each in presets if each.id in card.voices):
+            for other_id in card.voices[voice.id].other_ids:
+                self._by_name.setdefault(name_key(other_id), voice)
 
         self._aliases: dict[str, str] = {}
         for alias, gender in OPENAI_VOICES.items():

@@ -10,13 +10,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from vaak.cards import load_card
-from vaak.core import Engine, Voice
+from vaak.core import Engine, Utterance, Voice
 from vaak.engines.backend import Backend
 from vaak.text.languages import languages
-from vaak.text.scripts import INDIAN, LATIN
+from vaak.text.scripts import INDIAN
 
 if TYPE_CHECKING:
     from vaak.engines.onnx.kokoro.model import Kokoro
+    from vaak.engines.onnx.piper.model import Piper
     from vaak.engines.onnx.session import OnnxModel
 
 
@@ -24,12 +25,9 @@ class OnnxBackend(Backend):
     reads_latin_hindi = False
     runtime = "onnxruntime"
 
+    @property
     @abstractmethod
-    def _make_model(self) -> OnnxModel: ...
-
-    @cached_property
-    def model(self) -> OnnxModel:
-        return self._make_model()
+    def model(self) -> OnnxModel: ...
 
     async def start(self, warm_voice: Voice) -> Engine:
         from vaak.engines.onnx.engine import OnnxEngine
@@ -57,7 +55,23 @@ class OnnxBackend(Backend):
         return self.model.find_voice(name)
 
 
-class PiperBackend(OnnxBackend):
+class PhonemeBackend(OnnxBackend):
+    """Its voices can be told how to say any word, and so say one in any Indian script."""
+
+    takes_phonemes = True
+
+    @property
+    @abstractmethod
+    def model(self) -> Piper | Kokoro: ...
+
+    def scripts(self, voice: Voice) -> frozenset[str]:
+        return super().scripts(voice) | INDIAN
+
+    def phonemes(self, utterance: Utterance) -> str:
+        return self.model.transcribe(utterance).shown
+
+
+class PiperBackend(PhonemeBackend):
     other_voices = "Piper's whole catalogue works by name too."
 
     def is_downloaded(self, voice: Voice) -> bool:
@@ -65,14 +79,17 @@ class PiperBackend(OnnxBackend):
 
         return self._has(f"{stem_of(str(voice.speaker))}.onnx")
 
-    def _make_model(self) -> OnnxModel:
+    @cached_property
+    def model(self) -> Piper:
         from vaak.engines.onnx.piper.model import Piper
 
         return Piper(self.card, self.settings)
 
 
-class KokoroBackend(OnnxBackend):
+class KokoroBackend(PhonemeBackend):
     is_deterministic = True
+    takes_pitch = True
+    other_voices = "Blends work too, as in af_bella(2)+af_sky(1)."
     _is_started = False
 
     def presets(self) -> list[Voice]:
@@ -101,32 +118,25 @@ class KokoroBackend(OnnxBackend):
         has_voice = is_local or self._has(f"voices/{name}")
         return has_voice and self._has("onnx/model.onnx")
 
-    def scripts(self, voice: Voice) -> frozenset[str]:
-        is_hindi_speaker = str(voice.speaker).startswith("h")
-        return LATIN | INDIAN if is_hindi_speaker else super().scripts(voice)
-
     async def start(self, warm_voice: Voice) -> Engine:
         engine = await super().start(warm_voice)
         self._is_started = True
         return engine
 
     def opens_with_clause(self, voice: Voice, pitch: float) -> bool:
-        return not (self._is_started and self._kokoro.streams(str(voice.speaker), pitch))
+        return not (self._is_started and self.model.streams(str(voice.speaker), pitch))
 
     def rehearse(self, may_go_on: Callable[[], bool]) -> None:
         if self._is_started:
-            self._kokoro.rehearse(may_go_on)
+            self.model.rehearse(may_go_on)
 
     def make_ready(self, name: str) -> None:
-        with closing(self._kokoro) as kokoro:
+        with closing(self.model) as kokoro:
             kokoro.load(name)
             kokoro.rehearse(may_go_on=lambda: True)
 
-    def _make_model(self) -> OnnxModel:
-        return self._kokoro
-
     @cached_property
-    def _kokoro(self) -> Kokoro:
+    def model(self) -> Kokoro:
         from vaak.engines.onnx.kokoro.model import Kokoro
 
         return Kokoro(self.card, self.settings)

@@ -12,6 +12,10 @@ from vaak.text.languages import sentence_marks
 
 # Within a sentence or beside another letter, A is a letter. espeak would read the article.
 _LETTER_A = regex.compile(r"(?<=[\w,] )A\b(?!')|\bA(?=,| [A-Z]\b)")
+# Acronyms have been spelt already, so these are words, of which espeak would spell "US" and "IT".
+_SHOUTED = regex.compile(r"\b(?:A )?[A-Z][A-Z']++(?:,? (?:[AI] )?[A-Z][A-Z']++\b)++")
+# espeak makes no pause at a bracket, or at a dash without spaces.
+_ASIDE = regex.compile(r"(?<=(?P<word>[\w%])?)(?: *+(?:[()]|[—–]|--| - ) *+)++(?=(?P<more>\w)?)")
 _ELLIPSIS = regex.compile(r"(?:…|\.{2,})(?P<goes_on>(?= ?\w))?")
 # Piper reads [[ ]] as raw phonemes, and users' text must stay text. espeak ends no
 # sentence at a danda.
@@ -43,11 +47,26 @@ def phonemes(alphabet: Alphabet, text: str) -> list[list[str]]:
     plain = _ELLIPSIS.sub(
         lambda found: "." if found["goes_on"] is None else ", ", text.translate(_PLAIN)
     )
+    plain = _ASIDE.sub(_pause, plain)
     if alphabet.espeak_voice.startswith("en"):
+        plain = _SHOUTED.sub(lambda found: found[0].lower(), plain)
         plain = _LETTER_A.sub("eigh", plain)
     if alphabet.phoneme_type == PhonemeType.ESPEAK:
         plain = _with_breaks(plain)
     return [sentence for sentence in _phonemizing_voice(alphabet).phonemize(plain) if sentence]
+
+
+def _pause(found: regex.Match[str]) -> str:
+    is_plural = found[0] == "(" and found.string.startswith("s)", found.end())
+    return (
+        ""
+        if is_plural
+        else ", "
+        if found["word"] and found["more"]
+        else " "
+        if found["more"]
+        else ""
+    )
 
 
 def _with_breaks(text: str) -> str:

@@ -6,12 +6,17 @@ language leaves unsaid, and is read letter by letter. Its language's file has th
 
 from __future__ import annotations
 
+from functools import cache
+
 import regex
 
 from vaak.text.aksharas import Akshara, aksharas, drop_final_vowel, drop_medial_vowels
-from vaak.text.languages import Phonology
+from vaak.text.languages import Language, Phonology, language_of_script, languages
 from vaak.text.scripts import to_devanagari
 
+INDIAN_WORD = regex.compile(
+    r"[\u0900-\u0963\u0970-\u0d7f][\u0900-\u0963\u0970-\u0d7f\u200c\u200d]*"
+)
 _NASAL_BEFORE = {
     **dict.fromkeys("कखगघ", "ŋ"),
     **dict.fromkeys("पफबभम", "m"),
@@ -20,7 +25,16 @@ _NASAL_BEFORE = {
 }
 _NASALISED = "\u0303"
 _VOWEL = "[aeiouəʌɪʊɛɔ]"
+_CONSONANT = r"(?:[^aeiouəʌɪʊɛɔʰː\u0303-]ʰ?)"
 _SYLLABLE = regex.compile(rf"(?P<vowel>{_VOWEL}+)(?P<long>\u0303?ː)?(?P<rest>[^{_VOWEL[1:-1]}]*)")
+
+
+def language_of_word(word: str, usual: str) -> Language:
+    """The usual one, unless the word is in another's script."""
+    written, own = language_of_script(word), languages().get(usual)
+    if written is None:  # Odia, which sounds its vowels as Sanskrit does.
+        return languages()["sa"]
+    return own if own and own.script == written.script else written
 
 
 def word_phonemes(word: str, phonology: Phonology) -> str:
@@ -32,15 +46,37 @@ def word_phonemes(word: str, phonology: Phonology) -> str:
     sounds = "".join(
         _sounds(part, parts[index + 1 : index + 2], phonology) for index, part in enumerate(parts)
     )
+    sounds = _with_exceptions(_rewritten(sounds, phonology.changes), phonology)
     # A doubled consonant is written long, with any aspiration after it.
-    sounds = regex.sub(r"([kɡcɟʈɖtdpb])\1(ʰ?)", r"\1ː\2", _rewritten(sounds, phonology.changes))
+    sounds = regex.sub(r"([kɡcɟʈɖtdpb])\1(ʰ?)", r"\1ː\2", sounds)
     return _stressed(sounds, phonology)
 
 
 def _rewritten(text: str, rules: list[tuple[str, str]]) -> str:
     for pattern, replacement in rules:
-        text = regex.sub(pattern.replace("V", _VOWEL), replacement, text)
+        text = _compiled(pattern).sub(replacement, text)
     return text
+
+
+def _with_exceptions(sounds: str, phonology: Phonology) -> str:
+    sounds = f"^{sounds}$"
+    for wrong, right in map(_exception, phonology.exceptions):
+        sounds = sounds.replace(wrong, right)
+    return "".join(phonology.said_as.get(sound, sound) for sound in sounds[1:-1]).replace(
+        "ː\u0303", "\u0303"
+    )
+
+
+@cache
+def _exception(written: str) -> tuple[str, str]:
+    before, wrong, right, after = regex.split("[(>)]", written)
+    return before + wrong + after, before + right + after
+
+
+@cache
+def _compiled(pattern: str) -> regex.Pattern[str]:
+    classes = {"V": _VOWEL, "C": _CONSONANT}
+    return regex.compile(regex.sub("[VC]", lambda found: classes[found[0]], pattern))
 
 
 def _sounds(akshara: Akshara, following: list[Akshara], phonology: Phonology) -> str:

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
+from vaak.core import Utterance
+from vaak.engines.phonemes.transcription import Accent, Transcription, transcribe
 from vaak.errors import GenerationFailed
 from vaak.worker_process import WorkerProcess, answer_questions
 
@@ -20,6 +22,14 @@ class Phonemizer(WorkerProcess):
         """`function`, which uses espeak-ng, as one that is called in the child."""
         return lambda text: self.ask(partial(function, text))
 
+    def transcribe(self, accent: Accent, utterance: Utterance) -> Transcription:
+        """Its remarks go into the utterance's progress too."""
+        transcription = self.running(partial(transcribe, accent, utterance.phonemes))(
+            utterance.text
+        )
+        utterance.progress.remarks += transcription.remarks
+        return transcription
+
 
 def _answer(question: Callable[[], object]) -> object:
     try:
@@ -29,6 +39,9 @@ def _answer(question: Callable[[], object]) -> object:
 
 
 if __name__ == "__main__":
-    import vaak.engines.phonemes.espeak  # noqa: F401 - now, while the parent loads its model.
+    from vaak.engines.phonemes import espeak  # noqa: F401
+    from vaak.text import names
+
+    names.looks_indian("Now")  # Its lists load while the parent loads its model.
 
     answer_questions(_answer)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from vaak.core import Voice
@@ -36,7 +37,8 @@ class VitsBackend(OnnxBackend):
     def is_downloaded(self, voice: Voice) -> bool:
         return Hub(self.settings).has(str(voice.speaker).rpartition("#")[0], "config.json")
 
-    def _make_model(self) -> OnnxModel:
+    @cached_property
+    def model(self) -> OnnxModel:
         try:
             from vaak.engines.vits.model import Vits
         except ModuleNotFoundError as error:

@@ -13,7 +13,7 @@ import torch
 from transformers import VitsModel, VitsTokenizer
 
 from vaak.audio.filters import resample
-from vaak.core import SAMPLE_RATE, Samples, Utterance, Voice
+from vaak.core import SAMPLE_RATE, Remark, Samples, Utterance, Voice
 from vaak.engines.onnx.session import MOST_PHONEMES, USUAL_SHARE, Runner, in_runs
 from vaak.errors import BadInput, GenerationFailed, ModelUnavailable
 from vaak.hub import Hub
@@ -60,7 +60,9 @@ class Vits:
         model, tokenizer, number = self.load(str(utterance.voice.speaker))
         letters = regex.findall(r"[\p{L}\p{M}]", utterance.text)
         unknown = {each for each in set(letters) if not tokenizer.prepare_for_tokenization(each)[0]}
-        utterance.progress.unknown_characters = sum(letter in unknown for letter in letters)
+        if count := sum(letter in unknown for letter in letters):
+            cause = f"the voice lacks {count} of its letters"
+            utterance.progress.remarks.append(Remark("unreadable_text", "omitted", cause))
         if unknown == set(letters):
             message = f"input: {utterance.voice.id} has none of the letters of a sentence in it."
             raise BadInput(message, param="input", code="unreadable_text")

@@ -68,12 +68,16 @@ async def spoken_text(request: Request, service: InjectedService) -> dict[str, A
     check_text(body.input)
     async with service.previews.slot():
         plan = await service.synthesizer.plan(body.input, body)
+        segments = [
+            {"text": each.text, "style": each.delivery.style} for each in plan.segments if each.text
+        ]
+        if body.phonemes:
+            shown = await service.synthesizer.phonemes(plan, body)
+            segments = [each | {"phonemes": its} for each, its in zip(segments, shown, strict=True)]
     return {
         "voice": plan.delivery.voice.id,
         "language": plan.delivery.language,
-        "segments": [
-            {"text": each.text, "style": each.delivery.style} for each in plan.segments if each.text
-        ],
+        "segments": segments,
         "model": plan.delivery.voice.model,
         "warnings": [asdict(warning) for warning in plan.warnings],
     }

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from vaak.text.mapped import MappedText
+from vaak.text.mapped import MappedText, Span
 
 
 class Boundary(Enum):
@@ -44,6 +44,25 @@ class SayAs:
 
 
 @dataclass(frozen=True)
+class Sounded:
+    """Words whose phonemes the caller has given. There is no `written` for bare phonemes."""
+
+    written: str
+    span: Span
+    ipa: str
+
+
+@dataclass(frozen=True)
+class ProsodyChange:
+    """Lasts until its `Restore`. `ignored` names any attribute that could not be read."""
+
+    speed: float = 1.0
+    semitones: float = 0.0
+    decibels: float = 0.0
+    ignored: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class VoiceChange:
     """`position` is where, in the caller's text, the words for this voice begin.
 
@@ -65,7 +84,7 @@ class LanguageChange:
 
 @dataclass(frozen=True)
 class Restore:
-    """Returns to the voice and language from before the last scoped change."""
+    """Returns to the voice, language and prosody from before the last scoped change."""
 
 
 @dataclass(frozen=True)
@@ -77,5 +96,5 @@ class CastMember:
     speed: float
 
 
-Control = CastMember | StyleChange | VoiceChange | LanguageChange | Restore
-Event = MappedText | Boundary | Heading | Break | SayAs | Control
+Control = CastMember | StyleChange | VoiceChange | LanguageChange | ProsodyChange | Restore
+Event = MappedText | Boundary | Heading | Break | SayAs | Sounded | Control

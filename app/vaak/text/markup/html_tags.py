@@ -13,7 +13,7 @@ _SPACING_TAGS = regex.compile("br|button|img|input|label|link|meta|option|t[dh]"
 _INLINE_TAGS = regex.compile(
     "[abiqsu]|abbr|big|center|cite|code|del|em|emphasis|font|ins|kbd|mark|samp|small|span"
     "|strike|strong|su[bp]|time|tt|var|wbr"
-    "|phoneme|prosody|say-as|token|w"
+    "|phoneme|say-as|token|w"
     "|laugh|chuckle|sigh|cough|sniffle|groan|yawn|gasp"  # Sounds, on a model that makes none.
 )
 

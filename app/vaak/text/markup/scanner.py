@@ -16,7 +16,15 @@ import regex
 from vaak.core import Stage
 from vaak.text.mapped import MappedText, Span
 from vaak.text.markup import html_tags, ssml, tokens
-from vaak.text.markup.events import Boundary, Event, Heading, SayAs, StyleChange, VoiceChange
+from vaak.text.markup.events import (
+    Boundary,
+    Event,
+    Heading,
+    SayAs,
+    Sounded,
+    StyleChange,
+    VoiceChange,
+)
 from vaak.text.urls import worth_saying
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -138,7 +146,7 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
     def _add_event(self, event: Event) -> None:
         self._end_words()
         self._events.append(event)
-        if isinstance(event, Boundary | SayAs):
+        if isinstance(event, Boundary | SayAs | Sounded):
             self._last_character = " " if isinstance(event, Boundary) else "x"
 
     def _end_words(self) -> None:
@@ -166,6 +174,10 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
                 return [ssml.cast_member(token["member"])]
             case "reading":
                 return self._reading(token)
+            case "sounded":
+                word = token["sounded_word"]
+                place = self._pending.span(*token.span("sounded_word")) if word else span
+                return [Sounded(word or "", place, token["ipa"].strip())]
             case "url":
                 return [worth_saying(token[0])]
             case "math":
@@ -231,11 +243,19 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
         return [Boundary.PARAGRAPH, change]
 
     def _reading(self, token: regex.Match[str]) -> list[str | Event]:
-        """<say-as> or <sub>, with its content."""
+        """<say-as>, <sub> or <phoneme>, with its content."""
         attributes = ssml.attributes_of(token["element_attributes"])
         span = self._pending.span(*token.span("content"))
         content = attributes.get("alias") or html.unescape(token["content"])
         words = MappedText.standing_for(" ".join(content.split()), span)
+        if token["element"].lower() == "phoneme":
+            return [
+                Sounded(
+                    words.text,
+                    span if words else self._pending.span(*token.span()),
+                    ssml.ipa_of(attributes),
+                )
+            ]
         if kind := attributes.get("interpret-as"):
             return [SayAs(words, kind.lower(), attributes.get("format", ""))]
         return [words]

@@ -16,6 +16,7 @@ from vaak.text.markup.events import (
     Restore,
     VoiceChange,
 )
+from vaak.text.markup.prosody import prosody_of
 
 LONGEST_BREAK = 10.0
 _STRENGTHS = {
@@ -71,11 +72,16 @@ def cast_member(written: str) -> CastMember:
     return CastMember(parts["name"].strip(), parts["voice"].strip(), float(parts["speed"] or 1))
 
 
+def ipa_of(attributes: dict[str, str]) -> str:
+    """Empty if the phonemes are in another alphabet, such as X-SAMPA."""
+    return attributes.get("ph", "") if attributes.get("alphabet", "ipa").lower() == "ipa" else ""
+
+
 def events_for(
     name: str, is_closing: bool, written_attributes: str | None, position: int
 ) -> list[str | Event] | None:
     """None if it is no tag of ours. `position` is where the text after it begins."""
-    if name not in ("break", "voice", "lang", "speak"):
+    if name not in ("break", "voice", "lang", "speak", "prosody"):
         return None
     attributes = attributes_of(written_attributes)
     if name == "break":
@@ -87,6 +93,8 @@ def events_for(
     gap: list[str | Event] = [" ", Boundary.LINE] if name == "speak" else []
     if is_closing:
         return [*gap, Restore()]
+    if name == "prosody":
+        return [prosody_of(attributes)]
     if name == "voice" and attributes.get("name"):
         return [VoiceChange(attributes["name"], position, is_scoped=True)]
     language = attributes.get("xml:lang") or attributes.get("lang") or attributes.get("language")

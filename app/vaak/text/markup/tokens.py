@@ -2,6 +2,7 @@
 
 import regex
 
+from vaak.text.given_phonemes import IPA_SIGN
 from vaak.text.languages import sentence_marks
 from vaak.text.urls import HOST
 
@@ -16,10 +17,15 @@ _VOICE = r"""(?P<voice>(?:\[|<!--)\h{0,9}+(?i:voice)\h{0,9}+[:=]
     (?P<voice_name>[^\]\n]{0,200}?)(?:\](?!\()|-->))"""
 _PAUSE = r"""(?P<pause>\[\h{0,9}+(?i:pause)
     (?:\h{0,9}+(?:[:=]|(?=\d))(?P<pause_time>[^\]\n]{0,40}+)|\h{0,9}+)\](?!\())"""
-_OPENS_READING = r"<(?P<element>(?i:say-as|sub))(?P<element_attributes>\s[^<>]{0,2000}+)(?<!/)>"
-_READING = rf"(?P<reading>{_OPENS_READING}(?P<content>[^<]{{0,2000}}+)</(?i:say-as|sub)>)"
+_OPENS_READING = (
+    r"<(?P<element>(?i:say-as|sub|phoneme))(?P<element_attributes>\s[^<>]{0,2000}+)(?<!/)>"
+)
+_READING = rf"(?P<reading>{_OPENS_READING}(?P<content>[^<]{{0,2000}}+)</(?i:say-as|sub|phoneme)>)"
 _CAST = r"(?P<cast>\[\h{0,9}+(?i:cast)\h{0,9}+:(?P<member>[^\]\n]{0,200}+)\](?!\())"
-_CONTROLS = rf"{_VOICE} | {_CAST} | {_PAUSE} | {_READING}"
+_SOUNDED = rf"""(?P<sounded>
+    \[(?P<sounded_word>[^\[\]\n]{{1,200}}+)\]\(/(?=[^/\n]{{0,400}}?{IPA_SIGN})(?P<ipa>[^/\n]{{1,400}}+)/\)
+  | \[\[(?=[^\[\]\n]{{0,400}}?{IPA_SIGN})(?P<ipa>[^\[\]\n]{{1,400}}+)\]\] )"""
+_CONTROLS = rf"{_VOICE} | {_CAST} | {_PAUSE} | {_READING} | {_SOUNDED}"
 
 # A lone space between words is left in the text, which spares the scanner a token a word.
 _SPACE = r"(?:[^\S\ ]|(?<=\s)\ )"
@@ -103,7 +109,8 @@ _OPEN = rf"""(?:
   | <(?i:script|style)\b(?:(?!</?(?i:script|style)).){{0,5000}}+(?:</?[A-Za-z]{{0,6}})?
   | \[\h{{0,9}}+(?:[A-Za-z]{{0,5}}|(?i:voice|pause|cast|citation|note)[^\]\n]{{0,220}}+\]?)
   | \[\d[\d,–\ -]{{0,50}}+\]?
-  | {_OPENS_READING}[^<]{{0,2000}}+(?:</?[A-Za-z-]{{0,6}})?
+  | {_OPENS_READING}[^<]{{0,2000}}+(?:</?[A-Za-z-]{{0,7}})?
+  | \[[^\[\]\n]{{1,200}}+(?:\](?:\((?:/[^/\n]{{0,400}}+/?)?)?)? | \[\[[^\[\]\n]{{0,400}}+\]?
   | <[/!?]?[A-Za-z][^<>]{{0,2040}}+
   | \]\(\S{{0,2000}}+\ (?:"[^"\n]{{0,200}}+"?)?
   | (?:\$\$\s?|\$(?!\ )|\\[(\[]\s?)(?:{_FORMULA})?\s?
@@ -116,7 +123,9 @@ CLEANED = regex.compile(_MARKUP, _FLAGS)
 STILL_OPEN = regex.compile(_OPEN, _FLAGS)
 VOICE_TAG = regex.compile(_VOICE, _FLAGS)
 # A text without one of these has no control that could be wrong.
-MAY_CONTROL = regex.compile(r"(?i)(?:\[|<(?:!--)?)\h{0,9}+(?:voice|pause|cast|break)")
+MAY_CONTROL = regex.compile(
+    r"(?i)(?:\[|<(?:!--)?)\h{0,9}+(?:voice|pause|cast|break|prosody|phoneme)"
+)
 THOUGHTS = "think|thinking|reasoning"
 END_OF_THOUGHT = regex.compile(rf"(?i)</(?:{THOUGHTS})>")
 END_OF_EMBEDDED = {

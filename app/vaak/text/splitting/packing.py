@@ -48,6 +48,7 @@ class Packer:
         self._is_first = True
         self._next_pause = pacing.sentence_pause
         self._break = 0.0
+        self._ended_on_a_word = False
         self._filling: Segment | None = None
         self._full: Segment | None = None  # Kept back in case a tiny last one must join it.
         self._ready: list[Segment] = []
@@ -56,6 +57,8 @@ class Packer:
         if passage.opens_paragraph:
             self._next_pause = self._pacing.paragraph_pause
         delivery, rest = passage.delivery, spoken
+        if passage.changes_prosody and self._ended_on_a_word:
+            self._next_pause = 0.0
         if passage.heading and not rest.text.endswith(_PUNCTUATION):
             rest += _full_stop(delivery)  # Models of Svara's family repeat a bare title.
         written = canonical(passage.text.text).strip()
@@ -129,6 +132,7 @@ class Packer:
         )
         self._break = 0.0
         self._filling = _joined(self._filling, segment) if self._filling else segment
+        self._ended_on_a_word = not part.text.endswith(_PUNCTUATION)
         ends_in_clause = is_cut or part.text.endswith((",", ";"))
         self._next_pause = pacing.clause_pause if ends_in_clause else pacing.sentence_pause
         stands_alone = self._is_first or self._live or pacing.by_sentence

@@ -109,8 +109,14 @@ class SentenceSplitter(Stage[MappedText | Boundary | Heading | DeliveryChange, l
             self._add_part(passages, part[: closing.end()])
             part = part[closing.end() :]
         if any(each.isalnum() or each in "#*" for each in part.text):
-            passages.append(Passage(part.strip(), self._delivery))
+            goes_on = bool(passages) and _has_other_prosody(passages[-1].delivery, self._delivery)
+            passages.append(Passage(part.strip(), self._delivery, changes_prosody=goes_on))
         elif passages:
             before = passages.pop()
             delivery = self._delivery if reaches_back else before.delivery
-            passages.append(Passage((before.text + part).strip(), delivery))
+            passages.append(replace(before, text=(before.text + part).strip(), delivery=delivery))
+
+
+def _has_other_prosody(first: Delivery, second: Delivery) -> bool:
+    alike = replace(second, speed=first.speed, pitch=first.pitch, volume=first.volume)
+    return first != second and first == alike

@@ -16,7 +16,7 @@ from vaak.engines.convolution.block_dft import Weights
 from vaak.engines.onnx.kokoro.generator import NORMED_LAYERS, Statistics
 from vaak.engines.onnx.kokoro.network import Sentence
 
-VERSION = 1
+VERSION = 2
 _RIDGE = 0.1
 _FLOOR = 1e-5
 # A sentence that lies this many times as far out as any rehearsed one is beyond what is known.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Mapping
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +18,10 @@ from vaak.core import SAMPLE_RATE, Samples, Utterance, Voice
 from vaak.engines.onnx.piper.graph import NOISE_LENGTH
 from vaak.engines.onnx.piper.network import PiperGraph
 from vaak.engines.onnx.session import MOST_PHONEMES, USUAL_SHARE, Runner, in_runs
-from vaak.engines.phonemes.espeak import Alphabet, phonemes
+from vaak.engines.phonemes.espeak import Alphabet
 from vaak.engines.phonemes.phonemizer import Phonemizer
+from vaak.engines.phonemes.piper import PiperAccent
+from vaak.engines.phonemes.transcription import Transcription
 from vaak.engines.phonemes.word_times import WordClock
 from vaak.errors import BadInput
 from vaak.hub import Hub
@@ -36,6 +38,7 @@ class Piper:
         self._repository, self._hub = card.repository, Hub(settings)
         self._phonemizer = Phonemizer(settings.vaak_stall_seconds)
         self._cache_dir = settings.vaak_cache_dir
+        self._config = lru_cache(LOADED_VOICES)(self._read_config)
         self._open = lru_cache(LOADED_VOICES)(self._open_voice)
 
     def find_voice(self, name: str) -> Voice | None:
@@ -66,21 +69,29 @@ class Piper:
         return graph, piper_voice, _speaker_number(name, within, piper_voice.config.speaker_id_map)
 
     def _open_voice(self, name: str) -> tuple[PiperGraph, PiperVoice]:
-        model, config = self.fetch(name)
+        model, _ = self.fetch(name)
         self._phonemizer.start()
-        return PiperGraph(model, self._cache_dir), PiperVoice(
-            None, PiperConfig.from_dict(json.loads(config.read_bytes()))
-        )
+        return PiperGraph(model, self._cache_dir), PiperVoice(None, self._config(stem_of(name)))
+
+    def transcribe(self, utterance: Utterance) -> Transcription:
+        return self._phonemizer.transcribe(self._accent(utterance), utterance)
+
+    def _accent(self, utterance: Utterance) -> PiperAccent:
+        config = self._config(stem_of(str(utterance.voice.speaker)))
+        return PiperAccent(Alphabet.of(config), frozenset(config.phoneme_id_map))
+
+    def _read_config(self, stem: str) -> PiperConfig:
+        path = self._hub.file(self._repository, f"{stem}.onnx.json")
+        return PiperConfig.from_dict(json.loads(path.read_bytes()))
 
     def pieces(self, utterance: Utterance, run: Runner) -> Iterator[Samples]:
         graph, piper_voice, speaker_number = self.load(str(utterance.voice.speaker))
         config, random = piper_voice.config, np.random.default_rng(utterance.seed)
         to_our_rate, is_urgent = resampler(config.sample_rate, SAMPLE_RATE), utterance.urgent
-        phonemize = self._phonemizer.running(partial(phonemes, Alphabet.of(config)))
-        sentences = phonemize(utterance.text)
-        known = ([p for p in sentence if p in config.phoneme_id_map] for sentence in sentences)
-        runs = list(in_runs(known, MOST_PHONEMES))
-        clock = WordClock(utterance, runs, phonemize)
+        runs = list(in_runs(self.transcribe(utterance).sentences, MOST_PHONEMES))
+        clock = WordClock(
+            utterance, runs, self._phonemizer.running(self._accent(utterance).sentences)
+        )
         for sentence in runs:
             ids = piper_voice.phonemes_to_ids(sentence)
             utterance.progress.prompt_tokens += len(ids)

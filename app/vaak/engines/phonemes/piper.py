@@ -1,0 +1,38 @@
+"""How a Piper voice turns words into phonemes."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from vaak.engines.phonemes import espeak, ipa
+from vaak.text.languages import languages
+
+BRITISH = {"oʊ": "əʊ", "ɚ": "ə", "ɔːɹ": "ɔː", "ɪɹ": "iə", "ɛɹ": "eə", "ɑː": "ɒ", "æ": "a"}
+
+
+class PiperAccent(NamedTuple):
+    alphabet: espeak.Alphabet
+    symbols: frozenset[str]
+
+    @property
+    def language(self) -> str:
+        return self.alphabet.espeak_voice.partition("-")[0]
+
+    def reads_script(self, script: str) -> bool:
+        return self.language in languages() and languages()[self.language].script == script
+
+    def sentences(self, text: str) -> list[list[str]]:
+        return espeak.phonemes(self.alphabet, text)
+
+    def given(self, sounds: str) -> str:
+        sounds = ipa.respelt(sounds, ipa.KOKOROS_LETTERS)
+        return ipa.in_english(sounds) if self.language == "en" else sounds
+
+    def indian(self, sounds: str) -> str:
+        is_indian = self.language in languages().keys() - {"en"}
+        if is_indian:
+            return sounds
+        return ipa.indian_word_in_english(sounds).replace("oʊ", self.american("oʊ"))
+
+    def american(self, sounds: str) -> str:
+        return sounds if self.alphabet.espeak_voice == "en-us" else ipa.respelt(sounds, BRITISH)
