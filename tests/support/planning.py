@@ -24,12 +24,13 @@ async def _arriving(pieces):
         yield piece
 
 
-def segments(text, language="en", model="svara", dictionary=None, **options):
+def segments(text, language="en", model="svara", dictionary=None, is_asked=False, **options):
     """`text` is a string, or a list of the pieces in which it is written."""
 
     async def plan():
         source = WholeText(text) if isinstance(text, str) else LiveText(_arriving(text))
-        asked = Options(**{"voice": f"{language}_female"} | options)
+        usual = {"voice": f"{language}_female", "language": language if is_asked else None}
+        asked = Options(**usual | options)
         planner = Planner(
             source, asked, SPEECH, router(model), dictionary or Lexicon(), SpeechReport()
         )

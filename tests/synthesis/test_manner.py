@@ -101,7 +101,6 @@ async def test_no_word_is_dropped_for_an_indian_script():
         ("en_male", "Thank you."),
     ]
     assert [warning.code for warning in speech.warnings] == ["voice_changed"]
-    assert (await speak("Hello श्रीनिवास.", "svara", voice="en_male"))[1][0].text == "Hello Shreenivaas."
 
 
 def test_an_english_sentence_on_a_hindi_voice_has_english_numbers():

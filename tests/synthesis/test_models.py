@@ -92,7 +92,7 @@ def test_a_script_that_the_voice_cannot_read_is_left_out_or_refused(serve):
     engine.asked.clear()
     for text, fields in [
         ("漢字 5", {}),
-        ("வணக்கம்", {"voice": "en_male"}),
+        ("Привет", {"voice": "en_male"}),
         (mixed, {"strict": True}),
     ]:
         assert server.speak(text, **fields).json()["error"]["code"] == "unreadable_text"

@@ -17,7 +17,7 @@ from vaak.options import Options
         ({}, {"voice": "alloy"}, "வணக்கம் 5", ("ta_female", "வணக்கம் ஐந்து")),
         ({}, {"voice": "alloy", "language": "mr"}, "नमस्कार", ("mr_female", "नमस्कार")),
         ({}, {"voice": "en_male", "language": "hi-IN"}, "Room 5", ("en_male", "Room पाँच")),
-        ({}, {"voice": "en_male"}, "नमस्ते", ("en_male", "नमस्ते")),
+        ({}, {"voice": "en_male"}, "नमस्ते", ("hi_male", "नमस्ते")),
         ({"vaak_model": "piper"}, {"voice": "alloy"}, "வணக்கம்", ("ta_female", "வணக்கம்")),
         (
             {"vaak_voice_aliases": "alloy=mr_male"},

@@ -36,7 +36,9 @@ amounts = st.tuples(
 @given(st.lists(amounts, min_size=1, max_size=4))
 def test_every_number_is_said_whole_and_in_order(code, parts):
     text = "".join(f.format(f"{n:,}" if commas else n) + gap for f, n, commas, gap in parts)
-    rest, words = said(f"So {text}", code, chunk_size=1000), wording(code)
+    if code != "hi":  # A sentence whose words are Hindi goes to a Hindi voice.
+        text = text.replace("और", "and")
+    rest, words = said(f"So {text}", code, is_asked=True, chunk_size=1000), wording(code)
     for _, number, *_ in parts:
         readings = [words.number(number), words.digits(str(number)), words.year(number)]
         found = [each for each in readings if each in rest]

@@ -128,7 +128,7 @@ def test_no_two_numbers_under_a_lakh_read_the_same(code):
 def test_languages_without_a_library_borrow_words_unchanged():
     borrowers = {c: each for c, each in languages().items() if each.numbers != c}
     assert {c: (each.numbers, each.respell) for c, each in borrowers.items()} == dict.fromkeys(
-        ["bh", "hne", "mag"], ("hi", {})
+        ["bh", "hne", "mag"], ("hi", languages()["hi"].respell)
     )
     assert len(languages()) == 19
 
@@ -202,6 +202,11 @@ def test_pronunciations_replace_whole_words_first():
     spoken = "vaahk, not vaaks, tells us of United States four gee in Nai Dilli."
     assert said(text, pronunciations=table) == spoken
     assert said("राम और रामू", "hi", pronunciations={"राम": "श्याम"}) == "श्याम और रामू"
+
+
+@pytest.mark.parametrize("text", ["Open Yahoo! Mail now.", list("Open Yahoo! Mail now.")])
+def test_a_dictionary_phrase_may_hold_a_sentence_mark(text):
+    assert sentences(text, pronunciations={"Yahoo! Mail": "yahoo mail"}) == ["Open yahoo mail now."]
 
 
 def test_a_request_overrides_the_dictionary_file(tmp_path):

@@ -97,7 +97,7 @@ class Planner:
             delivery.voice, delivery.pitch
         )
         is_hurried = self._is_cut_as_live or is_slow_to_start
-        self._splitter = SentenceSplitter(delivery, first_clause=is_hurried)
+        self._splitter = SentenceSplitter(delivery, self._lexicon, first_clause=is_hurried)
         if whole_text is not None:
             may_grow = bool(self._options.pronunciations)
             if (

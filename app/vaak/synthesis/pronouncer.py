@@ -41,7 +41,7 @@ class Pronouncer:
         if not self._options.normalize:
             return text.strip()
         spoken = spoken_form(text, languages().get(delivery.language))
-        return in_devanagari(spoken) if delivery.needs_devanagari else spoken
+        return in_devanagari(spoken, text) if delivery.needs_devanagari else spoken
 
     def readable(self, written: MappedText, delivery: Delivery) -> MappedText:
         """With its pronunciations, and no word in a script that the voice cannot read."""

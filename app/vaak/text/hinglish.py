@@ -113,8 +113,11 @@ def _hindi_places(scores: list[tuple[float, float]]) -> list[bool]:
     return max(paths)[1]
 
 
-def in_devanagari(sentence: MappedText) -> MappedText:
-    return sentence.replace(sorted(_edits(sentence.text)))
+def in_devanagari(sentence: MappedText, unread: MappedText) -> MappedText:
+    """Words that a rule has read out of an address or a file's name stay as they are."""
+    typed = {unread.span(*word.span()) for word in names.WORD.finditer(unread.text)}
+    edits = sorted(_edits(sentence.text))
+    return sentence.replace(edit for edit in edits if sentence.span(*edit[:2]) in typed)
 
 
 def _is_hindi(word: str) -> bool:

@@ -18,6 +18,12 @@ Cue = Literal[
     "code",
     "identifier",
     "number",
+    "tally",
+    "purpose",
+    "balance",
+    "daypart",
+    "year",
+    "network",
     "amount",
     "counted",
     "expiry",
@@ -54,6 +60,8 @@ class Patterns(_Table):
     date: str
     year: str | None = None
     per: str
+    credit: str = "{} credit"
+    debit: str = "{} debit"
     out_of: str
     ratio: str
     mixed: str
@@ -80,10 +88,19 @@ class Joining(_Table):
 class Ordinals(_Table):
     first: list[str] = []
     marks: list[str] = []
+    spaced: list[str] = []
     suffixes: dict[str, str]
     joins: dict[str, str] = {}
     last_words: dict[str, str] = {}
     irregular: dict[str, str] = {}
+
+
+class Calendar(_Table):
+    """A calendar of its own. A date is in it from `first_year`, or beside one of its `marks`."""
+
+    first_year: int
+    marks: list[str]
+    months: list[str]
 
 
 class Phonology(_Table):
@@ -124,8 +141,13 @@ class Language(_Table):
     letters: list[str]
     rupee_marks: list[str]
     hour_words: list[str]
+    spoken_hour_words: dict[str, str] = {}
     initials: list[str]
     abbreviations: dict[str, str]
+    before_number: dict[str, str] = {}
+    short_words: list[str] | None = None
+    phrases: dict[str, str] = {}
+    calendar: Calendar | None = None
     closing_abbreviations: dict[str, str] = {}
     patterns: Patterns
     money: dict[str, str]

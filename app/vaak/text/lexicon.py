@@ -15,6 +15,8 @@ from vaak.text.mapped import MappedText, Span
 from vaak.text.spelling import canonical
 
 _START = regex.compile(r"(?<!\w)\S")
+_INNER_MARK = regex.compile(r"[\p{Terminal_Punctuation}|…].")
+_LONGEST_ENTRY = 200
 _END = regex.compile(r"(?<=\S)(?!\w)")
 
 
@@ -33,6 +35,7 @@ class Lexicon:
     def __init__(self) -> None:
         self._spoken: dict[str, str] = {}
         self._sorted: list[str] = []
+        self._has_marks = False
         self.most_words = 1
 
     def with_entries(self, table: Mapping[str, str]) -> Lexicon:
@@ -43,6 +46,7 @@ class Lexicon:
         merged = Lexicon()
         merged._spoken = self._spoken | added
         merged._sorted = sorted(key.lower() for key in merged._spoken if key)
+        merged._has_marks = self._has_marks or any(map(_INNER_MARK.search, added))
         merged.most_words = max(self.most_words, *(len(_END.findall(key)) for key in added))
         return merged
 
@@ -55,6 +59,19 @@ class Lexicon:
                 spoken = carrier(text.text[start:end], ipa, span).text
             edits.append((start, end, spoken))
         return text.replace(edits)
+
+    def goes_on_past(self, text: str, mark: int) -> bool | None:
+        """Whether an entry runs through the mark that ends at this place. None if it yet may."""
+        if not self._has_marks:
+            return False
+        for word in _START.finditer(text, max(0, mark - _LONGEST_ENTRY), mark):
+            rest = text[word.start() :].replace("’", "'").lower()
+            place = bisect_left(self._sorted, rest)
+            if place < len(self._sorted) and self._sorted[place].startswith(rest):
+                return None
+            if (found := self._longest(text, word.start())) and found[0] > mark:
+                return True
+        return False
 
     def _edits(self, text: str) -> Iterator[tuple[int, int, str]]:
         end = 0

@@ -6,6 +6,7 @@ from functools import cache
 
 import regex
 
+from vaak.text.abbreviations import expand, with_set_phrases
 from vaak.text.languages import Language, languages, sentence_marks
 from vaak.text.mapped import MappedText
 from vaak.text.reading.wording import wording
@@ -43,23 +44,10 @@ _REMOVALS = [
 _AFTER_UNSPACED_COMMA = regex.compile(r"(?<=,)(?=\p{L})")
 
 
-@cache
-def _expansions(code: str) -> tuple[regex.Pattern[str], dict[str, str]]:
-    table = {
-        short: full
-        for language in (languages()["en"], languages()[code])
-        for short, full in (language.abbreviations | language.closing_abbreviations).items()
-        if full
-    }
-    table |= languages()["en"].short_forms | languages()[code].short_forms
-    whole_word = r"(?<![\w.@/-])\L<short>(?:(?<=[.॰०])|(?![\w@/]|\.\w))"
-    return regex.compile(whole_word, short=list(table)), table
-
-
 def spoken_form(sentence: MappedText, language: Language | None) -> MappedText:
     """With no `language`, such as for a German voice, numbers are left to the engine."""
     text = sentence.respelt(sentence.text.translate(_PLAIN_PUNCTUATION))
-    text = _expand(text, language) if language else text
+    text = expand(text, language) if language else text
     if _PLAIN.fullmatch(text.text):
         return text
     text = text.sub(_INNER_ELLIPSIS, ", ")
@@ -67,19 +55,19 @@ def spoken_form(sentence: MappedText, language: Language | None) -> MappedText:
     if language:
         from vaak.text.reading.reader import read  # Its rules are slow to compile.
 
-        text = read(text, wording(language.code))
+        text = with_set_phrases(read(text, wording(language.code)), language)
     for pattern in _REMOVALS:
         text = text.sub(pattern, "")
     return text.sub(_AFTER_UNSPACED_COMMA, " ")
 
 
-def in_devanagari(sentence: MappedText) -> MappedText:
-    """With any Hindi that was typed in Latin letters respelt."""
+def in_devanagari(sentence: MappedText, unread: MappedText) -> MappedText:
+    """With any Hindi that was typed in Latin letters respelt. `unread` is its written form."""
     if not _LATIN_LETTER.search(sentence.text):
         return sentence
     from vaak.text import hinglish  # Its word lists are slow to import.
 
-    return hinglish.in_devanagari(sentence)
+    return hinglish.in_devanagari(sentence, unread)
 
 
 def is_english_sentence(text: str) -> bool:
@@ -93,15 +81,4 @@ def warm_up(code: str, needs_devanagari: bool = False) -> None:
     """Compiles a language's rules. It takes long enough to stall other streams."""
     spoken_form(MappedText.as_written("Mr. X: ₹5-6, 7 or 1234."), languages().get(code))
     if needs_devanagari:
-        in_devanagari(MappedText.as_written("chaliye"))
-
-
-def _expand(text: MappedText, language: Language) -> MappedText:
-    pattern, table = _expansions(language.code)
-
-    def expand(found: regex.Match[str]) -> str:
-        if found[0][-1] not in ".॰०":
-            return table[found[0]]
-        return table[found[0]] + ("." if found.end() == len(found.string) else " ")
-
-    return text.sub(pattern, expand)
+        in_devanagari(*[MappedText.as_written("chaliye")] * 2)

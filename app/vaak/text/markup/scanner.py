@@ -31,6 +31,29 @@ _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _PLAIN_SPACES = str.maketrans("\r\u00a0\u2009\u202f\u3000", "\n    ")
 _UNSEEN = regex.compile(r"(?<=\r)\n|\ufeff")
 _LAST_SPACE = regex.compile(r"\s", regex.REVERSE)
+_REASONING_SUMMARY = regex.compile(r"(?i)[^\w\s]{0,3}(?:thinking|reasoning|thoughts?)\b")
+_LONGEST_TITLE = 60
+_TITLE_IN_CAPITALS = regex.compile(r"(?:(?:[\p{Lu}\d]\S*|\p{Ll}{1,4}|[&–-]) )+[\p{Lu}\d][\w']*")
+_TITLE_WITHOUT_CASE = regex.compile(r"(?=\p{Lo})[\w-]+(?: [\w-]+){0,3}")
+
+
+def _is_title(line: str) -> bool:
+    """A paragraph's first line, too short to have been wrapped, and with no stop of its own."""
+    line = line.strip()
+    is_capitalised = (
+        line[:1].isupper() and 2 * len(regex.findall(r"\b\p{Ll}", line)) < line.count(" ") + 1
+    )
+    is_latin_title = is_capitalised and (line.isalpha() or _TITLE_IN_CAPITALS.fullmatch(line))
+    return len(line) < _LONGEST_TITLE and bool(
+        is_latin_title or _TITLE_WITHOUT_CASE.fullmatch(line)
+    )
+
+
+def _opens_reasoning(name: str, tag: regex.Match[str]) -> bool:
+    """Chat apps fold it into a <details>, and name it in an attribute or in the summary."""
+    if name == "summary":
+        return _REASONING_SUMMARY.match(tag.string, tag.end()) is not None
+    return name == "details" and bool(regex.search(f"(?i){tokens.THOUGHTS}|tool_calls", tag[0]))
 
 
 class MarkupScanner(Stage[MappedText, list[Event]]):
@@ -53,6 +76,7 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
         self._last_character = " "
         self._after_markup = False
         self._is_ssml = False
+        self._first_line: str | None = None
         self._skipping_to: regex.Pattern[str] | None = None
         self._words: list[MappedText] = []
         self._events: list[Event] = []
@@ -140,6 +164,8 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
         if self._after_markup and self._last_character.isdigit() and words.text[0].isdigit():
             self._words.append(MappedText.standing_for(" ", words.span(0, 0)))  # Two numbers.
         self._words.append(words)
+        if self._first_line is not None and len(self._first_line) <= _LONGEST_TITLE:
+            self._first_line += words.text
         self._last_character, self._after_markup = words.text[-1], False
         self._at_line_start &= words.text.isspace()
 
@@ -219,6 +245,8 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
     def _line_start(self, token: regex.Match[str]) -> list[str | Event]:
         """A line break ends a sentence only beside a heading, list item or table row."""
         before, number = self._block, token["number"]
+        line, self._first_line = self._first_line, "" if before == "start" else None
+        follows_title = _is_title(line or "") and not token.string[token.end() :][:1].islower()
         if number and (before or int(number) == 1):
             self._block = "bullet"
             return [Boundary.LINE, f"{number}, "]
@@ -230,7 +258,7 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
             return [Boundary.PARAGRAPH, Heading(token["heading"].count("#"))]
         if before == "heading":
             return [Boundary.PARAGRAPH]
-        if self._block or before not in (None, "start"):
+        if self._block or before not in (None, "start") or follows_title:
             return [Boundary.LINE]
         # A wrapped line that happens to begin with a number and a stop.
         return [f"{number}{token['dot'][0]} "] if number else []
@@ -256,6 +284,8 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
                     ssml.ipa_of(attributes),
                 )
             ]
+        if token["element"].lower() == "spell":
+            return [SayAs(words, "characters", "")]
         if kind := attributes.get("interpret-as"):
             return [SayAs(words, kind.lower(), attributes.get("format", ""))]
         return [words]
@@ -273,6 +303,9 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
             return [" ".join(token[0].split())]
         if regex.fullmatch(tokens.THOUGHTS, name):
             self._skipping_to = None if is_closing else tokens.END_OF_THOUGHT
+            return [" "]
+        if _opens_reasoning(name, token):
+            self._skipping_to = tokens.END_OF_DETAILS
             return [" "]
         if name == "s" and self._is_ssml:  # A sentence, and not HTML's struck text.
             return [" ", Boundary.LINE]

@@ -18,9 +18,11 @@ _VOICE = r"""(?P<voice>(?:\[|<!--)\h{0,9}+(?i:voice)\h{0,9}+[:=]
 _PAUSE = r"""(?P<pause>\[\h{0,9}+(?i:pause)
     (?:\h{0,9}+(?:[:=]|(?=\d))(?P<pause_time>[^\]\n]{0,40}+)|\h{0,9}+)\](?!\())"""
 _OPENS_READING = (
-    r"<(?P<element>(?i:say-as|sub|phoneme))(?P<element_attributes>\s[^<>]{0,2000}+)(?<!/)>"
+    r"<(?P<element>(?i:say-as|sub|phoneme|spell))(?P<element_attributes>\s[^<>]{0,2000}+)?(?<!/)>"
 )
-_READING = rf"(?P<reading>{_OPENS_READING}(?P<content>[^<]{{0,2000}}+)</(?i:say-as|sub|phoneme)>)"
+_READING = (
+    rf"(?P<reading>{_OPENS_READING}(?P<content>[^<]{{0,2000}}+)</(?i:say-as|sub|phoneme|spell)>)"
+)
 _CAST = r"(?P<cast>\[\h{0,9}+(?i:cast)\h{0,9}+:(?P<member>[^\]\n]{0,200}+)\](?!\())"
 _SOUNDED = rf"""(?P<sounded>
     \[(?P<sounded_word>[^\[\]\n]{{1,200}}+)\]\(/(?=[^/\n]{{0,400}}?{IPA_SIGN})(?P<ipa>[^/\n]{{1,400}}+)/\)
@@ -60,6 +62,12 @@ _NOTE_NUMBERS = r"[1-9]\d{0,2}(?:[,–-]\ ?\d{1,3}){0,9}"
 _CITATION = rf"""(?<=[^\s(\[])\[{_NOTE_NUMBERS}\](?!\() | \[{_NOTE_NUMBERS}\](?=[.,;{_MARKS}\[])
     | \[(?:citation\ needed|note\ \d\d?|edit)\] | 【\d[^\s】]{{0,60}}+】
     | <sup>\[\d{{1,3}}\]</sup> | \[\^\w{{1,20}}+\]:?"""
+# What other vendors' models perform.
+_STAGE_DIRECTION = r"""\[(?:[a-z]{2,12}\ )?(?i:laugh|chuckl|giggl|sigh|gasp|cough|whisper
+    |shout|groan|sniff|sob|cry|crie|yawn|exhal|inhal|breath|gulp|snort|hesitat|stammer|applau
+    |clears\ throat|excited|sarcas|curious|nervous|cheerful|angry|sad|happy|calm|softly
+    |pauses|(?:long|short)\ pause|music)
+    [A-Za-z]{0,8}(?:\ [a-z]{2,12})?\](?!\()"""
 _MASK = rf"(?<![\p{{L}}\p{{M}}*])\*{{4,{_LONGEST_LINK}}}+(?!\p{{L}}) | •{{2,{_LONGEST_LINK}}}+"
 # The keys of a telephone, and the sign of a number.
 _KEPT_SIGN = rf"""(?<![\w*])\*\d{{1,6}}(?:\*\d{{1,12}}){{0,6}}\#
@@ -89,7 +97,7 @@ _MARKUP = rf"""
   | (?P<space>{_SPACE} | {_UNSPOKEN})
   | (?P<url>{_URL})
   | (?P<math>{_MATH})
-  | (?P<citation>{_CITATION})
+  | (?P<citation>{_CITATION} | {_STAGE_DIRECTION})
   | (?P<raised><sup>(?P<raised_digits>\d{{1,3}})</sup>)
   | {_TAG}
   | (?P<entity>&(?:\#\d{{1,7}}|\#[xX][0-9a-fA-F]{{1,6}}|[A-Za-z]\w{{1,30}});)
@@ -128,6 +136,7 @@ MAY_CONTROL = regex.compile(
 )
 THOUGHTS = "think|thinking|reasoning"
 END_OF_THOUGHT = regex.compile(rf"(?i)</(?:{THOUGHTS})>")
+END_OF_DETAILS = regex.compile(r"(?i)</details>")
 END_OF_EMBEDDED = {
     "in_link": regex.compile(r"\)|(?=\n)"),
     "in_definition": regex.compile(r"(?=\s)"),
@@ -135,7 +144,8 @@ END_OF_EMBEDDED = {
 }
 # What says nothing of the script that a text is written in.
 NOT_WORDS = regex.compile(
-    rf"(?is)<(?:{THOUGHTS})>.*?(?:</(?:{THOUGHTS})>|\Z) | <[/!?]?[a-z-][^<>]*+(?:>|\Z)"
+    rf"(?is)<(?:{THOUGHTS})>.*?(?:</(?:{THOUGHTS})>|\Z)"
+    rf"| <details[^<>]*(?:{THOUGHTS}).*?(?:</details>|\Z) | <[/!?]?[a-z-][^<>]*+(?:>|\Z)"
     rf"| \[(?:voice|pause|cast)[^\]]{{0,220}}+(?:\]|\Z) | {_DATA}[\w+/=]*+",
     regex.VERBOSE,
 )

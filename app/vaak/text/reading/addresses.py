@@ -10,6 +10,7 @@ from vaak.text.reading.wording import Wording
 from vaak.text.urls import HOST
 
 _PARTS = regex.compile(r"\d+|[A-Za-z]+|[-._/@+]")
+_FILE_KINDS = "csv|pdf|docx?|xlsx?|pptx?|txt|zip|jpe?g|png|mp[34]|wav|json|xml|html|apk|exe|py|js"
 _SPELT_PARTS = frozenset({"ac", "ai", "edu", "io", "uk", "us", "upi", "ybl", "sbi", "api"})
 
 
@@ -50,3 +51,8 @@ def street_or_saint(found: Match, wording: Wording) -> str:
         r"(?:\S \p{Lu}\w+|\d\w\w) \Z", found.string[max(0, found.start() - 30) : found.start()]
     )
     return "Saint" if found["name"] is not None and not has_name_before else "Street"
+
+
+@rule(rf"(?<![\w.-])[A-Za-z\d][A-Za-z\d_-]{{0,80}}+\.(?i:{_FILE_KINDS})(?!\w|\.\w)")
+def file_name(found: Match, wording: Wording) -> str:
+    return _say(found[0], wording)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import regex
 
 from vaak.text.reading.letters import is_spelt
+from vaak.text.reading.quantities import fraction
 from vaak.text.reading.rule import Match, after, before, follows, near, precedes, rule
 from vaak.text.reading.wording import Wording
 
@@ -17,8 +18,10 @@ _VERB = regex.compile(
     r"|belongs|remains|goes|comes|lands|boards|contains|includes|takes|works|gets|says)\b"
 )
 _SCALE_NEXT = r"[ ]?(?i:«scales»)(?![A-Za-z])"
-_COPULA = regex.compile(r" (?:is|was|हैं?|आहे):? ?\Z")
-_CARRIER = regex.compile(r"\b(?:[A-Z]{2}|\d[A-Z])[ -]\Z")
+_COPULA = regex.compile(r" (?:is|was|hai|हैं?|आहे):? ?\Z")
+_MONEY = regex.compile(r"(?:\p{Sc}|\b(?:Rs|INR|रु)\.?) ?\d[\d,]*(?:\.\d+)?")
+_INTRODUCES = regex.compile(r"(?i) (?:is|as|aa?pk[aei]|tumhara|hai) ")
+_CARRIER = regex.compile(r"\b(?:(?:[A-Z]{2}|\d[A-Z])[ -]|[A-Z]-)\Z")
 _RUNS = regex.compile(r"\d+|(?:\b[a-z][A-Z]|[A-Z])?[a-z]+|[A-Z]+(?![a-z])")
 
 
@@ -35,11 +38,20 @@ def is_quantity(found: Match, wording: Wording) -> bool:
 
 def _is_announced(found: Match, wording: Wording) -> bool:
     """By "order", "no." or "OTP is" before it, or by "is your code" after it."""
-    if follows(found, wording, "code", "identifier", "number"):
+    if follows(found, wording, "code", "identifier", "number") and not follows(
+        found, wording, "tally"
+    ):
         return True
-    lead = before(found, 40)
+    lead = _MONEY.sub("", before(found, 60))
+    if tallies := list(wording.cue("tally").finditer(lead)):
+        # Such a word names a code after "account", and a count after "patients".
+        named = " ".join(lead[: tallies[-1].start()].split()[-2:])
+        return wording.cue("code", "identifier", "address").search(named) is not None
+    if follows(found, wording, "address") or wording.cue("purpose").match(after(found).lstrip()):
+        return len(found[0]) > 3
     cues = list(wording.cue("code", "number").finditer(lead))
-    if cues and not wording.cue("amount").search(lead, cues[-1].end()):
+    is_about_money = cues and wording.cue("amount").search(lead, cues[-1].end())
+    if cues and (not is_about_money or (_MONEY.search(before(found, 60)) and _COPULA.search(lead))):
         between = lead[cues[-1].end() :]
         if _COPULA.fullmatch(between):
             return True
@@ -52,7 +64,7 @@ def _is_announced(found: Match, wording: Wording) -> bool:
         ):
             return True
     following = regex.split(r"[\d.,]|QR", after(found))[0]
-    introduces = following.startswith(" is ") or not following.isascii()
+    introduces = _INTRODUCES.match(following) is not None or not following.isascii()
     return (
         introduces
         and not near(found, wording, "amount")
@@ -87,7 +99,7 @@ def identifier(found: Match, wording: Wording) -> str | None:
   | (?:1-)?\(?\d{3}\)?[ .-]?\d{3}[.-]\d{4} | [6-9]\d\d[ ]\d{3}[ ]\d{4}
   | 1-?8[06]0[ -]\d{2,4}[ -]\d{3,4} | \d{4}(?:[ -]\d{4}){2,3}
   | (?!(?:1\d|20)\d\d[ -](?:1\d|20)\d\d|\d\d\d0[ -]\d\d\d0)\d{4}[ -]\d{4}
-  | (?!\d\d0-\d{3}0)\d{3}-\d{4}
+  | (?!\d\d0-\d{3}0)\d{3}-\d{4} | \d{2,5}-(?!\d+000\b)\d{6,8}
   | (?=[\d-]{8})\d{1,12}(?:-\d{1,12}){2,6}
 )(?!\d|\.\d)""")
 def telephone(found: Match, wording: Wording) -> str:
@@ -134,3 +146,13 @@ def letters_and_digits(found: Match, wording: Wording) -> str | None:
 @rule(r"(?<!\w)[A-Z]{2,5}(?:[-/][A-Z\d]{1,12}){0,4}[-/]\d{3,20}(?!\w)")
 def prefixed_code(found: Match, wording: Wording) -> str:
     return wording.spell(found[0])
+
+
+@rule(r"""(?<![\d/.-])(?P<part>1[/⁄]2|\d)(?:[ ]?[-–+][ ]?(?P<part>1[/⁄]2|\d)){2,3}
+    (?![\d/⁄]|\.\d|[ ]?[-+=])""")
+def dose(found: Match, wording: Wording) -> str | None:
+    """Morning, noon and night, as 1-0-1. A team's 4-4-2 is said in the same way."""
+    if "+" in found[0] and "0" not in found[0]:
+        return None
+    parts = found.captures("part")
+    return ", ".join(wording.number(p) if p.isdigit() else fraction(1, 2, wording) for p in parts)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import calendar
+
 import regex
 
 from vaak.text.reading import cldr
@@ -15,11 +17,13 @@ MONTHS = {
     for form in (name, name[:3], name.upper(), name[:3].upper())
 } | {"Sept": 9}
 _MONTH = rf"{WORD_START}(?P<name>{any_of(MONTHS)}){WORD_END}(?:\.(?!$))?"
+_WEEKDAYS = {name[:length]: name for name in calendar.day_name for length in (3, 4, 5, 9)}
+_NAMES = _WEEKDAYS | {form: calendar.month_name[number] for form, number in MONTHS.items()}
 _DAY = r"(?P<day>3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?"
 _BEFORE_DECADE = regex.compile(
     r"(?i)(?:\b(?:the|early|late|mid|his|her|their|my|your|and)[ -]|')\Z"
 )
-_BEFORE_YEAR = regex.compile(r"(?i)\b(?:in|since|year|of|सन्?|वर्ष|साल) \Z")
+_BEFORE_YEAR = regex.compile(r"(?i)\b(?:in|since|year|of|वर्ष|साल) \Z")
 
 
 def say_date(day: int, month: int, year: str | None, end: int, wording: Wording) -> Reading | None:
@@ -79,9 +83,33 @@ def day_and_month(found: Match, wording: Wording) -> Reading | None:
 
 @rule(rf"""(?<![\d:.]){_DAY}(?:[ ]of)?[ -]?{_MONTH}
     (?:,?[ -]?(?P<year>\d{{4}})(?!\d)|(?:-|(?<=\p{{L}}))(?P<year>\d\d)(?!\d))?
-  | {_MONTH}[ ]{_DAY}(?![\w:%]|[.,]\d)(?:,?[ ](?P<year>\d{{4}})(?!\d))?""")
+  | {_MONTH}[ ]{_DAY}(?![\w:%]|[.,]\d)(?:,?[ ](?P<year>\d{{4}})(?!\d))?
+  | {_MONTH}(?P<mark>[-/]){_DAY}(?P=mark)(?P<year>\d{{4}}|\d\d)(?!\d)""")
 def named_date(found: Match, wording: Wording) -> Reading | None:
     return say_date(int(found["day"]), MONTHS[found["name"]], found["year"], found.end(), wording)
+
+
+@rule(rf"""{WORD_START}(?P<name>{any_of(_NAMES)})\.?(?:[ ]?[-–][ ]?|[ ]to[ ])
+    (?P<name>{any_of(_NAMES)}){WORD_END}""")
+def range_of_names(found: Match, wording: Wording) -> str:
+    """Mon-Fri, or Jan-Mar."""
+    first, last = (_NAMES[name] for name in found.captures("name"))
+    return f"{wording.range_start(first)} {last}"
+
+
+@rule(r"""(?<![\d/.])(?:
+    (?P<year>2[01]\d\d)(?P<mark>[-/.।])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)
+  | (?P<day>\d\d?)(?P<mark>[-/.।])(?P<month>\d\d?)(?P=mark)(?P<year>2[01]\d\d)
+)(?![/.]?\d)""")
+def own_calendar(found: Match, wording: Wording) -> Reading | None:
+    own, day, month = wording.language.calendar, int(found["day"]), int(found["month"])
+    if own is None or not (1 <= day <= 32 and 1 <= month <= len(own.months)):
+        return None
+    is_marked = any(mark in before(found) + after(found, 8) for mark in own.marks)
+    if int(found["year"]) < own.first_year and not is_marked:
+        return None
+    words = f"{wording.number(found['year'])} {own.months[month - 1]} {wording.number(day)}"
+    return Reading(words, found.end(), "date")
 
 
 @rule(rf"{_MONTH}(?=,?[ ](?:19|20)\d\d(?!\d))")
@@ -89,11 +117,20 @@ def month_before_year(found: Match, wording: Wording) -> str:
     return wording.month(MONTHS[found["name"]])
 
 
-@rule(r"(?P<year>(?:1\d|20)?\d0)'?s\b")
+@rule(r"""(?P<year>(?:1\d|20)?\d0)
+    (?:'?s?(?:[ ]?[-–/][ ]?|[ ](?P<word>to|and|or)[ ])'?(?P<last>(?:1\d|20)?\d0))?'?s\b""")
 def decade(found: Match, wording: Wording) -> str | None:
     if len(found["year"]) == 2 and "'" not in found[0] and not _BEFORE_DECADE.search(before(found)):
         return None  # "Wait 30s."
-    words = wording.year(int(found["year"]))
+    words = _decade(found["year"], wording)
+    if found["last"]:
+        words = f"{words} {found['word']}" if found["word"] else wording.range_start(words)
+        return f"{words} {_decade(found['last'], wording)}"
+    return words
+
+
+def _decade(written: str, wording: Wording) -> str:
+    words = wording.year(int(written))
     if not wording.is_english:
         return words
     return words[:-1] + "ies" if words.endswith("y") else words + "s"
@@ -102,13 +139,16 @@ def decade(found: Match, wording: Wording) -> str | None:
 @rule(r"(?<![\w.,])(?P<year>1[1-9]\d\d|20\d\d)(?![.,]?\d)(?:[-–/](?P<to>\d\d)(?![-/.,]?\d))?")
 def year(found: Match, wording: Wording) -> Reading | None:
     value = int(found["year"])
-    if not _BEFORE_YEAR.search(before(found)) and (value < 1800 or is_quantity(found, wording)):
+    is_dated = follows(found, wording, "year") or precedes(found, wording, "year")
+    if not (is_dated or _BEFORE_YEAR.search(before(found))) and (
+        value < 1800 or is_quantity(found, wording)
+    ):
         return None
     if precedes(found, wording, "counted"):
         return None
     if found["to"] and int(found["to"]) > value % 100:  # A financial year, as 2023-24.
         return Reading(
-            f"{wording.year(value)} {wording.patterns.range} {wording.number(found['to'])}",
+            f"{wording.range_start(wording.year(value))} {wording.number(found['to'])}",
             found.end(),
             "date",
         )

@@ -27,7 +27,7 @@ _THREE_LETTER_WORD = regex.compile(r"[^AEIOU][AEIOU][^AEIOU]")
 _LONGEST_ACRONYM = 6
 _SHOUTED_NEIGHBOUR = regex.compile(r"\b[A-Z]{2,}[ ,]+\Z"), regex.compile(r"[ ,]+[A-Z]{2,}\b")
 _PREVIOUS_WORD = regex.compile(r"([\p{L}\p{M}]+)\.?[ -]\Z")
-_ROMAN = {"I": 1, "V": 5, "X": 10, "L": 50}
+_ROMAN = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100}
 
 
 @cache
@@ -53,9 +53,37 @@ def acronym(found: Match, wording: Wording) -> str | None:
         earlier, later = _SHOUTED_NEIGHBOUR
         if earlier.search(before(found)) or later.match(after(found)):
             return None
-    elif not is_spelt(capitals):
+    elif not is_spelt(capitals) or _is_shouted_word(found):
         return None
     return wording.letters(capitals) + ("'s" if found["plural"] and wording.is_english else "")
+
+
+def _is_shouted_word(found: Match) -> bool:
+    """Among other capitals, JOHN is a word, though its shape would have it spelt."""
+    capitals, (earlier, later) = found["capitals"], _SHOUTED_NEIGHBOUR
+    if (
+        len(capitals) < 4
+        or capitals in _listed()["spelt"]
+        or not regex.search("[AEIOUY]", capitals)
+    ):
+        return False
+    if not (earlier.search(before(found)) or later.match(after(found)) or capitals == found.string):
+        return False
+    from vaak.text import names  # Its word lists are slow to import.
+
+    return names.is_english(capitals) or names.is_listed(capitals)
+
+
+def _value_of(numeral: str) -> int:
+    values = [_ROMAN[letter] for letter in numeral]
+    return sum(-a if a < b else a for a, b in zip(values, [*values[1:], 0], strict=True))
+
+
+@rule(r"""\A(?=[IVXLC]{2}|[IVX]\.?\Z)C{0,3}(?:X[CL]|L?X{0,3})(?:IX|IV|V?I{0,3})
+    (?=[.:]?\Z|[.:)][ ]|[ ][-–—])""")
+def roman_heading(found: Match, wording: Wording) -> str | None:
+    """Alone on its line, or before a title."""
+    return None if found[0] in ("", "CC", "CV", "XL") else wording.number(_value_of(found[0]))
 
 
 @rule(r"(?<![\w.])(?:[A-Z]\.){2,6}(?:[A-Z]\b)?(?!\w)")
@@ -69,8 +97,7 @@ def dotted_acronym(found: Match, wording: Wording) -> str:
 )
 def roman_numeral(found: Match, wording: Wording) -> str | None:
     numeral = found["numeral"]
-    values = [_ROMAN[letter] for letter in numeral]
-    value = sum(-a if a < b else a for a, b in zip(values, [*values[1:], 0], strict=True))
+    value = _value_of(numeral)
     if found["suffix"]:
         return wording.ordinal(value) if numeral != "L" else None
     previous = _PREVIOUS_WORD.search(before(found))

@@ -8,7 +8,7 @@ from vaak.text.reading.quantities import AMOUNT, quantity_at, with_rate
 from vaak.text.reading.rule import Match, Reading, after, follows, near, rule
 from vaak.text.reading.wording import WORD_END, Wording
 
-_UNIT = rf"""[ -]?(?P<unit>«units»)(?:(?<=[%‰°])|{WORD_END}(?!\d))
+_UNIT = rf"""[ -]?(?P<unit>«units»)(?:(?<=[%‰°]|[^\x00-\x7f]\.)|{WORD_END}(?!\d))
     (?:(?<=[a-z]{{2}})\.(?=[ ]\p{{Ll}}|,))?"""
 _DURATIONS = {
     "d": "duration-day",
@@ -39,6 +39,25 @@ def feet_and_inches(found: Match, wording: Wording) -> str:
 @rule(rf"(?P<side>{AMOUNT})[ ]?[xX](?=[ ]?\d)(?<!\b0x)(?![ ]?\d++[A-Z]{{1,3}}\d)")
 def dimension(found: Match, wording: Wording) -> str:
     return f"{wording.number(found['side'])} {wording.symbol('x')}"
+
+
+@rule(rf"""(?P<part>\d{{1,3}})[ ]?°[ ]?(?P<part>{AMOUNT})[ ]?['′]
+    (?:[ ]?(?P<part>{AMOUNT})[ ]?(?:["″]|''|′′))?(?:[ ]?(?P<point>[NSEW])\b)?""")
+def angle(found: Match, wording: Wording) -> str:
+    parts = zip(
+        found.captures("part"), ("angle-degree", _DURATIONS["m"], _DURATIONS["s"]), strict=False
+    )
+    said = [
+        wording.measured(wording.number(n.lstrip("0") or "0"), unit, n == "1") for n, unit in parts
+    ]
+    return " ".join([*said, _COMPASS.get(found["point"], "")])
+
+
+@rule(rf"(?P<generation>[2-6])g{WORD_END}(?![ ]of\b)")
+def network(found: Match, wording: Wording) -> str | None:
+    if not (near(found, wording, "network") or wording.cue("network").search(after(found))):
+        return None
+    return f"{wording.number(found['generation'])} {wording.letters('G')}"
 
 
 @rule(rf"(?P<amount>{AMOUNT})[ ]?°[ ]?(?P<point>[NSEW])\b")

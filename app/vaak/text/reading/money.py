@@ -7,7 +7,7 @@ from dataclasses import replace
 import regex
 
 from vaak.text.reading import cldr
-from vaak.text.reading.quantities import Quantity, quantity_at, with_rate
+from vaak.text.reading.quantities import Quantity, entry_after, quantity_at, with_rate
 from vaak.text.reading.rule import Match, Reading, rule
 from vaak.text.reading.wording import WORD_END, WORD_START, Wording
 
@@ -20,7 +20,7 @@ _OWN_NAMES = {
 }
 _SCALE_LETTERS = "kKLMmBbT"
 _UPPER_AMOUNT = r"(?P<gap>[ ]?)[-–][ ]?(?P<sign>«currencies»[ ]?)?(?=\d)"
-_SIGN_AFTER = rf"[ ]?(?:/-|(?P<sign>«currencies»)(?<!\.$){WORD_END}(?!\.?[ ]?\d))"
+_SIGN_AFTER = rf"[ ]?(?:/-|(?P<sign>«currencies»)(?<!\.$)(?:(?<=\.)|{WORD_END})(?!\.?[ ]?\d))"
 _EXACTLY = regex.compile(r" ?/[-=]")
 _NEXT_WORD = regex.compile(r" ([\p{L}\p{M}]+)")
 _COUNTED_NEXT = rf"[ ]?(?:«units»|days?|months?|years?|दिन|महीन\w*|साल|तारीख){WORD_END}"
@@ -53,7 +53,7 @@ def _with_upper(low: Quantity, text: str, wording: Wording) -> Quantity:
         return low
     if not dash["sign"] and wording.pattern(_COUNTED_NEXT).match(text, high.end):
         return low
-    words = f"{low.words} {wording.patterns.range} {high.words}"
+    words = f"{wording.range_start(low.words)} {high.words}"
     return replace(high, written="", words=words)
 
 
@@ -73,6 +73,9 @@ def _say(amount: Quantity, sign: str, text: str, wording: Wording) -> Reading:
         words = _with_change(whole, decimals, currency, wording)
     else:
         words = wording.counted(amount.words, name, amount.is_one)
+    if entry := entry_after(amount, text, wording):
+        pattern = wording.patterns.credit if entry["side"] in "cC" else wording.patterns.debit
+        return Reading(pattern.format(words), entry.end())
     words, end = with_rate(wording.attach(words, amount.ending), text, end, wording)
     return Reading(words, end, currency, amount.value)
 
@@ -89,7 +92,7 @@ def currency_name(sign: str, wording: Wording) -> str:
 def _names_it(word: str, name: str, currency: str, wording: Wording) -> bool:
     english = wording.english.money[_OWN_NAMES[currency][0]] if currency in _OWN_NAMES else name
     stems = (regex.sub(r"\p{M}+$", "", form.split()[-1]) for form in f"{name}|{english}".split("|"))
-    return word.lower().startswith((*stems, "रुपए", "रूपय"))
+    return word.lower().startswith((*stems, "रुपए", "रूपय", "rupa", "rupy"))
 
 
 def _with_change(whole: str, decimals: str, currency: str, wording: Wording) -> str:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import regex
+
 from vaak.text.reading.quantities import AMOUNT, fraction, number_at, quantity_at, with_rate
-from vaak.text.reading.rule import Match, Reading, follows, near, precedes, rule
+from vaak.text.reading.rule import Match, Reading, after, follows, near, precedes, rule
 from vaak.text.reading.wording import WORD_END, Wording
 
 _PER_UNIT = rf"/(?:«units»|day|month|year){WORD_END}"
@@ -13,7 +15,7 @@ _NOUN_NEXT = rf"[ ](?!«not_nouns»|«endings»{WORD_END})\p{{L}}"
 
 @rule(
     rf"(?<![\d.,])(?P<value>[1-9]\d?(?:,\d{{2,3}}){{1,2}}|\d{{1,9}})"
-    rf"(?:-?(?P<suffix>(?i:st|nd|rd|th))|[ -]?(?P<suffix>«ordinal_suffixes»)){WORD_END}"
+    rf"(?:-?(?P<suffix>(?i:st|nd|rd|th))|[ ]?-?[ ]?(?P<suffix>«ordinal_suffixes»)){WORD_END}"
 )
 def ordinal(found: Match, wording: Wording) -> str | None:
     value, suffix = int(found["value"].replace(",", "")), found["suffix"]
@@ -25,6 +27,7 @@ def ordinal(found: Match, wording: Wording) -> str | None:
         " " in found[0]
         and (suffix.isascii() or len(suffix) < 3)
         and not wording.language.joining.drop
+        and suffix not in rules.spaced
     ):
         return None  # Hindi's वे is also a word.
     return wording.ordinal(value, suffix)
@@ -60,10 +63,11 @@ def _slashed(found: Match, wording: Wording) -> str:
     return fraction(int(found["top"]), int(found["bottom"]), wording)
 
 
-@rule(r"(?<![\d.,:-])0(?P<digit>[1-9])(?=[ ]\p{L})")
+@rule(r"(?<![\d.,:-])0(?P<digit>[1-9])(?![.,:]?\d)")
 def padded_count(found: Match, wording: Wording) -> str | None:
-    """As in "01 जनवरी" and "05 days"."""
-    return None if follows(found, wording, "code", "number") else wording.number(found["digit"])
+    """As in "01 जनवरी", "05 days" and "Chapter 03"."""
+    counts = regex.match(r" \p{L}", after(found)) and not follows(found, wording, "code", "number")
+    return wording.number(found["digit"]) if counts or follows(found, wording, "series") else None
 
 
 @rule(AMOUNT)

@@ -17,6 +17,7 @@ _PLAIN_NUMBER = regex.compile(AMOUNT)
 _SCALE = rf"""[ ]?(?:(?P<word>(?i:«scales»))(?:(?<=(?i:cr|crs))\.(?=[ ]\p{{Ll}}))?{WORD_END}
     | (?P<stem>«scale_stems»)(?P<ending>[\p{{L}}\p{{M}}]*+))"""
 _LETTER_SCALE = regex.compile(rf" ?(?P<letter>[kKLMmBbT]){WORD_END}(?!\d)")
+_ENTRY = regex.compile(r"(?i) ?(?P<side>[cd])r\b(?:\.(?!$))?")
 _LETTER_POWERS = {"k": 3, "l": 5, "m": 6, "b": 9, "t": 12}
 _PER = rf"""[ ]?/[ ]?(?:(?P<unit>«units»){WORD_END}|(?P<word>[\p{{L}}\p{{M}}]++))
     | [ ]?(?P<period>p\.[ ]?[am]\b(?:\.(?!$))?|p[am]\b|PA\b)"""
@@ -57,7 +58,7 @@ def fraction(top: int, bottom: int, wording: Wording) -> str:
     return wording.patterns.fraction.format(wording.number(top), wording.number(bottom))
 
 
-def _mixed_fraction(whole: int, top: int, bottom: int, wording: Wording) -> str:
+def mixed_fraction(whole: int, top: int, bottom: int, wording: Wording) -> str:
     named = wording.language.fractions
     pattern = named.get(f"{whole} {top}/{bottom}") or named.get(f"n {top}/{bottom}")
     if pattern:
@@ -73,7 +74,7 @@ def number_at(text: str, position: int, wording: Wording) -> Quantity | None:
         whole, top, bottom = (int(found[part] or 0) for part in ("whole", "top", "bottom"))
         if 0 < top < bottom:
             words = (
-                _mixed_fraction(whole, top, bottom, wording)
+                mixed_fraction(whole, top, bottom, wording)
                 if whole
                 else fraction(top, bottom, wording)
             )
@@ -111,6 +112,8 @@ def _scaled(text: str, position: int, wording: Wording, letters: str) -> Quantit
         power = _LETTER_POWERS[letter["letter"].lower()]
         word = numerals.scale_word(power, wording.language)
         return _times(quantity, word, power, letter.end(), wording)
+    if entry_after(quantity, text, wording):
+        return quantity
     for _ in range(2):  # As in "lakh crore".
         if quantity.ending or not (scale := wording.pattern(_SCALE).match(text, quantity.end)):
             break
@@ -118,8 +121,27 @@ def _scaled(text: str, position: int, wording: Wording, letters: str) -> Quantit
         power = wording.language.scales.get(word) or wording.english.scales[word.lower()]
         if word.isascii():
             word = numerals.scale_word(power, wording.language)
+            quantity = _in_halves(quantity, wording)
         scaled = _times(quantity, word, power, scale.end(), wording)
         quantity = replace(scaled, ending=_without_link(scale["ending"] or "", wording))
+    return quantity
+
+
+def entry_after(amount: Quantity, text: str, wording: Wording) -> regex.Match[str] | None:
+    """A bank's "Cr" or "Dr". After a round sum, or a company's, "Cr" is crores."""
+    entry = _ENTRY.match(text, amount.end)
+    if entry is None or not regex.search(r"\.\d\d$", amount.written):
+        return None
+    is_banks = wording.cue("balance").search(text, max(0, amount.end - 80), amount.end)
+    return entry if is_banks or amount.written.endswith(".00") or entry["side"] in "dD" else None
+
+
+def _in_halves(quantity: Quantity, wording: Wording) -> Quantity:
+    """Whoever types "1.5 lakh" in Hindi says डेढ़ लाख."""
+    whole, _, decimals = quantity.written.partition(".")
+    has_words = "1 1/2" in wording.language.fractions and not quantity.power
+    if has_words and decimals in ("5", "50") and whole.isdigit() and 0 < int(whole) < 100:
+        return replace(quantity, words=mixed_fraction(int(whole), 1, 2, wording))
     return quantity
 
 

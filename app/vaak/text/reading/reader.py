@@ -5,6 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import regex
 
@@ -28,7 +29,10 @@ from vaak.text.reading.wording import WORD_END, WORD_START, Wording
 _AT_A_DIGIT = (
     addresses.email_or_upi_id,
     addresses.host,
+    addresses.file_name,
+    dates.own_calendar,
     dates.numeric_date,
+    codes.dose,
     addresses.ip_address,
     money.amount_then_sign,
     codes.telephone,
@@ -42,9 +46,11 @@ _AT_A_DIGIT = (
     dates.decade,
     numbers.version,
     numbers.ordinal,
+    measures.angle,
     measures.feet_and_inches,
     measures.duration,
     measures.dimension,
+    measures.network,
     measures.coordinate,
     measures.shorthand,
     measures.measure,
@@ -59,14 +65,17 @@ _AT_A_DIGIT = (
 _AT_A_LETTER = (
     addresses.email_or_upi_id,
     addresses.host,
+    addresses.file_name,
     money.sign_then_amount,
     dates.named_date,
+    dates.range_of_names,
     dates.month_before_year,
     symbols.number_sign,
     codes.masked,
     codes.vehicle,
     codes.prefixed_code,
     codes.letters_and_digits,
+    letters.roman_heading,
     letters.roman_numeral,
     letters.dotted_acronym,
     letters.acronym,
@@ -90,10 +99,17 @@ _WORTH_TRYING = rf"""(?P<digit>\d|(?<![\w.])\.\d)
       | (?=\p{{L}})«currencies») | \p{{Greek}})
   | (?P<sign>[^\p{{L}}\p{{M}} ,.!?{sentence_marks()}'"])"""
 _RULES = {"digit": _AT_A_DIGIT, "letter": _AT_A_LETTER, "sign": _AT_A_SIGN}
-_ENDING = rf"(?:[ -]?(?P<ending>«endings»)|-?(?P<ending>\p{{M}}[\p{{L}}\p{{M}}]*+)){WORD_END}"
+# A listed ending may stand apart. One that touches its number need only begin as an ending does.
+_ENDING = rf"""(?:[ ]?-?[ ]?(?P<ending>«endings»)
+  | -?[\u200c\u200d]?(?P<ending>(?:\p{{M}}|«long_endings»)[\p{{L}}\p{{M}}\u200c\u200d]*+)
+){WORD_END}"""
 _DASH = regex.compile(r" ?[-–—] ?")
 _OPERAND = regex.compile(r"[\p{L}\p{M}]*")
-_OTHER_FORMS = regex.compile(r"(?![0-9])\d|[¼-¾⅐-⅞\u3380-\u33df]|(?<=\d ?)[º˚]")
+_TYPED_FOR = {"º": "°", "˚": "°", "ः": ":", "\u0983": ":"}
+_REST_OF_A_SUM = regex.compile(r"[\d.,+×*/÷ -]{1,60}=")
+_OTHER_FORMS = regex.compile(
+    r"(?![0-9])\d|[¼-¾⅐-⅞\u3380-\u33df]|(?<=\d ?)[º˚]|(?<=\d)[ः\u0983](?=\d)"
+)
 
 
 def read(sentence: MappedText, wording: Wording) -> MappedText:
@@ -108,8 +124,8 @@ def plain_forms(text: MappedText) -> MappedText:
     def plain(found: regex.Match[str]) -> str:
         if found[0].isdecimal():
             return str(unicodedata.decimal(found[0], 0))
-        if found[0] in "º˚":
-            return "°"
+        if found[0] in _TYPED_FOR:
+            return _TYPED_FOR[found[0]]
         parts = unicodedata.normalize("NFKC", found[0]).replace("∕", "/")
         return (
             f" {parts}" if found.string[: found.start()][-1:].isdigit() and "⁄" in parts else parts
@@ -125,14 +141,26 @@ def first_reading(
 
 
 def _edits(text: str, wording: Wording) -> Iterator[tuple[int, int, str]]:
-    previous = None
-    for start, phrase in _phrases(text, wording):
-        if previous and (dash := _DASH.fullmatch(text, previous.end, start)):
-            is_range = _is_range(previous, phrase)
-            between = f" {wording.patterns.range} " if is_range else ", " if " " in dash[0] else " "
-            yield previous.end, start, between
-        yield start, phrase.end, _spaced(phrase.words.strip(), text, start, phrase.end)
-        previous = phrase
+    phrases = list(_phrases(text, wording))
+    for (start, phrase), (next_start, following) in pairwise([*phrases, (len(text), None)]):
+        assert phrase
+        words, gap = phrase.words.strip(), text[phrase.end : next_start]
+        if following and _DASH.fullmatch(gap):
+            gap = ", " if " " in gap else " "
+            if _REST_OF_A_SUM.match(text, next_start):
+                gap = f" {wording.patterns.minus} "
+            elif _is_range(phrase, following):
+                words, gap = wording.range_start(words), " "
+        elif (
+            following
+            and gap == " "
+            and text[phrase.end - 1].isdigit()
+            and text[next_start].isdigit()
+        ):
+            gap = ", "  # Or "2000 8" would be heard as one number.
+        yield start, phrase.end, _spaced(words, text, start, phrase.end)
+        if following:
+            yield phrase.end, next_start, gap
 
 
 def _phrases(text: str, wording: Wording) -> Iterator[tuple[int, Reading]]:
@@ -153,7 +181,7 @@ def _phrase_at(place: regex.Match[str], wording: Wording) -> Reading | None:
         return _with_operand(phrase, text, wording)
     if phrase.words.strip() and (found := wording.pattern(_ENDING).match(text, phrase.end)):
         words = wording.attach(phrase.words, found["ending"])
-        return Reading(words, found.end())
+        return Reading(words, found.end(), phrase.kind, phrase.value)
     return phrase
 
 

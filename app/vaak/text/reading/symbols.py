@@ -7,7 +7,7 @@ import unicodedata
 import regex
 
 from vaak.text.reading.money import currency_name
-from vaak.text.reading.rule import Match, Reading, rule
+from vaak.text.reading.rule import Match, Reading, follows, rule
 from vaak.text.reading.wording import Wording
 
 COMPARISON = "comparison"
@@ -15,7 +15,7 @@ COMPARISON = "comparison"
 
 @rule(r"(?:(?<![\w)%/.-]|\d[ ])[-–](?!\d{6}\b)(?=\p{Sc}?\.?\d)|−)")
 def minus(found: Match, wording: Wording) -> str:
-    return wording.patterns.minus
+    return " " if follows(found, wording, "series", "address", "number") else wording.patterns.minus
 
 
 @rule(r"(?:[≤≥]|[<>]=|(?<=[ ])[<>](?=[ ]\w\b)|[<>](?=[ ]?[-\p{Sc}]?\d))[ ]?")
@@ -37,10 +37,13 @@ def number_sign(found: Match, wording: Wording) -> str:
     return wording.symbol("№")
 
 
-@rule(r"(?P<raised>[⁰¹²³⁴-⁹]+)|\^(?P<plain>[23])(?!\.?\d)")
+@rule(r"""(?P<raised>(?P<negative>⁻)?⁺?(?P<digits>[⁰¹²³⁴-⁹]+))
+    | \^(?:(?P<digits>[23])|\(?(?P<negative>[-−])(?P<digits>\d{1,3})\)?)(?!\.?\d)""")
 def superscript(found: Match, wording: Wording) -> str:
     """A power after a number or a variable, and otherwise a footnote's mark."""
-    digits = unicodedata.normalize("NFKC", found["raised"] or found["plain"])
+    digits = unicodedata.normalize("NFKC", found["digits"])
+    if found["negative"]:
+        return f"{wording.symbol('^')} {wording.patterns.minus} {wording.number(digits)}"
     base = found.string[max(0, found.start() - 5) : found.start()]
     if found["raised"] and not regex.search(r"(?:\b\d{1,3}|(?<!\p{L})[A-Za-z]{1,2}|\))\Z", base):
         return ""

@@ -8,6 +8,7 @@ from itertools import takewhile
 
 import regex
 
+from vaak.text.abbreviations import as_typed
 from vaak.text.languages import Cue, languages
 from vaak.text.reading import cldr, numerals
 from vaak.text.reading.joining import attach, with_end_changed
@@ -29,10 +30,13 @@ class Wording:
         self.english = english = languages()["en"]
         self.is_english = code == "en"
         self.patterns = language.patterns
-        self.units = {**cldr.symbols("units"), **language.units}
+        self.units = {**cldr.symbols("units"), **as_typed(language.units)}
         rupee_marks = dict.fromkeys([*english.rupee_marks, *language.rupee_marks], "INR")
         self.currencies = {**cldr.symbols("currencies"), **rupee_marks}
         self.scale_stems = {self.stem(word): word for word in language.scales}
+        # A chillu becomes a full letter before an ending.
+        chillus = [word for word in language.scales if word[-1] in "ൺൻർൽൾ"]
+        self.scale_stems |= {with_end_changed(w, language.joining.oblique)[:-1]: w for w in chillus}
         self._compiled: dict[object, regex.Pattern[str]] = {}
 
     def pattern(self, template: str) -> regex.Pattern[str]:
@@ -51,8 +55,13 @@ class Wording:
             "scales": [*language.scales, *self.english.scales],
             "scale_stems": self.scale_stems if language.joining.endings else (),
             "endings": language.joining.endings,
+            "long_endings": [each for each in language.joining.endings if len(each) > 1],
             "not_nouns": language.joining.not_nouns,
-            "hour_words": [*language.hour_words, *self.english.hour_words],
+            "hour_words": [
+                *language.hour_words,
+                *language.spoken_hour_words,
+                *self.english.hour_words,
+            ],
             "ordinal_suffixes": [*ordinals.suffixes, *ordinals.marks, *irregular],
         }
         return lists[name]
@@ -114,7 +123,14 @@ class Wording:
     def attach(self, words: str, ending: str) -> str:
         return attach(words, ending, self.language.joining)
 
+    def range_start(self, low: str) -> str:
+        """With the word for "to", which in some languages is an ending."""
+        word = self.patterns.range
+        return self.attach(low, word[1:]) if word.startswith("+") else f"{low} {word}"
+
     def before_noun(self, number: str) -> str:
+        if f" {self.patterns.point} " in number:  # A decimal's digits keep their own names.
+            return number
         head, space, last = number.rpartition(" ")
         return head + space + self.language.joining.before_noun.get(last, last)
 

@@ -7,6 +7,7 @@ from functools import cache
 
 import regex
 
+from vaak.text.abbreviations import as_typed
 from vaak.text.languages import languages, sentence_marks
 from vaak.text.reading.wording import wording
 from vaak.text.spelling import canonical
@@ -40,6 +41,7 @@ _OPENERS = frozenset(
         "Our",
     ]
 )
+_SYLLABLE = regex.compile(r"(?![A-Za-z])\p{L}\p{M}*+(?:(?<=\p{ccc=Virama})\p{L}\p{M}*+)?")
 _DANDAS = frozenset(sentence_marks() + "|")  # A pipe is typed for a danda.
 _ABBREVIATED_OR_A_WORD = frozenset({"no.", "nos.", "sat.", "sun.", "mar.", "may."})
 
@@ -54,7 +56,16 @@ def _abbreviations(code: str) -> tuple[frozenset[str], frozenset[str]]:
     never: set[str] = set()
     maybe: set[str] = set()
     for language in [languages()["en"], *sharing, *([own] if own else [])]:
-        never.update(language.abbreviations, language.rupee_marks)
+        shorts = as_typed(language.abbreviations | language.before_number)
+        never.update(shorts, language.rupee_marks, language.spoken_hour_words)
+        # Each part of an Indian one, as its parts may be spaced.
+        parts = (
+            p
+            for each in (*shorts, *language.units)
+            if not each.isascii()
+            for p in each.split(".")[:-1]
+        )
+        never.update(f"{part.strip()}." for part in parts)
         initials = [*language.initials, *(language.letters if language.script != "Latin" else ())]
         never.update(f"{initial}." for initial in initials)
         never.update(unit for unit in language.units if unit.endswith("."))
@@ -68,6 +79,7 @@ def _abbreviations(code: str) -> tuple[frozenset[str], frozenset[str]]:
 class SentenceEnds:
     def __init__(self, language: str) -> None:
         self._never, self._maybe = _abbreviations(language if language in languages() else "")
+        self._short_words = languages()[language].short_words if language in languages() else None
 
     def ends_at(self, candidate: regex.Match[str], at_clauses: bool) -> bool | None:
         """For a match of `CANDIDATE`. None means that it depends on text still to come."""
@@ -78,7 +90,8 @@ class SentenceEnds:
         if not after:
             return None
         if not stop:
-            return after[0].isspace() and not text[start - 1].isdigit()  # "March 3, 2026"
+            is_inside = text[start - 1].isdigit() or f"{_word_before(candidate)}:" in self._never
+            return after[0].isspace() and not is_inside  # As in "March 3, 2026".
         if not _DANDAS.isdisjoint(stop):
             return True
         if self._is_title(candidate):
@@ -96,7 +109,18 @@ class SentenceEnds:
         if candidate["stop"] != "." or candidate["closers"]:
             return False
         word = _word_before(candidate)
-        return f"{word}." in self._never or f"{word.rpartition('.')[2]}." in self._never
+        return (
+            f"{word}." in self._never
+            or f"{word.rpartition('.')[2]}." in self._never
+            or self._is_initial(word)
+        )
+
+    def _is_initial(self, word: str) -> bool:
+        """One Indian syllable that is no word, or the last of a row such as ம.தி.மு.க."""
+        earlier, _, last = word.rpartition(".")
+        if self._short_words is None or last in self._short_words or not _SYLLABLE.fullmatch(last):
+            return False
+        return not earlier or not earlier[-1].isdigit()
 
     def _ends_before(
         self, candidate: regex.Match[str], next_word: regex.Match[str] | None

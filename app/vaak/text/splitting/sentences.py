@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import regex
 
 from vaak.core import Stage
+from vaak.text.lexicon import Lexicon
 from vaak.text.mapped import EMPTY, MappedText
 from vaak.text.markup.events import Boundary, Heading
 from vaak.text.segment import Delivery, Passage
@@ -29,7 +30,8 @@ class DeliveryChange:
 class SentenceSplitter(Stage[MappedText | Boundary | Heading | DeliveryChange, list[Passage]]):
     """With `first_clause`, the first passage ends at a comma, for a listener who is waiting."""
 
-    def __init__(self, delivery: Delivery, first_clause: bool = False) -> None:
+    def __init__(self, delivery: Delivery, lexicon: Lexicon, first_clause: bool = False) -> None:
+        self._lexicon = lexicon
         self._delivery = delivery
         self._ends = SentenceEnds(delivery.language)
         self._first_clause = first_clause
@@ -70,6 +72,8 @@ class SentenceSplitter(Stage[MappedText | Boundary | Heading | DeliveryChange, l
             if candidate.start() >= LONGEST:
                 break
             ends = self._ends.ends_at(candidate, self._first_clause)
+            if ends and (goes_on := self._lexicon.goes_on_past(text, candidate.end())) is not False:
+                ends = None if goes_on is None else False
             if ends is None:
                 return 0
             if ends:
