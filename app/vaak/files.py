@@ -63,6 +63,27 @@ def is_abandoned(path: Path) -> bool:
     return True
 
 
+@contextmanager
+def claimed(path: Path) -> Iterator[None]:
+    """Refuses an output that another run is making. A run that was killed holds nothing."""
+    marker = path.resolve().with_name(f".{path.name[-60:]}.lock")
+    try:
+        file = marker.open("ab")
+    except OSError as error:
+        raise BadInput(f"Cannot write {path}: {error.strerror}.") from error
+    with file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise BadInput(f"Another run is writing {path}. Wait, or name another file.") from None
+        except OSError:
+            pass  # The file system has no locks.
+        try:
+            yield
+        finally:
+            marker.unlink(missing_ok=True)
+
+
 def remove_abandoned_drafts(folder: Path) -> None:
     """Those of `replacing`, in a process that was killed. An empty one may be a moment old."""
     for draft in folder.glob(f".{'[0-9a-f]' * 32}.part"):

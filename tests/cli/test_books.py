@@ -10,6 +10,9 @@ import pytest
 from tests.support import books
 from tests.support.fakes import ToneEngine
 from tests.support.signals import decoded, tone
+from vaak.audio.subtitles import cues_of
+from vaak.core import TimedText
+from vaak.files import claimed
 
 LOCK = '<encryption><CipherReference URI="b/c9.xhtml"/></encryption>'
 
@@ -29,7 +32,7 @@ def narrate(run, name, data, *flags):
     return json.loads(Path("r.json").read_text())["phrases"]
 
 
-@pytest.mark.parametrize("kind", ["epub", "docx", "html", "pdf"])
+@pytest.mark.parametrize("kind", ["epub", "docx", "odt", "html", "pdf"])
 def test_a_book_is_read_in_order_and_without_its_furniture(run, kind):
     phrases = narrate(run, f"book.{kind.upper()}", getattr(books, kind)(), "-o", "out.m4b")
     assert [phrase["expected"] for phrase in phrases] == books.SPOKEN
@@ -79,6 +82,10 @@ def test_the_voice_follows_the_books_language_unless_one_is_named(run):
         ("b.epub", lambda: books.epub(extra={"big.xhtml": bytes(65 << 20)}), "limit of 64 MiB"),
         ("b.docx", lambda: b"Plain text", "is damaged"),
         ("b.docx", books.epub, "is damaged"),
+        ("b.epub", lambda: books.epub(media_type="image/jpeg"), "only pictures"),
+        ("b.mobi", lambda: b"BOOKMOBI", "is a Kindle file"),
+        ("b.rtf", lambda: b"{\\rtf1 Hello}", "is a Rich Text file"),
+        ("b.png", books.cover, "is an image file"),
         ("b.srt", lambda: b"Plain text", "has no cues"),
     ],
 )
@@ -102,3 +109,45 @@ def test_a_page_is_utf_8_unless_it_says_otherwise(run, head, encoding):
     page = f"<html>{head}<p>It cost €40 at the café.</p> Lië Mörä-Viçsäré.</html>"
     Path("a.html").write_bytes(page.encode(encoding))
     assert run("text", "a.html").out.startswith("It cost forty euros at the café.")
+
+
+def test_chapters_are_listed_chosen_and_parted_by_a_gap(run):
+    first, _, second, _ = narrate(run, "b.epub", books.epub(), "-o", "a.wav")
+    assert second["start"] - first["end"] == pytest.approx(0.8 + 1 + 2.5)
+    first, _, second, _ = narrate(run, "b.epub", books.epub(), "-o", "a.wav", "--chapter-gap", 4)
+    assert second["start"] - first["end"] == pytest.approx(0.8 + 1 + 4)
+    for command in ("speak", "text"):
+        listed = run(command, "b.epub", "--list-chapters").out.splitlines()
+        assert listed[2].split() == ["2", "9", "0.1", "The", "Island"]
+    chosen = run("text", "b.epub", "--chapters", "2")
+    assert chosen.out.split() == " ".join(books.SPOKEN[2:]).split()
+    assert "page and verse numbers" in chosen.err
+    narrate(run, "b.epub", books.epub(), "-o", "part.wav", "--split", "--chapters", "2")
+    assert [path.name for path in Path().glob("part*")] == ["part-02.wav"]
+
+
+def test_a_second_run_on_one_output_is_refused(run):
+    Path("a.txt").write_text("Hello there.")
+    with claimed(Path("a.wav")):
+        result = run("speak", "a.txt", "-o", "a.wav", engine=ToneEngine())
+    assert (result.code, "Another run is writing" in result.err) == (2, True)
+    assert run("speak", "a.txt", "-o", "a.wav", engine=ToneEngine()).code == 0
+    assert not list(Path().glob(".*"))
+
+
+@pytest.mark.parametrize(
+    ("script", "cue"),
+    [
+        ("**Bo**ld AT&amp;T", "Bold AT&amp;T"),
+        ("Ask **Bo**b — of AT&amp;T.", "Ask Bob — of AT&amp;T."),
+    ],
+)
+def test_a_cue_has_no_markup(run, script, cue):
+    narrate(run, "a.md", script.encode(), "-o", "a.wav", "--subtitles", "a.vtt")
+    assert Path("a.vtt").read_text().splitlines()[4] == cue
+
+
+def test_a_cue_lasts_as_long_as_its_words_and_keeps_a_title_with_its_name():
+    assert [cue.end for cue in cues_of([TimedText("₹12,34,56,789.50", 0, 9)])] == [9]
+    times = [("Pay", 0, 1), ("₹12,34,567", 1, 6), ("to", 6, 6.5), ("Dr.", 6.5, 7), ("Rao.", 7, 7.3)]
+    assert list(cues_of([TimedText(*each) for each in times]))[-1].text == "to Dr. Rao."

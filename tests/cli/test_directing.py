@@ -24,6 +24,10 @@ This is a little long.
 3
 00:00:07,600 --> 00:00:08,100
 This cannot fit.
+
+4
+00:00:08,100 --> 00:00:09,500
+This runs on into silence.
 """
 VTT = "WEBVTT\n\nNOTE not spoken\n\n" + SRT.replace(",", ".").replace("<i>", "<v Asha><i>")
 
@@ -59,8 +63,8 @@ def test_cues_are_short_and_in_the_scripts_own_words(speak):
 def test_each_cue_is_spoken_at_its_time_and_sped_up_or_listed(speak, name, script):
     result = speak(name, script)
     assert result.phrases[0]["expected"] == "There is room for this one."
-    assert [each["start"] for each in result.phrases] == pytest.approx([2, 6, 7.6], abs=0.02)
-    assert [each["speed"] for each in result.phrases] == [1, 1.25, 1.5]
+    assert [each["start"] for each in result.phrases] == pytest.approx([2, 6, 7.6, 8.93], abs=0.02)
+    assert [each["speed"] for each in result.phrases] == [1, 1.25, 1.5, 1]
     assert (result.code, "does not fit its cue (phrase 3)" in result.out) == (1, True)
     samples = decoded(Path("out.wav").read_bytes())
     assert rms(samples[: 2 * RATE]) == 0 < rms(samples[2 * RATE : 3 * RATE])

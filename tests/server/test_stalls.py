@@ -21,13 +21,13 @@ while pickle.load(sys.stdin.buffer):
 """
 SLOW_LOAD = """
 import asyncio, pathlib, sys, time, vaak.cli
-from vaak.models.backends import BACKENDS
+from vaak.engines.onnx.backend import PiperBackend
 
 async def start(*_):
     pathlib.Path("loading").touch()
     await asyncio.to_thread(time.sleep, 600)
 
-BACKENDS["piper"].start = start
+PiperBackend.start = start
 sys.exit(vaak.cli.main(["serve", "--model", "piper", "--port", "0"]))
 """
 

@@ -25,9 +25,12 @@ def zipped(files):
     return data.getvalue()
 
 
+XML = '<?xml version="1.0" encoding="utf-8"?><!DOCTYPE html>'
+
+
 def _markup(title, text):
     mark = '<a epub:type="noteref" href="#n">7</a><span epub:type="pagebreak">12</span>'
-    return f'<h1>{title}</h1><p>{text}{mark}</p><aside epub:type="footnote">A note.</aside>'
+    return f'{XML}<h1>{title}</h1><p>{text}{mark}</p><aside epub:type="footnote">A note.</aside>'
 
 
 def html():
@@ -36,15 +39,17 @@ def html():
     return f'<html>{head}<nav><a href="#1">The Ferry</a></nav>{body}</html>'.encode()
 
 
-def epub(chapters=CHAPTERS, language="en", extra=None):
+def epub(chapters=CHAPTERS, language="en", extra=None, media_type="application/xhtml+xml"):
     """The manifest and the file names are in the opposite order to the spine."""
     pages = {f"c{9 - n}": _markup(*chapter) for n, chapter in enumerate(chapters.items())}
+    kind = f'media-type="{media_type}"'
     package = f"""<package xmlns="http://www.idpf.org/2007/opf">
       <metadata xmlns:dc="http://purl.org/dc/elements/1.1/"><dc:title>{TITLE}</dc:title>
         <dc:creator>{AUTHOR}</dc:creator><dc:language>{language}</dc:language></metadata>
       <manifest><item id="nav" href="nav.xhtml" properties="nav"/>
         <item id="art" href="front%20cover.jpg" properties="cover-image"/>
-        {"".join(f'<item id="{n}" href="{n}.xhtml"/>' for n in sorted(pages))}</manifest>
+        {"".join(f'<item id="{n}" href="{n}.xhtml" {kind}/>' for n in sorted(pages))}
+      </manifest>
       <spine>{"".join(f'<itemref idref="{n}"/>' for n in ("nav", *pages))}</spine></package>"""
     files = {
         "META-INF/container.xml": '<container><rootfile full-path="b/p.opf"/></container>',
@@ -70,6 +75,22 @@ def docx():
         document.add_paragraph(text)
     document.save(data := io.BytesIO())
     return data.getvalue()
+
+
+def odt():
+    note = "<t:note><t:note-body><t:p>A note.</t:p></t:note-body></t:note>"
+    body = "".join(
+        f'<t:h t:outline-level="1">{title}</t:h><t:p>{text.replace(" ", "<t:s/>", 1)}{note}</t:p>'
+        for title, text in CHAPTERS.items()
+    )
+    about = f"<dc:title>{TITLE}</dc:title><dc:creator>{AUTHOR}</dc:creator>"
+    return zipped(
+        {
+            "META-INF/manifest.xml": "<manifest/>",
+            "meta.xml": f'<meta xmlns:dc="http://purl.org/dc/elements/1.1/">{about}</meta>',
+            "content.xml": f'<d xmlns:t="text"><body><text>{body}</text></body></d>',
+        }
+    )
 
 
 def pdf(password=None, is_scanned=False):

@@ -13,6 +13,7 @@ from vaak.core import TimedText
 _CLAUSE_END = regex.compile(r"[\p{Terminal_Punctuation}—]\Z")
 SUBTITLE_FORMATS = ("srt", "vtt")
 LINE_LENGTH, LONGEST_CUE = 42, 7.0
+_SHORTEST_CUE = 0.8
 
 
 def clock(seconds: float, point: str = ".") -> str:
@@ -39,8 +40,12 @@ def cues_of(words: Sequence[TimedText]) -> Iterator[TimedText]:
     if len(words) > 1 and (len(lines) > 2 or end - start > LONGEST_CUE):
 
         def cost(cut: int) -> float:
-            ends_clause = _CLAUSE_END.search(words[cut - 1].text) is not None
-            return abs(cut / len(words) - 0.5) - 0.25 * ends_clause
+            before = words[cut - 1].text
+            if before.endswith("."):  # Inside a sentence it is a title or an initial.
+                return 1.0
+            is_fleeting = min(words[cut].start - start, end - words[cut].start) < _SHORTEST_CUE
+            ends_clause = _CLAUSE_END.search(before) is not None
+            return abs(cut / len(words) - 0.5) - 0.25 * ends_clause + 0.5 * is_fleeting
 
         cut = min(range(1, len(words)), key=cost)
         yield from cues_of(words[:cut])
@@ -51,4 +56,4 @@ def cues_of(words: Sequence[TimedText]) -> Iterator[TimedText]:
     each = (end - start) / len(pairs)
     for number, pair in enumerate(pairs):
         begins = start + number * each
-        yield TimedText("\n".join(pair), begins, begins + min(each, LONGEST_CUE))
+        yield TimedText("\n".join(pair), begins, begins + each)

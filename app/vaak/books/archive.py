@@ -1,13 +1,13 @@
-"""The zip archives that EPUB and DOCX files are."""
+"""The zip archives that EPUB, DOCX and ODT files are."""
 
 from __future__ import annotations
 
-import io
 import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError
 from xml.parsers.expat import ExpatError
 
@@ -21,10 +21,10 @@ LOCKED = "is locked with a password or DRM. Use a copy that is not"
 
 
 @contextmanager
-def opened(data: bytes) -> Iterator[zipfile.ZipFile]:
+def opened(path: Path) -> Iterator[zipfile.ZipFile]:
     """zipfile never unpacks more than an entry's stated size, so these limits hold."""
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        with zipfile.ZipFile(path) as archive:
             entries = archive.infolist()
             markup = sum(each.file_size for each in entries if not _MEDIA.search(each.filename))
             if markup > MOST_MARKUP or sum(each.file_size for each in entries) > MOST_UNPACKED:
@@ -49,7 +49,7 @@ def opened(data: bytes) -> Iterator[zipfile.ZipFile]:
 
 
 def dublin_core(metadata: Element) -> tuple[str | None, str | None, str | None]:
-    """The title, the authors and the language, which both formats keep in the same elements."""
+    """The title, the authors and the language, which these formats keep in the same elements."""
 
     def values(name: str) -> list[str]:
         found = metadata.iterfind(f".//{{http://purl.org/dc/elements/1.1/}}{name}")

@@ -2,57 +2,97 @@
 
 from __future__ import annotations
 
+import mimetypes
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
 import regex
 
-from vaak.books.book import Book, Unreadable
+from vaak.books import boilerplate, legacy_fonts
+from vaak.books.book import Book, Reading, Unreadable
+from vaak.books.chapters import find_chapters
 from vaak.errors import BadInput, ModelUnavailable
-from vaak.files import decode_text, read_bytes
+from vaak.files import read_text
 from vaak.options import Options
 from vaak.text.languages import find_language, language_of_script
 
-# Imported only when they are needed, as they need the extra.
+FORMATS = "text, markdown, EPUB, DOCX, ODT, HTML, PDF, SRT or VTT"
+# Imported only when they are needed, as most need the extra.
 _READERS = {
     ".epub": "epub",
     ".docx": "docx",
-    ".pdf": "pdf",
-    ".html": "html",
-    ".htm": "html",
-    ".xhtml": "html",
+    ".odt": "odt",
+    ".pdf": "pdf.document",
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "web_page"),
+    **dict.fromkeys((".srt", ".vtt"), "cues"),
 }
+_REFUSED = {
+    "an old Word": ".doc .dot .wps",
+    "a Rich Text": ".rtf",
+    "a Kindle": ".mobi .azw .azw3 .kfx .prc",
+    "a FictionBook": ".fb2",
+    "a DjVu": ".djvu .djv",
+    "a Pages": ".pages",
+    "a flat OpenDocument": ".fodt",
+    "a LaTeX": ".tex",
+    "a PostScript": ".ps .eps",
+    "a presentation": ".ppt .pptx .odp .key",
+    "a spreadsheet": ".xls .xlsx .ods .numbers",
+    "a web archive": ".mht .mhtml .webarchive",
+    "an archive": ".zip .rar .7z .gz .tar .cbz .cbr",
+    "another kind of subtitle": ".ass .ssa .sub .sbv .ttml .dfxp",
+}
+_MEDIA = {"image": "an image", "audio": "an audio", "video": "a video"}
 _FRONT_MATTER = regex.compile(r"\A---\r?\n(.{0,5000}?)\n---", regex.DOTALL)
 
 
-def open_book(path: Path) -> Book:
-    data, suffix = read_bytes(path), path.suffix.lower()
+def open_book(path: Path, reading: Reading) -> Book:
+    suffix = path.suffix.lower()
+    if kind := _refused_kind(suffix):
+        raise BadInput(f"{path} is {kind} file ({suffix}). Convert it to {FORMATS}.")
+    if suffix not in _READERS:
+        return from_markdown(read_text(path), reading, path)
     try:
-        if suffix in (".srt", ".vtt"):
-            from vaak.books.cues import read_cues
-
-            return read_cues(decode_text(data, path), suffix[1:])
-        if suffix not in _READERS:
-            return from_markdown(decode_text(data, path))
-        book: Book = import_module(f"{__package__}.{_READERS[suffix]}").read(data)
+        path.open("rb").close()
+        book: Book = import_module(f"{__package__}.{_READERS[suffix]}").read(path, reading)
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
     except ModuleNotFoundError as error:
         message = f"{suffix} files need the extra books. In Vaak's folder: pip install '.[books]'"
         raise ModelUnavailable(message, code="extra_missing") from error
     except Unreadable as cause:
         raise BadInput(f"{path} {cause}.") from cause
-    return book
+    if not book.cues:
+        book = replace(book, text=boilerplate.without_rights_notices(book.text, reading))
+    if not any(map(str.isalnum, book.text)):
+        raise BadInput(f"{path} has no text to read.")
+    return _finished(book, reading, path)
 
 
-def from_markdown(text: str) -> Book:
+def _refused_kind(suffix: str) -> str | None:
+    media = mimetypes.types_map.get(suffix, "").partition("/")[0]
+    kinds = (kind for kind, suffixes in _REFUSED.items() if suffix in suffixes.split())
+    return next(kinds, _MEDIA.get(media))
+
+
+def from_markdown(text: str, reading: Reading, name: object) -> Book:
     """Its front matter may give a title, an author and a language."""
-    matter = _FRONT_MATTER.match(text)
-    pairs = regex.findall(r"(?m)^(\w+): *(.*\S)", matter[1] if matter else "")
-    facts = {key.lower(): value.strip("\"'") for key, value in pairs}
-    language = facts.get("language") or facts.get("lang")
-    return replace(
-        Book(text), title=facts.get("title"), author=facts.get("author"), language=language
-    )
+    book = boilerplate.as_book(text, reading)
+    if matter := _FRONT_MATTER.match(text):
+        pairs = regex.findall(r"(?m)^(\w+): *(.*\S)", matter[1])
+        facts = {key.lower(): value.strip("\"'") for key, value in pairs}
+        language = facts.get("language") or facts.get("lang")
+        book = Book(book.text, facts.get("title"), facts.get("author"), language)
+    return _finished(book, reading, name)
+
+
+def _finished(book: Book, reading: Reading, name: object) -> Book:
+    if not reading.keep_all and legacy_fonts.looks_legacy(book.text):
+        raise BadInput(f"{name} seems to be typed in a legacy font. {legacy_fonts.REMEDY}.")
+    left_out = [f"Left out: {'; '.join(reading.left_out)}."] if reading.left_out else []
+    chapters = book.chapters or (() if book.cues else find_chapters(book.text))
+    return replace(book, chapters=chapters, notes=(*reading.notes, *left_out))
 
 
 def options_for(book: Book, options: Options) -> Options:

@@ -13,11 +13,14 @@ from vaak.errors import BadInput
 from vaak.files import decode_text, read_text
 
 if TYPE_CHECKING:
+    from tqdm import tqdm
+
     from vaak.books.book import Book
     from vaak.options import Options
     from vaak.settings import Settings
 
-SCRIPT_HELP = "text, markdown, EPUB, DOCX, HTML, PDF, SRT or VTT; or - for standard input"
+SCRIPT_HELP = "text, markdown, EPUB, DOCX, ODT, HTML, PDF, SRT or VTT; or - for standard input"
+_CHARACTERS_A_MINUTE = 850
 
 
 def add_model(parser: ArgumentParser) -> None:
@@ -45,8 +48,16 @@ def add_reading(parser: ArgumentParser) -> None:
     )
 
 
-def add_speaking(parser: ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE")
+def add_book(parser: ArgumentParser) -> None:
+    parser.add_argument("--list-chapters", action="store_true", help="number them, and stop")
+    parser.add_argument("--chapters", metavar="LIST", help="only these, such as 2-5,9")
+    parser.add_argument(
+        "--keep-all", action="store_true", help="also read boilerplate, notes and page numbers"
+    )
+
+
+def add_speaking(parser: ArgumentParser, needs_output: bool = True) -> None:
+    parser.add_argument("-o", "--output", type=Path, required=needs_output, metavar="FILE")
     parser.add_argument("--format", help="default: from the output's extension")
     parser.add_argument("--sample-rate", type=int, metavar="HZ")
     parser.add_argument("--voice", help="see `vaak voices`")
@@ -84,10 +95,36 @@ def read_input(name: str) -> str:
     return read_text(Path(name))
 
 
-def read_book(name: str) -> Book:
+def read_book(name: str, arguments: Namespace) -> Book:
+    """Tells the user what was left out of it."""
+    from vaak.books.book import Reading
+    from vaak.books.chapters import choose_chapters
     from vaak.books.opening import from_markdown, open_book
 
-    return from_markdown(read_input(name)) if name == "-" else open_book(Path(name))
+    with progress_bars() as show:
+        reading = Reading(arguments.keep_all, arguments.language, show)
+        if name == "-":
+            book = from_markdown(read_input(name), reading, "Standard input")
+        else:
+            book = open_book(Path(name), reading)
+    hint = ["Give --keep-all to read those too."] if reading.left_out else []
+    for note in (*book.notes, *hint):
+        print(note, file=sys.stderr)
+    return book if arguments.chapters is None else choose_chapters(book, arguments.chapters)
+
+
+def print_chapters(book: Book) -> None:
+    from vaak.books.chapters import texts_of
+
+    if not book.chapters:
+        print("The script has no chapters.")
+        return
+    rows: list[Sequence[object]] = [("Number", "Words", "Minutes", "Title")]
+    for chapter, text in zip(book.chapters, texts_of(book), strict=True):
+        words = [word for word in text.split() if any(map(str.isalnum, word))]
+        minutes = sum(len(word) + 1 for word in words) / _CHARACTERS_A_MINUTE
+        rows.append((chapter.number, len(words), f"{minutes:.1f}", chapter.title))
+    print_table(rows)
 
 
 def open_audio(path: Path) -> IO[bytes]:
@@ -100,13 +137,13 @@ def open_audio(path: Path) -> IO[bytes]:
 @contextmanager
 def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
     """One for each stage that is reported."""
-    from tqdm import tqdm
-
     bars: dict[str, tqdm[Any]] = {}
     with ExitStack() as last_bar:
 
         def show(stage: str, done: int, total: int) -> None:
             if stage not in bars:
+                from tqdm import tqdm
+
                 last_bar.close()
                 bars[stage] = last_bar.enter_context(tqdm(total=total, desc=stage.capitalize()))
             bars[stage].update(done - bars[stage].n)

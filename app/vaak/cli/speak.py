@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vaak.cli import shared
+from vaak.errors import BadInput
 from vaak.files import check_outputs, write_text
 
 if TYPE_CHECKING:
@@ -25,7 +26,11 @@ def _bit_rate(text: str) -> int:
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("script", metavar="SCRIPT", help=shared.SCRIPT_HELP)
-    shared.add_speaking(parser)
+    shared.add_speaking(parser, needs_output=False)
+    shared.add_book(parser)
+    parser.add_argument(
+        "--chapter-gap", type=float, default=2.5, metavar="SECONDS", help="default: 2.5"
+    )
     parser.add_argument("--bit-rate", type=_bit_rate, metavar="RATE", help="such as 96k")
     parser.add_argument("--split", action="store_true", help="a file for each chapter")
     parser.add_argument("--loudness", type=float, default=-23, metavar="LUFS", help="default: -23")
@@ -48,6 +53,11 @@ def run(arguments: Namespace) -> int:
 
     from vaak.narration.report import summary_lines
 
+    if arguments.list_chapters:
+        shared.print_chapters(shared.read_book(arguments.script, arguments))
+        return 0
+    if arguments.output is None:
+        raise BadInput("Name the file to write with -o/--output.")
     narration = asyncio.run(_narrate(arguments))
     report, (first, *others) = narration.report, narration.files
     if arguments.report:
@@ -67,7 +77,7 @@ async def _narrate(arguments: Namespace) -> Narration:
     check_outputs(Path(arguments.script), arguments.output, arguments.subtitles, arguments.report)
     _, *details = fields(Output)
     output = Output(arguments.output, *(getattr(arguments, each.name) for each in details))
-    book, options = shared.read_book(arguments.script), shared.options_from(arguments)
+    book, options = shared.read_book(arguments.script, arguments), shared.options_from(arguments)
     synthesizer = Synthesizer(shared.settings_from(arguments))
     if arguments.verify:
         synthesizer.transcriber.require()  # Before a model is loaded for nothing.

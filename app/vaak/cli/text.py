@@ -5,9 +5,11 @@ from argparse import ArgumentParser, Namespace
 
 from vaak.cli.shared import (
     SCRIPT_HELP,
+    add_book,
     add_model,
     add_reading,
     options_from,
+    print_chapters,
     read_book,
     settings_from,
 )
@@ -17,6 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", default="-", metavar="FILE", help=SCRIPT_HELP)
     parser.add_argument("--voice", help="see `vaak voices`")
     parser.add_argument("--phonemes", action="store_true", help="show each segment's too")
+    add_book(parser)
     add_reading(parser)
     add_model(parser)
     parser.add_argument("--chunk-size", type=int, metavar="N", help="characters a segment")
@@ -29,7 +32,10 @@ def run(arguments: Namespace) -> None:
     from vaak.synthesis.planning import Planning
 
     planning = Planning(settings_from(arguments))
-    book = read_book(arguments.file)
+    book = read_book(arguments.file, arguments)
+    if arguments.list_chapters:
+        print_chapters(book)
+        return
     options = options_for(book, options_from(arguments))
     plan = asyncio.run(planning.plan(book.text, options))
     told = len(plan.warnings)

@@ -9,6 +9,8 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, Self, Unpack
 
+from vaak.books.book import Reading
+from vaak.books.chapters import choose_chapters
 from vaak.books.opening import open_book
 from vaak.core import EngineInfo, Voice
 from vaak.files import check_outputs, read_bytes
@@ -123,9 +125,13 @@ class AsyncSpeaker:
         details = {each.name: given.pop(each.name) for each in fields(Output) if each.name in given}
         verify, retakes = given.pop("verify", False), given.pop("retakes", 2)
         redo, on_progress = given.pop("redo", ()), given.pop("on_progress", lambda *_: None)
+        reading = Reading(given.pop("keep_all", False), given.get("language"), on_progress)
+        book = await asyncio.to_thread(open_book, Path(script), reading)
+        if (chapters := given.pop("chapters", None)) is not None:
+            book = choose_chapters(book, str(chapters))
         return await narrate(
             self._synthesizer,
-            await asyncio.to_thread(open_book, Path(script)),
+            book,
             Options.parse({"voice": voice, **given}),
             Output(Path(output), subtitles=subtitles, **details),
             verify=verify,

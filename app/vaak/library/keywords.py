@@ -54,6 +54,9 @@ class NarrationOptions(TypedDict, total=False):
     loudness: float
     subtitles: str | os.PathLike[str] | None
     split: bool
+    chapters: str | None
+    chapter_gap: float
+    keep_all: bool
     verify: bool
     retakes: int
     redo: Sequence[int | str]

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import html
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+import regex
 
 from vaak.audio.encode import Encoder, writing
 from vaak.audio.join import Trimmer
@@ -17,7 +19,7 @@ from vaak.audio.tags import Tags
 from vaak.books.book import Book
 from vaak.core import SAMPLE_RATE, Samples, TimedText, WordTime
 from vaak.files import write_text
-from vaak.narration.layout import Chapter, Place, chapters_of, total_length
+from vaak.narration.layout import Place, Track, total_length, tracks_of
 from vaak.narration.narrator import Narrator
 from vaak.narration.output import Output
 from vaak.narration.phrases import Phrase
@@ -31,6 +33,8 @@ from vaak.synthesis.word_tracker import WordTracker
 from vaak.tasks import in_thread
 from vaak.text.segment import Segment
 
+_MARKUP = regex.compile(r"\*+|`+|~~|__|</?[a-z]+>|\\(?=\W)")
+
 
 async def assemble(
     narrator: Narrator,
@@ -39,23 +43,24 @@ async def assemble(
     output: Output,
     on_phrase: Callable[[], object],
 ) -> list[Path]:
-    chapters = chapters_of(narrator.phrases, places)
+    chapters = tracks_of(narrator.phrases, places)
     title = book.title or output.path.stem
     tags = Tags(title, title, book.author, cover=book.cover)
     if not output.split:
         marks = tuple(
             TimedText(c.title, c.start / SAMPLE_RATE, c.end / SAMPLE_RATE) for c in chapters
         )
-        whole = Chapter(title, places, 0, total_length(narrator.phrases, places))
+        whole = Track(1, title, places, 0, total_length(narrator.phrases, places))
         await _write(narrator, whole, replace(tags, chapters=marks), output, on_phrase)
         return [output.path]
 
     paths = []
-    for number, chapter in enumerate(chapters, start=1):
-        suffix = f"-{number:0{max(2, len(str(len(chapters))))}}"
+    last = chapters[-1].number
+    for chapter in chapters:
+        suffix = f"-{chapter.number:0{max(2, len(str(last)))}}"
         path = output.path.with_stem(output.path.stem + suffix)
         cues = output.subtitles and output.subtitles.with_stem(output.subtitles.stem + suffix)
-        its_tags = replace(tags, title=chapter.title, track=f"{number}/{len(chapters)}")
+        its_tags = replace(tags, title=chapter.title, track=f"{chapter.number}/{last}")
         await _write(
             narrator, chapter, its_tags, replace(output, path=path, subtitles=cues), on_phrase
         )
@@ -64,7 +69,7 @@ async def assemble(
 
 
 async def _write(
-    narrator: Narrator, part: Chapter, tags: Tags, output: Output, on_phrase: Callable[[], object]
+    narrator: Narrator, part: Track, tags: Tags, output: Output, on_phrase: Callable[[], object]
 ) -> None:
     cues: list[TimedText] = []
     position = part.start
@@ -129,7 +134,7 @@ def _written_words(phrase: Phrase, timed: list[WordTime], place: Place) -> list[
     timed = timed or [WordTime(phrase.written, 0, 0, (0, 0))]
     # The sentence also has the punctuation that markup parted from its words.
     whole = phrase.written.split()
-    shown = whole if len(whole) == len(timed) else [word.text for word in timed]
+    shown = whole if len(whole) == len(timed) else [_bare(word.text) for word in timed]
     words = [
         TimedText(text, start + word.start, start + word.end)
         for text, word in zip(shown, timed, strict=True)
@@ -137,3 +142,8 @@ def _written_words(phrase: Phrase, timed: list[WordTime], place: Place) -> list[
     words[0] = replace(words[0], start=start)
     words[-1] = replace(words[-1], end=end)
     return words
+
+
+def _bare(word: str) -> str:
+    """A timed word is as it stands in the script, where markup may lie inside it."""
+    return html.unescape(_MARKUP.sub("", word))

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
 from vaak.core import SAMPLE_RATE, TimedText
 from vaak.narration.phrases import Phrase
-from vaak.text.splitting.packing import NARRATION
 
 FASTEST_DUB = 1.5
 _LAST_PAUSE = 0.3
@@ -33,27 +32,29 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Chapter:
-    """From `start` to `end`, in samples."""
+class Track:
+    """A chapter in the audio, from `start` to `end` in samples."""
 
+    number: int
     title: str
     places: Sequence[Place]
     start: int
     end: int
 
 
-def lay_out(phrases: Sequence[Phrase], lengths: Sequence[int]) -> list[Place]:
+def lay_out(phrases: Sequence[Phrase], lengths: Sequence[int], chapter_gap: float) -> list[Place]:
     places: list[Place] = []
     for cue, group in groupby(range(len(phrases)), lambda index: phrases[index].cue):
         indexes, position = list(group), places[-1].end if places else 0
-        pauses = [round(phrases[index].pause * SAMPLE_RATE) for index in indexes]
-        if not phrases[indexes[0]].segments[0].follows_break:
-            pauses[0] = 0
+        pauses = [round(_pause_before(n, phrases, chapter_gap) * SAMPLE_RATE) for n in indexes]
         speed, overrun = 1.0, 0.0
         if cue:
             position = max(position, round(cue.start * SAMPLE_RATE))
             needed = sum(pauses) + sum(lengths[index] for index in indexes)
-            speed, overrun = _fit(needed / SAMPLE_RATE, cue.end - position / SAMPLE_RATE)
+            # It may run on into the silence after it.
+            following = phrases[indexes[-1] + 1].cue if indexes[-1] + 1 < len(phrases) else None
+            until = max(cue.end, following.start) if following else math.inf
+            speed, overrun = _fit(needed / SAMPLE_RATE, until - position / SAMPLE_RATE)
         for index, pause in zip(indexes, pauses, strict=True):
             start, length = position + round(pause / speed), round(lengths[index] / speed)
             places.append(
@@ -61,6 +62,15 @@ def lay_out(phrases: Sequence[Phrase], lengths: Sequence[int]) -> list[Place]:
             )
             position = start + length
     return places
+
+
+def _pause_before(index: int, phrases: Sequence[Phrase], chapter_gap: float) -> float:
+    phrase = phrases[index]
+    if phrase.segments[0].follows_break:
+        return phrase.pause
+    if not index or phrase.cue != phrases[index - 1].cue:
+        return 0.0
+    return chapter_gap if phrase.chapter != phrases[index - 1].chapter else phrase.pause
 
 
 def _fit(needed: float, room: float) -> tuple[float, float]:
@@ -75,37 +85,15 @@ def total_length(phrases: Sequence[Phrase], places: Sequence[Place]) -> int:
     return max(places[-1].end + closing, round(last.end * SAMPLE_RATE) if last else 0)
 
 
-def chapters_of(phrases: Sequence[Phrase], places: Sequence[Place]) -> list[Chapter]:
-    """One for each top-level heading. What comes before the first belongs to the first."""
-    headings: dict[int, tuple[int, str]] = {}
-    for index, phrase in enumerate(phrases):
-        if not (level := phrase.segments[0].heading):
-            continue
-        if (
-            headings
-            and phrases[index - 1].segments[0].heading
-            and phrase.pause == NARRATION.sentence_pause
-        ):
-            first = next(reversed(headings))  # A second sentence of the same heading.
-            headings[first] = level, f"{headings[first][1]} {phrase.written}"
-        else:
-            headings[index] = level, phrase.written
-    if not headings:
-        return []
-    levels = sorted(Counter(level for level, _ in headings.values()).items())
-    # A lone heading above all the others is the book's title.
-    top = (
-        levels[1][0] if levels[0][1] == 1 and len(levels) > 1 and levels[1][1] > 1 else levels[0][0]
-    )
-    firsts = [index for index, (level, _) in headings.items() if level == top]
-    edges = [0, *firsts[1:], len(phrases)]
-    # Each begins halfway through the pause before its heading.
-    times = [
-        0,
-        *((places[i - 1].end + places[i].start) // 2 for i in firsts[1:]),
-        total_length(phrases, places),
-    ]
-    return [
-        Chapter(headings[first][1], places[edges[n] : edges[n + 1]], times[n], times[n + 1])
-        for n, first in enumerate(firsts)
-    ]
+def tracks_of(phrases: Sequence[Phrase], places: Sequence[Place]) -> list[Track]:
+    """One for each chapter. Each begins halfway through the gap before it."""
+    tracks: list[Track] = []
+    for chapter, group in groupby(places, lambda place: phrases[place.index].chapter):
+        own = list(group)
+        after = own[-1].index + 1
+        is_last = after == len(places)
+        end = total_length(phrases, places) if is_last else (own[-1].end + places[after].start) // 2
+        if chapter:
+            start = tracks[-1].end if tracks else 0
+            tracks.append(Track(chapter.number, chapter.title, own, start, end))
+    return tracks

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from vaak.books.book import Book
+from vaak.books.book import Book, OnProgress
 from vaak.books.opening import options_for
 from vaak.errors import BadInput
+from vaak.files import claimed
 from vaak.narration.assembly import assemble
 from vaak.narration.narrator import Narrator
 from vaak.narration.output import Output
@@ -22,9 +23,6 @@ from vaak.options import Options
 from vaak.synthesis.synthesizer import Synthesizer
 
 MOST_RETAKES = 20
-
-# Given the stage, and the phrases of it that are done and in all.
-OnProgress = Callable[[str, int, int], object]
 
 
 @dataclass(frozen=True)
@@ -56,8 +54,8 @@ async def narrate(
     # Each take is levelled as it is joined, so that another loudness needs no new takes.
     options = options_for(book, options.model_copy(update={"loudness": None}))
     phrases = await phrases_of(book, synthesizer, options)
-    if output.split and not any(phrase.segments[0].heading for phrase in phrases):
-        raise BadInput("split: the script has no headings to split at.", param="split")
+    if output.split and not book.chapters:
+        raise BadInput("split: the script has no contents or headings to split at.", param="split")
     numbered, times = parse_redo(redo, len(phrases))
 
     def counter(stage: str) -> Callable[[], object]:
@@ -67,11 +65,12 @@ async def narrate(
 
     chosen = ChosenTakes(output.path)
     narrator = Narrator(synthesizer, options, phrases, chosen, check=verify, retakes=retakes)
-    await narrator.record(counter("speaking"))
-    as_heard = await asyncio.to_thread(narrator.places) if times else []
-    await narrator.redo(numbered | {phrase_at(seconds, as_heard) for seconds in times})
-    places = await asyncio.to_thread(narrator.places)
-    files = await assemble(narrator, places, book, output, counter("joining"))
+    with claimed(output.path):
+        await narrator.record(counter("speaking"))
+        as_heard = await asyncio.to_thread(narrator.places, output.chapter_gap) if times else []
+        await narrator.redo(numbered | {phrase_at(seconds, as_heard) for seconds in times})
+        places = await asyncio.to_thread(narrator.places, output.chapter_gap)
+        files = await assemble(narrator, places, book, output, counter("joining"))
     report = await asyncio.to_thread(make_report, narrator, places, verify)
     await asyncio.to_thread(narrator.forget_old_takes)
-    return Narration(files, report)
+    return Narration(files, report | {"notes": list(book.notes)})

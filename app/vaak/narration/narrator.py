@@ -66,9 +66,9 @@ class Narrator:
             raise StorageFailed("A finished phrase left the cache. Run the command again.")
         return found
 
-    def places(self) -> list[Place]:
+    def places(self, chapter_gap: float) -> list[Place]:
         lengths = [self.take_info(index).length for index in range(len(self.phrases))]
-        return lay_out(self.phrases, lengths)
+        return lay_out(self.phrases, lengths, chapter_gap)
 
     def forget_old_takes(self) -> None:
         self._takes.forget_old()

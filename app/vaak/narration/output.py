@@ -23,11 +23,14 @@ class Output:
     loudness: float = USUAL_LOUDNESS
     subtitles: Path | None = None
     split: bool = False
+    chapter_gap: float = 2.5
 
     def __post_init__(self) -> None:
         if self.subtitles and self.subtitles.suffix[1:].lower() not in SUBTITLE_FORMATS:
             raise BadInput("subtitles: the name must end in .srt or .vtt.", param="subtitles")
         if not -40 <= self.loudness <= -10:
             raise BadInput("loudness: give -40 to -10 LUFS.", param="loudness")
+        if not 0 <= self.chapter_gap <= 30:
+            raise BadInput("chapter_gap: give 0 to 30 seconds.", param="chapter_gap")
         audio_format = format_of(self.path, self.format)
         audio_format.at_bit_rate(self.bit_rate, self.sample_rate).rate(self.sample_rate)

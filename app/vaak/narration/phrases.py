@@ -5,10 +5,11 @@ A phrase is a sentence, so an edit to one sentence changes no other phrase.
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from dataclasses import dataclass, replace
 from typing import get_args
 
-from vaak.books.book import Book
+from vaak.books.book import Book, Chapter
 from vaak.cards import Card
 from vaak.core import Layout, TimedText
 from vaak.errors import BadInput
@@ -34,6 +35,7 @@ class Phrase:
     script: str
     cue: TimedText | None = None
     other_keys: tuple[str, ...] = ()
+    chapter: Chapter | None = None
 
     @property
     def written(self) -> str:
@@ -89,8 +91,6 @@ async def phrases_of(book: Book, synthesizer: Synthesizer, options: Options) -> 
     phrases: list[Phrase] = []
     for cue in book.cues or [None]:
         script = cue.text if cue else book.text
-        if cue and not any(map(str.isalnum, script)):
-            continue
         plan = await synthesizer.plan(script, options, NARRATION, downloads=True)
         for segments in _sentences(plan.segments):
             voice = segments[0].delivery.voice
@@ -99,10 +99,16 @@ async def phrases_of(book: Book, synthesizer: Synthesizer, options: Options) -> 
             key, *other_keys = (
                 _key(segments, card, options, layout) for layout in (voice.layout, *others)
             )
-            phrases.append(Phrase(segments, key, script, cue, tuple(other_keys)))
+            chapter = _chapter_at(segments[0].spoken.span(0, 1).start, book)
+            phrases.append(Phrase(segments, key, script, cue, tuple(other_keys), chapter))
     if not phrases:
         raise BadInput("The script has no words to speak.")
     return phrases
+
+
+def _chapter_at(position: int, book: Book) -> Chapter | None:
+    begun = bisect_right(book.chapters, position, key=lambda chapter: chapter.start)
+    return book.chapters[begun - 1] if begun else None
 
 
 def _sentences(segments: list[Segment]) -> list[list[Segment]]:

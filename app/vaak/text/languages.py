@@ -128,6 +128,7 @@ class Language(_Table):
     leads_its_script: bool = False
     tags: list[str] = []
     telltales: list[str] = []
+    legacy_fonts: list[str] = []
     sample: str
     listening: list[str]
     listening_words: list[str]
@@ -162,7 +163,7 @@ class Language(_Table):
     phonology: Phonology | None = None
 
 
-_NOT_INHERITED = ("leads_its_script", "tags", "telltales")
+_NOT_INHERITED = ("leads_its_script", "tags", "telltales", "legacy_fonts")
 
 
 @cache

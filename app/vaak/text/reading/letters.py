@@ -25,7 +25,10 @@ _PRONOUNCEABLE = regex.compile(
 )
 _THREE_LETTER_WORD = regex.compile(r"[^AEIOU][AEIOU][^AEIOU]")
 _LONGEST_ACRONYM = 6
-_SHOUTED_NEIGHBOUR = regex.compile(r"\b[A-Z]{2,}[ ,]+\Z"), regex.compile(r"[ ,]+[A-Z]{2,}\b")
+_SHOUTED_NEIGHBOUR = (
+    regex.compile(r"\b[A-Z]{2,}[ ,]+(?:[A-Z]\.[ ])*\Z"),
+    regex.compile(r"[ ,]+(?:[A-Z]\.[ ])*[A-Z]{2,}\b"),
+)
 _PREVIOUS_WORD = regex.compile(r"([\p{L}\p{M}]+)\.?[ -]\Z")
 _ROMAN = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100}
 

@@ -1,0 +1,149 @@
+"""A book's chapters: from its own contents, or else from its headings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import regex
+
+from vaak.books.book import Book, Chapter
+from vaak.errors import BadInput
+
+_PART = "part|book|volume|भाग|खंड|खण्ड|பாகம்|பகுதி|খণ্ড|ভাগ|భాగం|ಭಾಗ|ഭാഗം|ભાગ|ਭਾਗ"
+_CHAPTER = "chapter|act|canto|अध्याय|प्रकरण|परिच्छेद|அத்தியாயம்|অধ্যায়|পরিচ্ছেদ|అధ్యాయం|ಅಧ್ಯಾಯ|അധ്യായം|પ્રકરણ|ਅਧਿਆਇ"
+_ORDINAL = (
+    r"\d+|(?-i:[IVXLC]+)|(?:the\s)?(?:one|two|three|four|five|six|seven|eight|nine|ten|first)"
+)
+_IS_PART = regex.compile(rf"(?i)(?:{_PART})[ -]+(?:{_ORDINAL}|\p{{Lo}}\w*)\b")
+_IS_CHAPTER = regex.compile(rf"(?i){_CHAPTER}|\d|preface|introduction|appendix")
+_LABEL_LINE = regex.compile(
+    rf"""(?im)(?<=\A|\n\r?\n)[ *_]*
+    (?P<title>(?:{_PART}|{_CHAPTER})[ -]+(?:{_ORDINAL})\b(?:[.:\ –—-].{{0,70}}?)?
+    (?:\r?\n.{{1,70}}?)?)[ *_]*(?=\r?\n\r?\n)""",
+    regex.VERBOSE,
+)
+_HEADING = regex.compile(
+    r"""(?m)^```(?s:.*?)^```(*SKIP)(*FAIL) | \A---\r?\n(?s:.{0,5000}?)\n---(*SKIP)(*FAIL)
+    | ^[ ]{0,3}(?P<hashes>\#{1,6})[ \t]+(?P<title>.*\S)
+    | ^(?P<title>\S.*)\n(?P<underline>={3,}|-{3,})[ \r]*$""",
+    regex.VERBOSE,
+)
+_TITLE_PAGE = regex.compile(r"(?i)cover|(?:half[ -]?)?title ?(?:page)?|.*\.docx?")
+_CASTING = regex.compile(r"(?i)\[(?:cast|voice):[^\]\n]*\]|<!--\s*voice:[^>]*-->")
+_NOT_TITLE = regex.compile(
+    r"[*_`\\]|[ #]+$|\[(?:cast|voice|pause):[^\]]*\]|<[^<>]*>|\]\([^)]*\)|\["
+)
+_RANGE = regex.compile(r"(\d{1,6})(?:\s*([-–])\s*(\d{1,6})?)?")
+_LONGEST_PREAMBLE = 500
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A line of a table of contents. Level 1 is the highest. `file` is an EPUB's."""
+
+    level: int
+    title: str
+    start: int
+    file: str = ""
+
+
+def find_chapters(text: str, contents: Sequence[Entry] = ()) -> tuple[Chapter, ...]:
+    """The first of these that gives several, or else that gives one."""
+    lone: tuple[Chapter, ...] = ()
+    for entries in (contents, _headings(text), _labels(text)):
+        chapters = _as_chapters(text, sorted(entries, key=lambda entry: entry.start))
+        if len(chapters) > 1:
+            return chapters
+        lone = lone or chapters
+    return lone
+
+
+def _headings(text: str) -> Iterator[Entry]:
+    for found in _HEADING.finditer(text):
+        level = len(found["hashes"] or "") or (1 if "=" in found["underline"] else 2)
+        yield Entry(level, _plain(found["title"]), found.start())
+
+
+def _labels(text: str) -> Iterator[Entry]:
+    """Lines such as "Chapter 3" that stand alone, in a text that has no headings."""
+    for found in _LABEL_LINE.finditer(text):
+        yield Entry(1, _plain(found["title"]), found.start())
+
+
+def _plain(title: str) -> str:
+    return " ".join(_NOT_TITLE.sub("", title).split())
+
+
+def _as_chapters(text: str, entries: list[Entry]) -> tuple[Chapter, ...]:
+    """What has nothing to say but titles goes with the chapter after it."""
+    chapters: list[Chapter] = []
+    start = 0
+    chosen = [*_at_chapter_level(entries, len(text)), (Entry(0, "", len(text)), False)]
+    for (entry, is_preamble), (following, _) in pairwise(chosen):
+        body = _HEADING.sub("", text[entry.start : following.start])
+        own_words = len(regex.findall(r"\w+", body)) - len(entry.title.split())
+        has_body = own_words > 0 or (_HEADING.match(text, entry.start) and body.strip())
+        if has_body and not (is_preamble and len(body) < _LONGEST_PREAMBLE):
+            chapters.append(Chapter(len(chapters) + 1, entry.title, start))
+            start = following.start
+    if len(chapters) == 1:  # Its last title may be only an author or a date.
+        return (replace(chapters[0], title=entries[0].title),)
+    return tuple(chapters)
+
+
+def _at_chapter_level(entries: list[Entry], end: int) -> Iterator[tuple[Entry, bool]]:
+    """Goes into parts, but not into a chapter's sections. A part's own text is a preamble."""
+    tops: list[tuple[Entry, list[Entry]]] = []
+    for entry in entries:
+        if tops and entry.level > tops[-1][0].level:
+            tops[-1][1].append(entry)
+        else:
+            tops.append((entry, []))
+    for number, (entry, inner) in enumerate(tops, start=1):
+        its_end = tops[number][0].start if number < len(tops) else end
+        is_whole_book = len(tops) == 1 or (
+            its_end - entry.start > 0.9 * (end - tops[0][0].start) > 10_000
+        )
+        files = {each.file for each in inner} - {entry.file}
+        has_files = len(files) > 1 and not _IS_CHAPTER.match(entry.title)
+        is_part = len(inner) > 1 and bool(is_whole_book or has_files or _IS_PART.match(entry.title))
+        yield entry, is_part or bool(_TITLE_PAGE.fullmatch(entry.title))
+        if is_part:
+            yield from _at_chapter_level(inner, its_end)
+
+
+def texts_of(book: Book) -> list[str]:
+    edges = [*(chapter.start for chapter in book.chapters), len(book.text)]
+    return [book.text[start:end] for start, end in pairwise(edges)]
+
+
+def choose_chapters(book: Book, wanted: str) -> Book:
+    """They keep their numbers, and the speakers that the others cast."""
+    numbers = _numbers_in(wanted, len(book.chapters))
+    text = ""
+    chapters: list[Chapter] = []
+    for chapter, its_text in zip(book.chapters, texts_of(book), strict=True):
+        if chapter.number in numbers:
+            chapters.append(replace(chapter, start=len(text) if chapters else 0))
+            text += f"{its_text}\n\n"
+        else:
+            text += "".join(f"{tag}\n\n" for tag in _CASTING.findall(its_text))
+    return replace(book, text=text, chapters=tuple(chapters))
+
+
+def _numbers_in(wanted: str, count: int) -> set[int]:
+    if not count:
+        raise BadInput("chapters: the script has no contents and no headings.", param="chapters")
+    numbers: set[int] = set()
+    for item in wanted.strip(", ").split(","):
+        if not (found := _RANGE.fullmatch(item.strip())):
+            raise BadInput("chapters: write them as 2-5,9.", param="chapters")
+        first = int(found[1])
+        last = int(found[3] or count) if found[2] else first
+        if not 1 <= first <= last <= count:
+            message = f"chapters: {item.strip()} is not a rising range within 1 to {count}."
+            raise BadInput(message, param="chapters")
+        numbers.update(range(first, last + 1))
+    return numbers

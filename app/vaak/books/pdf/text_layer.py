@@ -1,0 +1,161 @@
+"""A page's own text, in the order that PDFium gives it."""
+
+from __future__ import annotations
+
+import ctypes
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from statistics import median
+
+import pypdfium2
+import regex
+from pypdfium2 import raw
+
+from vaak.books.legacy_fonts import language_of_font
+from vaak.books.pdf.page import Line, Page
+
+# PDFium gives U+0002 for a hyphen that ends a line, and no line break after it.
+_LINE = regex.compile(r"[^\s\x02][^\r\n\x02]*\x02?")
+_LOST = regex.compile(r"[\0\x01\x03-\x08\x0e-\x1f\ufffd]|(?<=\w)\p{Co}|\p{Co}(?=\w)")
+_UNPRINTED = regex.compile(r"[\p{Cc}\p{Co}\p{Cs}\ufffd-\uffff]")
+_INDIAN_SPACE = regex.compile(r"(?<=[\u0900-\u0d7f]) (?=[\u0900-\u0d7f])")
+_MAY_BE_NOTE_MARK = regex.compile(r"(?<=[\p{L}\p{M}]{3}|[.,;:!?”’\")])(?:\d{1,3}|[*†‡])(?!\w)")
+_NOT_INDIAN = regex.compile(r"[A-Za-z\d](?:[!-~\d]*[A-Za-z\d%])?")
+_DROP_CAP, _NOTE_MARK = 1.6, 0.8
+_SPARSE, _CELL_GAP = 0.62, 1.2  # In ems, a letter and a space.
+_MOST_STRAY_WORDS = 2
+_STROKES_OF_A_DRAWING = 100
+
+
+class TextLayer:
+    def __init__(self, page: pypdfium2.PdfPage, index: int) -> None:
+        self._page, self._index = page, index
+        self._letters = page.get_textpage()
+        handle = self._letters.raw
+        codes = (raw.FPDFText_GetUnicode(handle, n) for n in range(self._letters.count_chars()))
+        self._text = "".join(chr(min(code, 0x10FFFF)) for code in codes)
+
+    def read(self) -> Page:
+        lines: list[Line] = []
+        for found in _LINE.finditer(self._text):
+            line = self._line(found.start(), found.start() + len(found[0].rstrip()))
+            if lines and _goes_on(lines[-1], line):  # PDFium breaks a line at a raised figure.
+                before = lines.pop()
+                line = replace(before, text=f"{before.text} {line.text}", right=line.right)
+            if line.text:
+                lines.append(line)
+        kinds = Counter(each.type for each in self._page.get_objects())
+        has_picture = (
+            kinds[raw.FPDF_PAGEOBJ_IMAGE] or kinds[raw.FPDF_PAGEOBJ_PATH] > _STROKES_OF_A_DRAWING
+        )
+        return Page(
+            self._index,
+            self._page.get_height(),
+            lines,
+            bool(has_picture),
+            self._legacy_font(),
+            len(_LOST.findall(self._text)) + self._unmapped(),
+            self._split_words(),
+        )
+
+    def numerals_and_latin(self) -> Iterator[Line]:
+        """These are right even where the Indian letters around them are not."""
+        for found in _NOT_INDIAN.finditer(self._text):
+            is_ascii_figure = found[0].isascii() and not any(map(str.isalpha, found[0]))
+            legacy = language_of_font(self._font(found.start()))
+            # Nepal's legacy fonts have letters in the places of the figures.
+            if not legacy or (is_ascii_figure and legacy.code != "ne"):
+                yield self._line(*found.span())
+
+    def _line(self, start: int, end: int) -> Line:
+        step = max(1, (end - start) // 7)
+        printed = [n for n in range(start, end, step) if not self._text[n].isspace()]
+        size = median(map(self._size, printed))
+        usual = min(printed, key=lambda n: abs(self._size(n) - size))
+        corners = [self._box(n) for n in (start, usual, end - 1)]
+        left, right = min(box[0] for box in corners), max(box[2] for box in corners)
+
+        def unless_raised(mark: regex.Match[str]) -> str:
+            return "" if self._size(start + mark.start()) < _NOTE_MARK * size else mark[0]
+
+        is_sparse = right - left > _SPARSE * size * (end - start)
+        text = self._with_cells(start, end, size) if is_sparse else self._text[start:end]
+        text, is_row = _MAY_BE_NOTE_MARK.sub(unless_raised, text), is_sparse and "\t" in text
+        if text[1:2] == " " and self._size(start) > _DROP_CAP * size:
+            text = with_drop_cap(text[0], text[2:])
+        text = _UNPRINTED.sub("", text.replace("\x02", "-").replace("\t", ", " if is_row else " "))
+        _, top, _, bottom = corners[1]
+        return Line(text.strip(), round(size, 1), left, top, right, bottom, self._index, is_row)
+
+    def _box(self, index: int) -> tuple[float, float, float, float]:
+        """As the page is shown, which may be turned or cropped."""
+        left, bottom, right, top = self._letters.get_charbox(index, loose=True)
+        page_left, page_bottom, page_right, page_top = self._page.get_bbox()
+        left, right, top, bottom = (
+            left - page_left,
+            right - page_left,
+            page_top - top,
+            page_top - bottom,
+        )
+        width, height = page_right - page_left, page_top - page_bottom
+        for _ in range(self._page.get_rotation() // 90):
+            left, top, right, bottom = height - bottom, left, height - top, right
+            width, height = height, width
+        return left, top, right, bottom
+
+    def _size(self, index: int) -> float:
+        matrix = raw.FS_MATRIX()
+        raw.FPDFText_GetMatrix(self._letters.raw, index, matrix)
+        size: float = raw.FPDFText_GetFontSize(self._letters.raw, index)
+        return abs(size) * math.hypot(matrix.c, matrix.d)
+
+    def _font(self, index: int) -> str:
+        name = ctypes.create_string_buffer(256)
+        raw.FPDFText_GetFontInfo(self._letters.raw, index, name, len(name), None)
+        return name.value.decode(errors="replace")
+
+    def _legacy_font(self) -> str | None:
+        fonts = Counter(
+            self._font(word.start()) for word in regex.finditer("[A-Za-z]+", self._text)
+        )
+        used = (name for name, count in fonts.most_common() if count > _MOST_STRAY_WORDS)
+        return next(filter(language_of_font, used), None)
+
+    def _unmapped(self) -> int:
+        """Glyphs for which the font gives no letter. PDFium gives their numbers as if it did."""
+        odd = regex.finditer(r"[^\s\x02a-z]", self._text)
+        return sum(raw.FPDFText_HasUnicodeMapError(self._letters.raw, e.start()) == 1 for e in odd)
+
+    def _split_words(self) -> int:
+        """PDFium guesses at spaces, and takes the width of a vowel sign for one."""
+        spaces = [found.start() for found in _INDIAN_SPACE.finditer(self._text)]
+        guessed = [n for n in spaces if raw.FPDFText_IsGenerated(self._letters.raw, n)]
+        return (
+            len(guessed) if len(guessed) < len(spaces) else 0
+        )  # Some PDFs have none of their own.
+
+    def _with_cells(self, start: int, end: int, size: float) -> str:
+        """A table's row has a tab between its cells."""
+        letters = list(self._text[start:end])
+        spaces = [start + found.start() for found in regex.finditer(" ", self._text[start:end])]
+        gaps = [n for n in spaces if self._box(n + 1)[0] - self._box(n - 1)[2] > _CELL_GAP * size]
+        for index in gaps if len(gaps) > 1 else ():
+            letters[index - start] = "\t"
+        return "".join(letters)
+
+
+def _goes_on(before: Line, line: Line) -> bool:
+    is_drop_cap = before.size > _DROP_CAP * line.size and len(before.text) <= 2
+    return line.shares_row_with(before) and line.left > before.right - 2 and not is_drop_cap
+
+
+def with_drop_cap(letter: str, rest: str) -> str:
+    """A and I may be whole words. The rest of the word is often in small capitals."""
+    from wordfreq import zipf_frequency  # Slow to import, and seldom needed.
+
+    word = regex.split(r"\P{L}", rest, maxsplit=1)[0]
+    rest = word.lower() + rest[len(word) :] if word.isupper() else rest
+    is_joined = zipf_frequency(letter[-1] + word, "en") > zipf_frequency(word, "en") - 1
+    return letter + rest if letter[-1] not in "AIO" or is_joined else f"{letter} {rest}"
