@@ -12,6 +12,7 @@ from vaak.errors import BadInput
 
 MOST_PRONUNCIATIONS = 5_000
 MOST_SEMITONES = 6
+QUIETEST_DB, LOUDEST_DB = -40.0, 12.0
 ShortText = Annotated[str, Field(max_length=200)]
 
 
@@ -25,6 +26,7 @@ class Options(BaseModel):
     language: ShortText | None = None
     speed: float = Field(1.0, ge=0.25, le=4)
     pitch: float = Field(0.0, ge=-MOST_SEMITONES, le=MOST_SEMITONES)
+    volume: float = Field(0.0, ge=QUIETEST_DB, le=LOUDEST_DB)
     style: ShortText | None = None
     instructions: str | None = Field(None, max_length=50_000)
     seed: int | None = Field(None, ge=-(2**63), lt=2**64)

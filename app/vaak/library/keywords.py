@@ -16,6 +16,7 @@ class SpeechOptions(TypedDict, total=False):
     language: str | None
     speed: float
     pitch: float
+    volume: float
     style: str | None
     instructions: str | None
     seed: int | None

@@ -17,7 +17,7 @@ from vaak.options import Options
 from vaak.settings import Settings
 from vaak.text import normalize
 from vaak.text.languages import find_language, language_of_script, languages
-from vaak.voices.store import VoiceStore
+from vaak.voices.store import VoiceStore, name_key
 
 log = logging.getLogger(__name__)
 
@@ -58,6 +58,11 @@ class Router:
 
     def is_preset(self, name: str) -> bool:
         return any(model.catalog.knows(name) for model in self._registry)
+
+    def unalias(self, name: str) -> str:
+        """Only an operator's own aliases."""
+        named = {name_key(alias): to for alias, to in self._settings.vaak_voice_aliases.items()}
+        return named.get(name_key(name), name)
 
     async def route(self, options: Options, text: str) -> Route:
         asked_language = find_language(options.language).code if options.language else None

@@ -16,6 +16,10 @@ from starlette.responses import Response
 from vaak.errors import BadInput, VaakError
 from vaak.server.dialect import Dialect, dialect_of
 from vaak.server.dialects.openai import OPENAI
+from vaak.server.dialects.vendors.cartesia import CARTESIA
+from vaak.server.dialects.vendors.elevenlabs import ELEVENLABS
+from vaak.server.dialects.vendors.hooks import HOOKS
+from vaak.server.dialects.vendors.sarvam import SARVAM
 from vaak.server.errors import HttpError
 from vaak.server.http.auth import AuthMiddleware
 from vaak.server.http.middleware import BodyLimitMiddleware, ErrorMiddleware, RequestLogMiddleware
@@ -24,7 +28,7 @@ from vaak.server.service import Service, request_log_of
 
 _EXPOSED = ["x-request-id", "x-sample-rate", "x-channels", "x-vaak-warnings", "retry-after"]
 # The first that claims a request has it.
-DIALECTS = (OPENAI,)
+DIALECTS = (SARVAM, ELEVENLABS, CARTESIA, HOOKS, OPENAI)
 
 
 def create_app(service: Service, dialects: Sequence[Dialect] = DIALECTS) -> FastAPI:

@@ -15,12 +15,16 @@ from vaak.errors import VaakError
 
 @dataclass(frozen=True)
 class Dialect:
-    """`claims` says whether a request is in it. `key_of` gives "" if no key was sent."""
+    """`claims` says whether a request is in it. `key_of` gives "" if no key was sent.
+
+    `key_header` shows a caller how to send one.
+    """
 
     routers: tuple[APIRouter, ...]
     claims: Callable[[HTTPConnection], bool]
     key_of: Callable[[HTTPConnection], str]
     error_response: Callable[[VaakError], Response]
+    key_header: str = "Authorization: Bearer KEY"
 
 
 def dialect_of(scope: Scope) -> Dialect:
@@ -37,3 +41,8 @@ def path_of(connection: HTTPConnection) -> str:
 def bearer_key(connection: HTTPConnection) -> str:
     scheme, _, key = connection.headers.get("authorization", "").partition(" ")
     return key if scheme.lower() == "bearer" else ""
+
+
+def key_in(header: str) -> Callable[[HTTPConnection], str]:
+    """A vendor's own header, or else the usual one."""
+    return lambda connection: connection.headers.get(header) or bearer_key(connection)

@@ -48,14 +48,19 @@ def describe(error: VaakError) -> dict[str, Any]:
 
 
 def error_response(error: VaakError) -> Response:
-    status, headers = status_of(error), {}
+    return refusal(error, {"error": describe(error)})
+
+
+def refusal(error: VaakError, body: object, status: int | None = None) -> Response:
+    """With the headers that tell a client whether to try again."""
+    status, headers = status or status_of(error), {}
     if isinstance(error, HttpError) and error.retry_after:
         headers["retry-after"] = str(error.retry_after)
     if isinstance(error, ModelUnavailable | StorageFailed) and error.code != "still_downloading":
         headers["x-should-retry"] = "false"
     if status == 401:
         headers["www-authenticate"] = "Bearer"
-    return Response(json.dumps({"error": describe(error)}), status, headers, "application/json")
+    return Response(json.dumps(body), status, headers, "application/json")
 
 
 def engine_down(failure: str) -> HttpError:

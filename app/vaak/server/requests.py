@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any, Literal, Self, TypeVar
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
+from starlette.requests import Request
 
 from vaak.audio.encode import FORMATS, Encoder, Format, find_format
 from vaak.core import MAX_INPUT_CHARACTERS
@@ -42,6 +43,12 @@ def parse_json(data: bytes | str, name: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise BadInput(f"{name} must be a JSON object.", code="invalid_json")
     return value
+
+
+async def read_json(request: Request) -> dict[str, Any]:
+    # Not request.body(), which would keep a reference's base64 for as long as the stream lasts.
+    body = b"".join([piece async for piece in request.stream()])
+    return await off_loop_if_large(len(body), lambda: parse_json(body, "The body"))
 
 
 def with_our_names(fields: dict[str, Any]) -> dict[str, Any]:

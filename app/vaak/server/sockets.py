@@ -31,6 +31,7 @@ class Session(ABC):
         self.socket, self.service = socket, service
         route, key = socket.scope["route"].path, request_log_of(socket).key
         self.turns = Turns(service, route, key, most_running)
+        self.request_id = request_log_of(socket).id
         self.closing = False
 
     async def opened(self) -> None:  # noqa: B027 - a protocol need not greet.
@@ -63,8 +64,11 @@ class Session(ABC):
                 await self._finish_speaking()
         finally:
             await self.turns.aclose()
-        with suppress(RuntimeError, WebSocketDisconnect):  # The client has closed it already.
-            await self.socket.close(1000 if self.closing else _GOING_AWAY)
+        await self.close(1000 if self.closing else _GOING_AWAY)
+
+    async def close(self, code: int) -> None:
+        with suppress(RuntimeError, WebSocketDisconnect):  # It is closed already.
+            await self.socket.close(code)
 
     async def send(self, message: Json | bytes) -> None:
         """To a client that has left, nothing: `run` is about to hear of it and stop the turns."""

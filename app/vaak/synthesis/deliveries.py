@@ -11,7 +11,7 @@ import regex
 from vaak.core import Voice
 from vaak.errors import BadInput, ModelUnavailable
 from vaak.models.router import Router
-from vaak.options import MOST_SEMITONES, Options
+from vaak.options import LOUDEST_DB, MOST_SEMITONES, Options
 from vaak.synthesis.report import SpeechReport
 from vaak.synthesis.source import TextSource
 from vaak.text.languages import Language, find_language, language_of_script, languages
@@ -32,7 +32,6 @@ from vaak.text.spelling import has_indic
 
 MOST_VOICES = 50
 DEEPEST_NESTING = 50
-_LOUDEST_DB = 12.0
 _LATIN_LETTER = regex.compile("[A-Za-z]")
 _TO_READ = regex.compile(r"\d|[A-Z]{2}|[@&%\p{Sc}]")
 _INDIAN_WORD = regex.compile(r"(?=\p{L})[\u0900-\u0d7f]+")
@@ -150,7 +149,7 @@ class Deliveries:
             self.current,
             speed=self.current.speed * change.speed,
             pitch=max(-MOST_SEMITONES, min(pitch, MOST_SEMITONES)),
-            volume=min(self.current.volume + change.decibels, _LOUDEST_DB),
+            volume=min(self.current.volume + change.decibels, LOUDEST_DB),
         )
 
     def _count(self, member: CastMember) -> None:
@@ -216,6 +215,7 @@ class Deliveries:
             model.backend.takes_phonemes,
             is_language_asked=bool(self._options.language),
             pitch=self._options.pitch,
+            volume=self._options.volume,
         )
 
     async def _warm_up(self, language: str, needs_devanagari: bool) -> None:

@@ -11,6 +11,8 @@ OPENAI_VOICES: dict[str, Gender] = {
     **dict.fromkeys(("alloy", "coral", "nova", "sage", "shimmer", "marin"), "female"),
     **dict.fromkeys(("ash", "ballad", "echo", "fable", "onyx", "verse", "cedar"), "male"),
 }
+# For other vendors' voices, of which only the gender is known.
+ANY_VOICE: dict[Gender, str] = {"female": "any:female", "male": "any:male"}
 
 
 class Catalog:
@@ -26,7 +28,7 @@ class Catalog:
                 self._by_name.setdefault(name_key(other_id), voice)
 
         self._aliases: dict[str, str] = {}
-        for alias, gender in OPENAI_VOICES.items():
+        for alias, gender in (OPENAI_VOICES | {name: g for g, name in ANY_VOICE.items()}).items():
             if alias not in self._by_name:
                 voice = self._first("en", gender) or self._first(None, gender) or presets[0]
                 self._aliases[alias] = voice.id

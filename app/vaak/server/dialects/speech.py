@@ -16,9 +16,9 @@ from vaak.audio.encode import Encoder, encode_stream, encode_to_file
 from vaak.core import WordTime
 from vaak.errors import VaakError
 from vaak.server.errors import describe
-from vaak.server.http.response import CancellableResponse, ResponseWriter
-from vaak.server.requests import SPEECH_BODY, SpeechRequest, off_loop_if_large, parse_json
-from vaak.server.service import InjectedService, request_log_of
+from vaak.server.http.response import UNBUFFERED, CancellableResponse, ResponseWriter
+from vaak.server.requests import SPEECH_BODY, SpeechRequest, off_loop_if_large, read_json
+from vaak.server.service import InjectedService, Service, request_log_of
 from vaak.synthesis.source import check_text
 from vaak.synthesis.stream import AsyncSpeechStream
 
@@ -29,16 +29,18 @@ _WARNINGS_IN_HEADER = 20
 
 
 async def _read(request: Request) -> SpeechRequest:
-    # Not request.body(), which would keep a reference's base64 for as long as the stream lasts.
-    body = b"".join([piece async for piece in request.stream()])
-    return await off_loop_if_large(
-        len(body), lambda: SpeechRequest.parse(parse_json(body, "The body"))
-    )
+    fields = await read_json(request)
+    size = sum(len(value) for value in fields.values() if isinstance(value, str | dict))
+    return await off_loop_if_large(size, lambda: SpeechRequest.parse(fields))
 
 
 @router.post("/v1/audio/speech", openapi_extra=SPEECH_BODY, response_class=Response)
 async def speech(request: Request, service: InjectedService) -> Response:
-    body, request_log = await _read(request), request_log_of(request)
+    return audio_response(request, service, await _read(request))
+
+
+def audio_response(request: Request, service: Service, body: SpeechRequest) -> Response:
+    request_log = request_log_of(request)
     audio_format, rate = body.audio_format()
     if body.stream_format == "sse":
         deliver = _send_events
@@ -50,8 +52,7 @@ async def speech(request: Request, service: InjectedService) -> Response:
             "content-type": audio_format.media_type,
             "x-sample-rate": str(rate),
             "x-channels": "1",
-            "cache-control": "no-store",
-            "x-accel-buffering": "no",
+            **UNBUFFERED,
         }
         buffered = deliver is _send_file
         async with service.speaking(body.input, body, request_log, buffered) as stream:

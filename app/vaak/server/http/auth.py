@@ -9,7 +9,7 @@ from starlette.datastructures import Headers
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from vaak.server.dialect import dialect_of, path_of
+from vaak.server.dialect import Dialect, dialect_of, path_of
 from vaak.server.errors import HttpError
 from vaak.server.keys import KeyRing, digest_of
 from vaak.settings import Settings
@@ -18,8 +18,8 @@ _ALWAYS_OPEN = ("/health", "/", "/openapi.json")
 _LISTS = ("/v1/models", "/v1/audio/models", "/v1/voices", "/v1/audio/voices")
 
 
-def wrong_key() -> HttpError:
-    message = "The API key is missing or wrong. Send it as `Authorization: Bearer KEY`."
+def wrong_key(header: str = Dialect.key_header) -> HttpError:
+    message = f"The API key is missing or wrong. Send it as `{header}`."
     return HttpError(401, message, "invalid_api_key")
 
 
@@ -32,7 +32,7 @@ class AuthMiddleware:
         if scope["type"] != "lifespan":
             trusted = scope["vaak.trusted"] = self._trusts(scope)
             if not trusted and not self._is_open(scope):
-                raise self._refusal()
+                raise self._refusal(scope)
         await self._app(scope, receive, send)
 
     def _trusts(self, scope: Scope) -> bool:
@@ -64,8 +64,8 @@ class AuthMiddleware:
         opens_lists = listed and self._settings.vaak_open_lists
         return path in _ALWAYS_OPEN or path.startswith("/playground/") or opens_lists
 
-    def _refusal(self) -> HttpError:
+    def _refusal(self, scope: Scope) -> HttpError:
         if self._keys.is_required:
-            return wrong_key()
+            return wrong_key(dialect_of(scope).key_header)
         message = "Pages from this origin may not call. Add it to VAAK_CORS_ORIGINS, or set a key."
         return HttpError(403, message, "origin_not_allowed")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import json
 from collections.abc import Callable, Coroutine, Mapping
 from typing import Any
 
@@ -11,6 +12,9 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from vaak.tasks import stop_and_wait
+
+UNBUFFERED = {"cache-control": "no-store", "x-accel-buffering": "no"}
+EVENT_STREAM = {"content-type": "text/event-stream", **UNBUFFERED}
 
 
 class ResponseWriter:
@@ -32,6 +36,9 @@ class ResponseWriter:
     async def whole(self, body: bytes, headers: Mapping[str, str]) -> None:
         self.headers |= {**headers, "content-length": str(len(body))}
         await self.write(body, more=False)
+
+    async def json(self, value: object) -> None:
+        await self.whole(json.dumps(value).encode(), {"content-type": "application/json"})
 
 
 class CancellableResponse(Response):

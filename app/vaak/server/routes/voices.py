@@ -18,7 +18,7 @@ router = APIRouter()
 Note = Annotated[str | None, Form()]
 
 
-def _describe(voice: Voice) -> dict[str, Any]:
+def describe_voice(voice: Voice) -> dict[str, Any]:
     """With the keys of both Svara's server and OpenAI, since clients read either."""
     language = languages().get(voice.language)
     spoken = language.name if language else voice.language
@@ -47,7 +47,7 @@ async def _listed(request: Request, service: Service) -> list[dict[str, Any]]:
 
     def read_from_disk() -> list[dict[str, Any]]:
         return [
-            _describe(voice) | {"downloaded": _is_downloaded(voice, service)}
+            describe_voice(voice) | {"downloaded": _is_downloaded(voice, service)}
             for voice in (known.voices() if trusted else known.presets)
         ]
 
@@ -74,13 +74,17 @@ async def voices(
     }
 
 
-@router.get("/v1/audio/voices")
-async def audio_voices(request: Request, service: InjectedService) -> dict[str, Any]:
+async def spoken_voices(request: Request, service: Service) -> list[dict[str, Any]]:
     """Clients fill a menu from this, so an id is listed once, for the model that speaks it."""
     by_id: dict[str, dict[str, Any]] = {}
     for voice in await _listed(request, service):
         by_id.setdefault(voice["id"], voice)
-    listed = list(by_id.values())
+    return list(by_id.values())
+
+
+@router.get("/v1/audio/voices")
+async def audio_voices(request: Request, service: InjectedService) -> dict[str, Any]:
+    listed = await spoken_voices(request, service)
     return {"object": "list", "voices": listed, "data": listed}
 
 
@@ -96,7 +100,7 @@ async def add_voice(
     async with service.transcriptions.slot():
         enrollment = Enrollment(name, await audio_sample.read(), transcript, language, consent)
         voice = await service.synthesizer.add_voice(enrollment)
-    return _describe(voice)
+    return describe_voice(voice)
 
 
 @router.delete("/v1/audio/voices/{voice_id}")

@@ -1,0 +1,1 @@
+"""Other vendors' APIs. Each only translates: requests in, and audio, times and errors out."""

@@ -1,0 +1,73 @@
+"""Audio as these APIs send it: in base64, beside the words whose times have become known."""
+
+from __future__ import annotations
+
+import base64
+import io
+from abc import abstractmethod
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
+from dataclasses import asdict
+
+from vaak.audio.encode import Encoder, encode_stream, encode_to_file
+from vaak.core import WordTime
+from vaak.server.dialects.vendors.pieces import PieceJoiner
+from vaak.server.dialects.vendors.request import VendorRequest
+from vaak.server.sockets import Json
+from vaak.server.turns import Turn
+from vaak.synthesis.stream import AsyncSpeechStream
+from vaak.tasks import in_thread
+
+
+async def timed_audio(
+    stream: AsyncSpeechStream, request: VendorRequest
+) -> AsyncGenerator[tuple[str, Sequence[WordTime]], None]:
+    """The last words may come with no audio."""
+    sent = 0
+    async with aclosing(encode_stream(stream, request.encoder())) as pieces:
+        async for audio in pieces:
+            words, sent = stream.words[sent:], len(stream.words)
+            yield base64.b64encode(audio).decode(), words
+    if stream.words[sent:]:
+        yield "", stream.words[sent:]
+
+
+async def whole_audio(stream: AsyncSpeechStream, request: VendorRequest) -> str:
+    file = io.BytesIO()
+    await encode_to_file(stream, Encoder(*request.audio_format(), file))
+    return await in_thread(lambda: base64.b64encode(file.getbuffer()).decode())
+
+
+def warnings_of(stream: AsyncSpeechStream) -> Json:
+    """No vendor has this field, and their clients pass over it."""
+    return {"warnings": list(map(asdict, stream.warnings))} if stream.warnings else {}
+
+
+class VendorTurn(Turn):
+    """Its text comes in pieces that a client has cut, and its audio is one stream."""
+
+    request: VendorRequest
+
+    def __init__(
+        self, request: VendorRequest, context: str | None, joiner: PieceJoiner | None = None
+    ) -> None:
+        super().__init__(request, context, request.input if request.input.strip() else None)
+        self._joiner = joiner or PieceJoiner()
+
+    @abstractmethod
+    async def send_audio(self, audio: str, words: Sequence[WordTime]) -> None: ...
+
+    def add(self, text: str) -> None:
+        super().add(self._joiner.push(text))
+
+    def flush(self) -> None:
+        super().add(self._joiner.flush())
+        super().flush()
+
+    async def send_speech(self, stream: AsyncSpeechStream) -> None:
+        has_text = False
+        async with aclosing(timed_audio(stream, self.request)) as pieces:
+            async for audio, words in pieces:
+                # A turn that is only opened and closed has no audio, not even a silence.
+                if has_text := has_text or bool(self.text.strip()):
+                    await self.send_audio(audio, words)

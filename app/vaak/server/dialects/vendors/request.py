@@ -1,0 +1,88 @@
+"""A vendor's request as one of ours, with a voice of ours in the place of theirs."""
+
+from __future__ import annotations
+
+import math
+import tomllib
+from dataclasses import replace
+from functools import cache
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from vaak.audio.encode import Format
+from vaak.core import Gender
+from vaak.errors import BadInput
+from vaak.files import asset, read_text
+from vaak.models.router import Router
+from vaak.options import LOUDEST_DB, QUIETEST_DB
+from vaak.server.requests import SpeechRequest
+from vaak.server.service import Service
+from vaak.text.languages import find_language
+from vaak.voices.catalog import ANY_VOICE
+
+
+class Fields(BaseModel):
+    """A vendor's message. Nulls, and fields that mean nothing here, are passed over."""
+
+    model_config = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, values: Any) -> Any:
+        if not isinstance(values, dict):
+            return values
+        return {name: value for name, value in values.items() if value is not None}
+
+    @classmethod
+    def parse(cls, values: Any) -> Self:
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            raise BadInput.from_validation(error.errors()) from None
+
+
+class VendorRequest(SpeechRequest):
+    """They also choose a bit rate, and the `codec` inside a wav file."""
+
+    input: str = ""
+    bit_rate: int | None = None
+    codec: str | None = None
+
+    def audio_format(self) -> tuple[Format, int]:
+        form, rate = super().audio_format()
+        bit_rate = form.bit_rate and (self.bit_rate or form.bit_rate)
+        codec = self.codec or form.codec
+        return replace(form, codec=codec, bit_rate=bit_rate, bits_a_sample=6), rate
+
+
+async def translated(service: Service, **fields: Any) -> VendorRequest:
+    """`fields` have our names, but the vendor's `voice`. All but the text is checked."""
+    request = VendorRequest.parse(fields)
+    request.audio_format()
+    voice = await our_voice(service.synthesizer.router, request.voice, request.language)
+    return request.model_copy(update={"voice": voice})
+
+
+async def our_voice(router: Router, name: str | None, language: str | None) -> str | None:
+    """None is the default voice. That and an alias follow the request's language."""
+    code = find_language(language).code if language else None
+    if not name:
+        return None
+    try:
+        voice = await router.find_voice(name)
+    except BadInput:
+        gender = _genders().get(name.strip().casefold().partition("_")[0])
+        return ANY_VOICE[gender] if gender else None
+    # Where an operator's alias speaks the language already, it is that very voice.
+    return router.unalias(name) if voice.language == code else name
+
+
+@cache
+def _genders() -> dict[str, Gender]:
+    table: dict[Any, str] = tomllib.loads(read_text(asset("vendor_voices.toml")))
+    return {name: gender for gender, names in table.items() for name in names.casefold().split()}
+
+
+def as_decibels(gain: float) -> float:
+    return max(QUIETEST_DB, min(20 * math.log10(gain), LOUDEST_DB))

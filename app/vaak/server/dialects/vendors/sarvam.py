@@ -1,0 +1,179 @@
+"""Sarvam's /text-to-speech, its /stream and its socket."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal
+
+from fastapi import APIRouter, Request, Response, WebSocket
+from pydantic import AliasChoices, Field
+
+from vaak.core import WordTime
+from vaak.errors import BadInput, VaakError
+from vaak.options import MOST_SEMITONES
+from vaak.server.dialect import Dialect, key_in, path_of
+from vaak.server.dialects.speech import audio_response
+from vaak.server.dialects.vendors.replies import VendorTurn, warnings_of, whole_audio
+from vaak.server.dialects.vendors.request import Fields, VendorRequest, as_decibels, translated
+from vaak.server.errors import refusal, status_of
+from vaak.server.http.response import CancellableResponse, ResponseWriter
+from vaak.server.requests import read_json
+from vaak.server.service import InjectedService, Service, request_log_of
+from vaak.server.sockets import Json, Session
+from vaak.server.turns import Turn
+from vaak.synthesis.source import check_text
+from vaak.synthesis.stream import AsyncSpeechStream
+
+router = APIRouter(include_in_schema=False)
+
+Codec = Literal["wav", "mp3", "linear16", "mulaw", "alaw", "opus", "flac", "aac"]
+_HIGHEST_PITCH = 0.75
+_ERROR_CODES = {
+    401: "invalid_api_key_error",
+    403: "invalid_api_key_error",
+    404: "not_found_error",
+    429: "rate_limit_exceeded_error",
+}
+
+
+class _Config(Fields):
+    language: str | None = Field(
+        None, validation_alias=AliasChoices("target_language_code", "language_code")
+    )
+    speaker: str | None = None
+    pace: float = 1.0
+    pitch: float = 0.0
+    loudness: float = Field(1.0, gt=0)
+    speech_sample_rate: int = 22_050
+    output_audio_codec: Codec | None = None
+    output_audio_bitrate: str | None = Field(None, pattern=r"^[1-9]\d{1,2}k$")
+
+    async def as_ours(self, service: Service, usual_codec: Codec, text: str = "") -> VendorRequest:
+        codec = self.output_audio_codec or usual_codec
+        rate = self.speech_sample_rate
+        if codec == "opus" and rate in (22_050, 32_000, 44_100):
+            rate = 48_000  # Opus has no such rates, and its stream says which it has.
+        kilobits = int((self.output_audio_bitrate or "0").removesuffix("k"))
+        return await translated(
+            service,
+            input=text,
+            voice=self.speaker,
+            language=self.language,
+            speed=self.pace,
+            pitch=MOST_SEMITONES * max(-1, min(self.pitch / _HIGHEST_PITCH, 1)),
+            volume=as_decibels(self.loudness),
+            response_format="pcm" if codec == "linear16" else codec,
+            sample_rate=rate,
+            bit_rate=1000 * kilobits,
+        )
+
+
+class _Text(Fields):
+    text: str
+
+
+class _Body(_Config):
+    """`inputs` is from an older version, and gives an audio for each text."""
+
+    text: str = ""
+    inputs: list[str] = Field([], max_length=10)
+
+
+@router.post("/text-to-speech")
+async def convert(request: Request, service: InjectedService) -> Response:
+    body, request_log = _Body.parse(await read_json(request)), request_log_of(request)
+    asked, texts = await body.as_ours(service, "wav"), body.inputs or [body.text]
+    for text in texts:
+        check_text(text)
+
+    async def work(writer: ResponseWriter) -> None:
+        audios = []
+        warnings: Json = {}
+        for text in texts:
+            async with service.speaking(text, asked, request_log, buffered=True) as stream:
+                audios.append(await whole_audio(stream, asked))
+            warnings |= warnings_of(stream)
+        await writer.json({"request_id": request_log.id, "audios": audios, **warnings})
+
+    return CancellableResponse(work)
+
+
+@router.post("/text-to-speech/stream")
+async def convert_stream(request: Request, service: InjectedService) -> Response:
+    body = _Body.parse(await read_json(request))
+    return audio_response(request, service, await body.as_ours(service, "mp3", body.text))
+
+
+class _Utterance(VendorTurn):
+    def __init__(self, session: _Socket, request: VendorRequest) -> None:
+        super().__init__(request, None)
+        self._session = session
+        self._content_type = request.audio_format()[0].media_type
+
+    async def send_audio(self, audio: str, words: Sequence[WordTime]) -> None:
+        if audio:
+            await self._session.send_data("audio", audio=audio, content_type=self._content_type)
+
+    async def send_done(self, stream: AsyncSpeechStream) -> None:
+        if self._session.socket.query_params.get("send_completion_event", "").lower() != "false":
+            await self._session.send_data("event", event_type="final", **warnings_of(stream))
+
+    async def send_error(self, error: VaakError) -> None:
+        await self._session.report(error, {})
+
+
+class _Socket(Session):
+    """A flush ends an utterance. To interrupt one, a client hangs up."""
+
+    _config: VendorRequest | None = None
+
+    async def handle(self, event: Json) -> None:
+        match event.get("type"):
+            case "config":
+                self._config = None  # If this one is wrong, the last must not speak for it.
+                self._config = await _Config.parse(event.get("data")).as_ours(self.service, "mp3")
+            case "text":
+                text = _Text.parse(event.get("data")).text
+                self.turns.check_room_for(text)
+                self._utterance().add(text)
+            case "flush":
+                self._utterance().end()
+            case "ping":
+                pass
+            case _:
+                raise BadInput("type: use config, text, flush or ping.", param="type")
+
+    def _utterance(self) -> Turn:
+        if turn := self.turns.being_written(None):
+            return turn
+        if self._config is None:
+            raise BadInput("Send a valid config message first.")
+        return self.turns.open(_Utterance(self, self._config))
+
+    async def report(self, error: VaakError, event: Json) -> None:
+        await self.send_data("error", message=str(error), code=status_of(error))
+
+    async def send_data(self, kind: str, **data: object) -> None:
+        await self.send({"type": kind, "data": {**data, "request_id": self.request_id}})
+
+
+@router.websocket("/text-to-speech/ws")
+@router.websocket("/text-to-speech/ws/v2")
+async def socket(socket: WebSocket, service: InjectedService) -> None:
+    await _Socket(socket, service).run()
+
+
+def _error_response(error: VaakError) -> Response:
+    status = status_of(error)
+    usual = "invalid_request_error" if status < 500 else "internal_server_error"
+    body = {"error": {"message": str(error), "code": _ERROR_CODES.get(status, usual)}}
+    return refusal(error, body, 403 if status == 401 else status)
+
+
+SARVAM = Dialect(
+    (router,),
+    lambda connection: path_of(connection).startswith("/text-to-speech"),
+    key_in("api-subscription-key"),
+    _error_response,
+    "api-subscription-key: KEY",
+)

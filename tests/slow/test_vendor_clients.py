@@ -1,0 +1,80 @@
+"""Other vendors' real clients, with every address that they take pointed at our own server."""
+
+import json
+
+import pytest
+import trustme
+
+from tests.slow.test_clients import CLIENTS, output
+from tests.support import eventually
+from tests.support.fakes import ToneEngine, timed_words
+
+pytestmark = pytest.mark.slow
+
+VENDORS = ["sarvam", "elevenlabs", "cartesia"]
+TEXT = "Your bill is due this month. Shall I take the payment now?"
+# Half a second a word, and a pause between the sentences.
+STARTS = pytest.approx([n / 2 + 0.3 * (n > 5) for n in range(12)], abs=0.03)
+SECONDS = pytest.approx(6.3, abs=0.03)
+
+
+@pytest.fixture
+def engine():
+    """Slow enough to be interrupted."""
+    return ToneEngine(lambda utterance: [e for t in timed_words(utterance) for e in (t, 0.1)])
+
+
+@pytest.fixture
+def sdks(environment):
+    return environment(
+        "vendors", "elevenlabs~=2.85.0", "sarvamai==0.1.39", "cartesia[websockets]~=4.2.0"
+    )
+
+
+def test_the_three_sdks(serve, engine, sdks):
+    server = serve(engine, vaak_api_key="key")
+    result = json.loads(output(sdks, CLIENTS / "vendor_sdks.py", server.url, TEXT))
+    assert list(result["seconds"].values()) == [SECONDS] * 10
+    assert list(result["starts"].values()) == [STARTS] * 4
+    assert result["errors"] == {"sarvam": 403, "elevenlabs": 401, "cartesia": 401}
+    assert (
+        server.metric('vaak_requests_total{outcome="cancelled",route="/tts/websocket#speech"}') == 1
+    )
+
+
+def test_elevenlabs_socket_over_tls_keeps_an_amount_whole(
+    serve, engine, sdks, tmp_path, monkeypatch
+):
+    authority, files = trustme.CA(), {name: tmp_path / name for name in ("ca", "server")}
+    authority.cert_pem.write_to_path(files["ca"])
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(files["server"])
+    server = serve(engine, vaak_tls_cert=files["server"], vaak_tls_key=files["server"])
+    monkeypatch.setenv("SSL_CERT_FILE", str(files["ca"]))
+    url = server.url.replace("http", "https")
+    result = json.loads(output(sdks, CLIENTS / "vendor_sdks.py", url, TEXT))
+    assert engine.texts == ["one thousand two hundred and fifty rupees fifty paise by five thirty"]
+    assert result["seconds"] == {"socket": 6}
+
+
+@pytest.mark.parametrize("vendor", VENDORS)
+@pytest.mark.parametrize("framework", ["livekit", "pipecat"])
+def test_a_frameworks_own_plugin(serve, engine, environment, tmp_path, framework, vendor):
+    if framework == "livekit":
+        python = environment("livekit", *(f"livekit-plugins-{each}~=1.8.9" for each in VENDORS))
+    else:
+        # Not every index has its pinned sentence splitter, or its resampler, which is not needed.
+        (loosened := tmp_path / "overrides.txt").write_text(
+            'sentencex>=1\npipecat-resampler; sys_platform == "never"'
+        )
+        wanted = f"pipecat-ai[websocket,{','.join(VENDORS)}]~=1.19.0"
+        python = environment("pipecat", wanted, "--override", loosened)
+    server = serve(engine, vaak_api_key="key")
+    result = json.loads(
+        output(python, CLIENTS / f"vendor_{framework}.py", vendor, server.url, TEXT)
+    )
+    assert (result["rates"], result["seconds"]) == ([8000], [SECONDS] * len(result["seconds"]))
+    if vendor != "sarvam":  # Its protocol has no word times.
+        assert [word for word, _ in result["words"]] == TEXT.split()
+        assert [start for _, start in result["words"]] == STARTS
+    assert set(engine.texts) == {"Your bill is due this month.", "Shall I take the payment now?"}
+    eventually(lambda: engine.active == 0)
