@@ -237,8 +237,8 @@ def test_cartesias_cancel_frees_the_engine_and_its_error_is_not_done(serve):
     server = serve(engine := ToneEngine(hanging))
     with server.socket("/tts/websocket") as socket:
         talk(socket, cartesia(TEXT), until=lambda each: each["type"] == "chunk")
-        talk(socket, {"context_id": "a", "cancel": True}, until=lambda each: each["done"])
-        assert engine.active == 0
+        socket.send(json.dumps({"context_id": "a", "cancel": True}))
+        eventually(lambda: engine.active == 0)
         engine.play = failing
         seen = talk(socket, cartesia(TEXT, flush=True), until=lambda each: each["type"] == "error")
         with pytest.raises(TimeoutError):

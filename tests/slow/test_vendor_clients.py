@@ -36,6 +36,7 @@ def test_the_three_sdks(serve, engine, sdks):
     result = json.loads(output(sdks, CLIENTS / "vendor_sdks.py", server.url, TEXT))
     assert list(result["seconds"].values()) == [SECONDS] * 10
     assert list(result["starts"].values()) == [STARTS] * 4
+    server.http.headers["authorization"] = "Bearer key"
     assert result["errors"] == {"sarvam": 403, "elevenlabs": 401, "cartesia": 401}
     assert (
         server.metric('vaak_requests_total{outcome="cancelled",route="/tts/websocket#speech"}') == 1

@@ -76,6 +76,8 @@ def elevenlabs():
 def cartesia():
     def collect(name, events):
         events = list(events)
+        # What was on its way when a context was cancelled is given to the next.
+        events = [each for each in events if each.context_id == events[-1].context_id]
         count(name, [each.data for each in events if each.type == "chunk"])
         times = [each.word_timestamps for each in events if each.type == "timestamps"]
         starts[name] = [start for each in times for start in each.start]

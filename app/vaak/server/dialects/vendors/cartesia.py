@@ -199,8 +199,8 @@ class _Socket(Session):
     async def handle(self, event: Json) -> None:
         body = _Body.parse(event)
         if body.cancel:
-            if await self.turns.cancel(body.context_id):
-                await self.send(_Context(body.context_id, False).event("done"))
+            # It has no answer. The SDK would take a `done` for that of its next context.
+            await self.turns.cancel(body.context_id)
             return
         self.turns.check_room_for(body.transcript)
         goes_on = body.goes_on or body.flush
