@@ -44,6 +44,7 @@ class Settings(BaseSettings):
     vaak_model: str | None = None
     vaak_layout: Annotated[Layout, Lower] | None = None
     vaak_default_voice: str | None = None
+    vaak_loudness: Annotated[float, Field(ge=-40, le=-10)] | None = None
     vaak_voice_aliases: Annotated[dict[str, str], NoDecode] = {}
     vaak_voice_dir: Annotated[Path, Home] = Field(
         default_factory=lambda: platformdirs.user_data_path("vaak") / "voices"

@@ -81,3 +81,38 @@ def test_the_gain_never_jumps_within_a_segment():
     heights = 20 * np.log10(np.abs(levelled[: 3 * RATE]).reshape(-1, RATE // 100).max(axis=1))
     assert heights[-1] > heights[0] + 3
     assert np.abs(np.diff(heights)).max() < 0.1
+
+
+async def streamed(text, play, settings=None, **options):
+    async with synthesizer_over(ToneEngine(play), **settings or {}) as synthesizer:
+        return np.concatenate(
+            [e.samples async for e in synthesizer.stream(text, Options(**options))]
+        )
+
+
+async def test_a_short_prompt_lands_on_the_operators_loudness_though_it_is_streamed():
+    def swelling(_):
+        return [tone(0.1, 1000, level) for level in (0.02, 0.05, 0.4, 0.4, 0.3, 0.05)]
+
+    usual = {"vaak_loudness": -23}
+    assert measured(await streamed("Yes.", swelling, usual)).lufs == pytest.approx(-23, abs=0.2)
+    asked = await streamed("Yes.", swelling, usual, loudness=-30)
+    assert measured(asked).lufs == pytest.approx(-30, abs=0.2)
+
+
+async def test_each_sentence_is_levelled_though_its_voice_wanders():
+    def wandering(utterance):
+        return [tone(0.5, 1000, 0.2 if "loud" in utterance.text else 0.1)] * 10
+
+    text = (
+        "This one is a long sentence that is soft.\n\nThis other one is a long sentence and loud."
+    )
+    samples = await streamed(text, wandering, loudness=-20)
+    soft, loud = (measured(part).lufs for part in (samples[: 5 * RATE], samples[-5 * RATE :]))
+    assert (soft, loud - soft < 2.5) == (pytest.approx(-20, abs=0.5), True)  # It was 6.
+
+
+async def test_what_the_limiter_takes_is_made_up_and_no_true_peak_passes_the_limit():
+    syllable = np.concatenate([tone(0.01, 1000, 0.9), tone(0.04, 1000, 0.2)])
+    found = measured(await streamed("Yes.", lambda _: [syllable] * 20, loudness=-10))
+    assert (found.lufs, found.true_peak_db < -1) == (pytest.approx(-10, abs=0.5), True)

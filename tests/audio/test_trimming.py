@@ -31,6 +31,11 @@ def test_noise_before_speech_is_trimmed(seconds, seed):
     assert seconds_kept_before_speech(lead_in) == pytest.approx(0.05, abs=0.02)
 
 
+def test_noise_that_swells_past_the_threshold_is_trimmed():
+    swelling = noise(0.6, 1) * np.linspace(0.0014, 0.006, round(0.6 * RATE), dtype="f4")
+    assert seconds_kept_before_speech(swelling) < 0.22
+
+
 def test_noise_that_follows_silence_is_trimmed():
     assert seconds_kept_before_speech(quiet(1), noise(0.4)) == pytest.approx(0.05, abs=0.02)
 

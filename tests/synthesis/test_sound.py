@@ -36,7 +36,8 @@ CHANGES_THE_SOUND = {
     "repetition_penalty": 1.9,
     "max_tokens": 4000,
 }
-LEAVES_THE_SOUND = {"strict": True, "word_timestamps": True, "loudness": -30, "cache": True}
+LEAVES_THE_SOUND = {"strict": True, "word_timestamps": True, "cache": True}
+LEAVES_THE_SOUND |= {"loudness": -30, "volume": -6}  # They are applied as it is played.
 # A take has its speed, and the cache comes before that. The others move the cuts between segments,
 # or need a recording or another model.
 TESTED_APART = {"speed", "pitch", "chunk_size", "first_chunk_size", "reference_transcript"}

@@ -65,3 +65,18 @@ def test_sse_sends_words_as_it_goes_and_all_of_them_at_the_end(serve):
     assert events[0]["words"][0] == {"text": "Pay", "start": 0, "end": 0.5, "span": [0, 3]}
     assert sent == events[-1]["words"]
     assert [word["text"] for word in sent] == WORDS
+
+
+@pytest.mark.parametrize("speed", [1, 1.7])
+async def test_words_never_overlap_or_outlast_the_audio(speed):
+    def careless(utterance):
+        utterance.progress.word_times += [(0, 0.57), (0.5, 1.9)]
+        return [tone(1), np.zeros(24000, "f4")]
+
+    async with synthesizer_over(ToneEngine(careless)) as synthesizer:
+        speech = await synthesizer.speak(
+            "Good morning.", Options(word_timestamps=True, speed=speed)
+        )
+    first, second = speech.words
+    assert first.end <= second.start < second.end <= len(speech.samples) / 24000
+    assert not second.estimated

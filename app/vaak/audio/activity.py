@@ -4,6 +4,7 @@ Single samples would not do: noise that is far below the threshold still crosses
 """
 
 import math
+import statistics
 from collections import deque
 
 import numpy as np
@@ -20,6 +21,8 @@ LONGEST_ONSET = _ONSET_FRAMES * FRAME
 # It is told from room tone by standing this far above the frames before it.
 _ABOVE_ROOM_TONE = 1.4
 _INAUDIBLE = 0.0005
+# Noise may swell past QUIET, but slowly. Speech is above this, or doubles the level before it.
+_SURELY_SPEECH, _SUDDEN = 0.01, 2.0
 
 
 class ActivityDetector:
@@ -44,15 +47,20 @@ class ActivityDetector:
         energies = np.einsum("fs,fs->f", frames, frames).tolist()
         levels = [math.sqrt(energy / FRAME) for energy in energies]
         loud = [index for index, level in enumerate(levels) if level > QUIET]
-        if not loud:
-            finished = len(frames) - bool(len(padding))
-            self._levels_before_onset.extend(levels[:finished])
-            return
-        first, last = loud[0], loud[-1]
-        if self.onset is None:
-            self._levels_before_onset.extend(levels[:first])
-            self.onset = start + first * FRAME + self._onset_from(frames[first])
-        self.end = start + last * FRAME + FRAME - _first_peak(frames[last, ::-1])
+        for index, level in enumerate(levels) if self.onset is None else ():
+            if self._begins_speech(level):
+                self.onset = start + index * FRAME + self._onset_from(frames[index])
+                break
+            if index < len(frames) - bool(len(padding)):
+                self._levels_before_onset.append(level)
+        if loud and self.onset is not None:
+            self.end = start + (loud[-1] + 1) * FRAME - _first_peak(frames[loud[-1], ::-1])
+
+    def _begins_speech(self, level: float) -> bool:
+        if not QUIET < level < _SURELY_SPEECH:
+            return level > QUIET
+        recent = list(self._levels_before_onset)[-_ONSET_FRAMES:]
+        return not recent or level > _SUDDEN * statistics.median(recent)
 
     def _onset_from(self, first_loud_frame: Samples) -> int:
         """Samples from the start of that frame. Negative if a soft onset leads up to it."""

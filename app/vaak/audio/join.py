@@ -27,11 +27,16 @@ class Trimmer(Stage[Samples, Samples]):
 
     def __init__(self) -> None:
         self.heard = False
-        self.lead = self.skipped = 0
+        self.lead = self.skipped = self.given = 0
         self.quiet = 0
         self._activity = ActivityDetector()
         self._held = silence(0)
         self._faded = 0
+
+    @property
+    def length(self) -> int:
+        """Of all that has been pushed. `given` is that of what has left."""
+        return self._activity.length
 
     def push(self, samples: Samples) -> Samples:
         activity = self._activity
@@ -49,6 +54,7 @@ class Trimmer(Stage[Samples, Samples]):
         keep = EDGE_FADE + max(0, self.quiet - PASSED_QUIET)
         ready = max(0, len(held) - keep)
         self._held = held[ready:]
+        self.given += ready
         return self._fade_in(held[:ready])
 
     def flush(self) -> Samples:

@@ -53,10 +53,10 @@ class Meter:
             self._measure()
 
     def flush(self) -> None:
-        """Fills the last step, and the first block, with silence."""
+        """Fills the first block with silence. The standard ignores any later, unfinished one."""
         self._measure()
-        steps = max(bool(len(self._unmeasured)), _STEPS_A_BLOCK - len(self._powers))
-        self.push(silence(steps * self._step - len(self._unmeasured)))
+        missing = (_STEPS_A_BLOCK - len(self._powers)) * self._step - len(self._unmeasured)
+        self.push(silence(max(0, missing)))
 
     @property
     def lufs(self) -> float:
@@ -65,7 +65,8 @@ class Meter:
 
     @property
     def sounding_seconds(self) -> float:
-        return len(self._sounding_blocks()) / _STEPS_A_SECOND
+        blocks = len(self._sounding_blocks())
+        return (blocks + _STEPS_A_BLOCK - 1) / _STEPS_A_SECOND if blocks else 0.0
 
     def _sounding_blocks(self) -> NDArray[np.float64]:
         self._measure()

@@ -228,6 +228,8 @@ class Deliveries:
             message = (
                 f"{wanted.model}'s {wanted.id} cannot be downloaded, so {voice.model}'s speaks."
             )
+            if lender := languages().get(voice.borrowed_from or ""):
+                message += f" It is borrowed from {lender.name}, and has its accent."
             self._report.warn_once("voice_unavailable", "replaced", message)
         return voice
 

@@ -18,6 +18,9 @@ from vaak.synthesis.segment_job import SegmentJob, derive_seed
 from vaak.synthesis.sound import sound_name, utterance_of
 from vaak.text.segment import Segment
 
+# So few characters are over before a running estimate of their loudness has settled.
+_SHORT_PROMPT = 40
+
 
 class Slots(Protocol):
     """One request's claim on the capacity of the models that it uses."""
@@ -83,6 +86,7 @@ class JobStarter:
             utterance = replace(
                 utterance, voice=await self._ready(voice, model), wants_word_times=wants_times
             )
+        is_soon_whole = bool(self.mode.buffered or cached) or len(segment.text) <= _SHORT_PROMPT
         job = SegmentJob(
             cached.replay if cached else model.engine.speak,
             segment,
@@ -92,6 +96,7 @@ class JobStarter:
             self.report,
             strict=options.strict,
             buffered=self.mode.buffered,
+            is_measured=options.loudness is not None and is_soon_whole,
             keep=partial(self._cache.put, key) if key and not cached else None,
         )
         self.count += 1

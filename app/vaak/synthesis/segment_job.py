@@ -6,6 +6,7 @@ import asyncio
 import logging
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
+from copy import deepcopy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -54,7 +55,7 @@ class SegmentJob:
     """Starts at once, and stops at its first samples until `samples` is read.
 
     That is all the look-ahead there is: a token model goes on generating meanwhile, and tokens
-    cost almost nothing to hold. If `buffered`, the whole segment is made first.
+    cost almost nothing to hold. If `buffered` or `is_measured`, the whole segment is made first.
     """
 
     def __init__(
@@ -68,6 +69,7 @@ class SegmentJob:
         *,
         strict: bool,
         buffered: bool,
+        is_measured: bool = False,
         keep: Callable[[CachedSegment], None] | None = None,
     ) -> None:
         """`keep` is given the segment if its first attempt has no fault."""
@@ -77,7 +79,8 @@ class SegmentJob:
         self._keep = keep
         self._report = report
         self._strict = strict
-        self._buffered = buffered
+        self._is_made_whole = buffered or is_measured
+        self._is_measured = is_measured
         self._deadline = _Deadline(playhead)
         self._utterance = replace(utterance, due=self._deadline.due)
         self._attempt = 0
@@ -99,6 +102,8 @@ class SegmentJob:
             self._start_attempt()
             prefetched = await self._prefetch
         self._raise_if_failed()
+        if self._is_measured:
+            self.whole = np.concatenate([*prefetched, deepcopy(self.trimmer).flush()])
 
         while prefetched:
             yield prefetched.pop(0)  # Popped, so that audio is not held once it has been sent.
@@ -128,7 +133,7 @@ class SegmentJob:
         async for samples in self._audio:
             prefetched.append(samples)
             will_retry = self._progress.fault and self._can_retry()
-            if will_retry or (not self._buffered and self._is_enough_to_start(prefetched)):
+            if will_retry or (not self._is_made_whole and self._is_enough_to_start(prefetched)):
                 break
         return prefetched
 

@@ -68,6 +68,8 @@ class Synthesizer(Planning):
     ) -> AsyncSpeechStream:
         """If `buffered`, a segment is finished before it is given, and so can be retried."""
         source = open_text(text)
+        if options.loudness is None and self.settings.vaak_loudness is not None:
+            options = options.model_copy(update={"loudness": self.settings.vaak_loudness})
         mode = RenderMode(buffered, live_text=source.whole_text is None, slots=slots, tenant=tenant)
         return AsyncSpeechStream(partial(self._synthesize, source, options, mode), self._running)
 

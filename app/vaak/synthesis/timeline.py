@@ -86,13 +86,11 @@ class Timeline:
                 sound_starts = (self._segment_start + lead) / SAMPLE_RATE
                 self._words.begin_segment(job.segment.words, sound_starts, self._speed)
         if self._words:
-            self._words.add(samples, job.word_times, job.trimmer.skipped / SAMPLE_RATE)
+            self._words.add(samples, job.word_times, job.trimmer)
         yield from self._chunks(joined)
 
     def end_segment(self, job: SpokenSegment, is_final: bool) -> list[Chunk]:
         samples = self._leveller.end_segment(job.trimmer.flush())
-        if self._words:
-            self._words.end_segment()
         return self._end(SegmentEnd(samples, job.trimmer.quiet), is_final)
 
     def closing_break(self, index: int, seconds: float) -> Iterator[Chunk]:
@@ -129,6 +127,8 @@ class Timeline:
                     samples = np.append(samples, self._tempo.flush())
             if len(samples) or is_last:
                 self._count(len(samples))
+                if is_last and self._words:
+                    self._words.end_segment(self._length / SAMPLE_RATE)
                 words = tuple(self._report.words[self._words_given :])
                 self._words_given += len(words)
                 yield Chunk(samples, SAMPLE_RATE, self._index, self._text, is_last, words)

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
 import regex
 
-from vaak.core import Samples, WordTime
+from vaak.audio.join import Trimmer
+from vaak.core import SAMPLE_RATE, Samples, WordTime
 from vaak.synthesis import word_estimates
 from vaak.synthesis.report import SpeechReport
 from vaak.text.mapped import Span, Word
@@ -32,32 +35,54 @@ class WordTracker:
         self._written = written
         self._report = report
         self._covered = 0
+        self._groups: list[_Group] = []
 
     def begin_segment(self, spoken: Sequence[Word], sound_starts: float, speed: float) -> None:
         """`sound_starts` is where the segment's first sample lies in the audio, in seconds."""
         self._origin, self._speed = sound_starts, speed
         self._spoken = [word.text for word in spoken]
         self._groups = self._grouped(spoken)
+        self._times: list[tuple[float, float]] = []
         self._envelope = word_estimates.Envelope()
         guess = word_estimates.at_usual_pace(self._spoken)
         self._report.unfinished_words = self._timed(self._groups, guess, estimated=True)
 
-    def add(self, samples: Samples, times: Sequence[tuple[float, float]], skipped: float) -> None:
-        """`times` are all that the engine has told, before `skipped` seconds were trimmed."""
+    def add(self, samples: Samples, times: Sequence[tuple[float, float]], trimmer: Trimmer) -> None:
+        """`times` are all that the engine has told, before its samples went through `trimmer`."""
         self._envelope.push(samples)
+        skipped = trimmer.skipped / SAMPLE_RATE
+        self._times = [(max(0, start - skipped), max(0, end - skipped)) for start, end in times]
         known = [group for group in self._groups if group.last < len(times)]
-        trimmed = [(max(0, start - skipped), max(0, end - skipped)) for start, end in times]
-        self._publish(known, trimmed, estimated=False)
+        latest = math.inf
+        # An engine counts some quiet into the last word, and that may yet be trimmed.
+        if known and len(known) == len(self._groups):
+            if trimmer.length / SAMPLE_RATE >= times[known[-1].last][1] - 0.001:
+                latest = self._origin + trimmer.given / SAMPLE_RATE / self._speed
+            else:
+                self._report.unfinished_words = self._timed([known.pop()], self._times, False)
+        self._publish(known, self._times, False, latest)
 
-    def end_segment(self) -> None:
+    def end_segment(self, audio_ends: float) -> None:
         if self._groups:
-            self._publish(self._groups, word_estimates.estimate(self._spoken, self._envelope), True)
+            is_told = self._groups[-1].last < len(self._times)
+            times = (
+                self._times if is_told else word_estimates.estimate(self._spoken, self._envelope)
+            )
+            self._publish(self._groups, times, not is_told, audio_ends)
         self._report.unfinished_words = []
 
     def _publish(
-        self, groups: list[_Group], times: Sequence[tuple[float, float]], estimated: bool
+        self,
+        groups: list[_Group],
+        times: Sequence[tuple[float, float]],
+        estimated: bool,
+        latest: float,
     ) -> None:
-        self._report.words += self._timed(groups, times, estimated)
+        """No word begins before the last has ended, or ends after the `latest` second."""
+        words, latest = self._report.words, float(np.floor(latest * 1000)) / 1000
+        for word in self._timed(groups, times, estimated):
+            start = min(max(word.start, words[-1].end if words else 0), latest)
+            words.append(replace(word, start=start, end=min(max(start, word.end), latest)))
         self._groups = self._groups[len(groups) :]
 
     def _grouped(self, spoken: Sequence[Word]) -> list[_Group]:
