@@ -6,6 +6,7 @@ import asyncio
 import base64
 import json
 import os
+import time
 import uuid
 from collections.abc import AsyncIterator
 from contextlib import suppress
@@ -29,6 +30,10 @@ class SpeechError(Exception):
         self.status = status
 
 
+class SpeechTimeout(SpeechError):
+    """The server has gone silent."""
+
+
 @dataclass(frozen=True)
 class Word:
     """Seconds from the start of its utterance."""
@@ -39,12 +44,17 @@ class Word:
 
 
 class Utterance:
-    """Text goes in as it is written. Reading it gives each word, and then its 16-bit audio."""
+    """Text goes in as it is written. Reading it gives each word, and then its 16-bit audio.
+
+    With a `timeout`, reading gives up on a server that has been silent for that many seconds.
+    """
 
     def __init__(self, socket: ClientConnection, sample_rate: int) -> None:
         self.id = uuid.uuid4().hex
         self.events: asyncio.Queue[dict[str, Any] | SpeechError] = asyncio.Queue()
         self.is_over = False
+        self.timeout: float | None = None
+        self._ended_at: float | None = None
         self._socket = socket
         self._sample_rate = sample_rate
 
@@ -52,6 +62,7 @@ class Utterance:
         await self._send("input.text", text=text)
 
     async def end(self) -> None:
+        self._ended_at = time.monotonic()
         await self._send("input.done")
 
     async def cancel(self) -> None:
@@ -63,10 +74,32 @@ class Utterance:
         with suppress(ConnectionClosed):  # Whoever reads the utterance is about to be told.
             await self._socket.send(json.dumps({"type": kind, "context_id": self.id, **fields}))
 
+    async def _next_event(self) -> dict[str, Any] | SpeechError:
+        """Until the text has ended the server may have nothing to say, so it is only pinged."""
+        if self.timeout is None:
+            return await self.events.get()
+        asked = time.monotonic()
+        while True:
+            with suppress(TimeoutError):
+                return await asyncio.wait_for(self.events.get(), self.timeout / 10)
+            if (
+                self._ended_at
+                and time.monotonic() - max(asked, self._ended_at) > 0.9 * self.timeout
+            ):
+                return SpeechTimeout(f"Vaak sent nothing for {self.timeout:g} seconds.")
+            try:
+                async with asyncio.timeout(0.8 * self.timeout):
+                    await (await self._socket.ping())
+            except TimeoutError:
+                self._socket.transport.abort()  # The next utterance must not wait on it too.
+                return SpeechTimeout("Vaak has stopped answering.")
+            except ConnectionClosed:
+                pass  # The connection's own reader tells why.
+
     async def __aiter__(self) -> AsyncIterator[Word | bytes]:
         seconds = sentence_start = 0.0
         while True:
-            event = await self.events.get()
+            event = await self._next_event()
             if isinstance(event, SpeechError):
                 raise event
             if event["type"] == "session.done":

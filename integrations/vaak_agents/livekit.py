@@ -11,12 +11,20 @@ from livekit.agents import (
     APIConnectionError,
     APIConnectOptions,
     APIStatusError,
+    APITimeoutError,
     tts,
     utils,
 )
 from livekit.agents.voice.io import TimedString
 
-from vaak_agents.connection import DEFAULT_URL, Connection, SpeechError, Utterance, Word
+from vaak_agents.connection import (
+    DEFAULT_URL,
+    Connection,
+    SpeechError,
+    SpeechTimeout,
+    Utterance,
+    Word,
+)
 
 
 class TTS(tts.TTS):
@@ -48,6 +56,10 @@ class TTS(tts.TTS):
     @property
     def provider(self) -> str:
         return "Vaak"
+
+    @property
+    def model(self) -> str:
+        return str(self._options.get("model") or "vaak")
 
     def update_options(self, **options: Any) -> None:
         """For the utterances that begin after this."""
@@ -86,7 +98,10 @@ class _Stream(tts.SynthesizeStream):
         try:
             timeout = self._conn_options.timeout
             utterance = await vaak._connection.utterance(vaak.sample_rate, vaak._options, timeout)
+            utterance.timeout = timeout
             await self._speak(utterance, output_emitter)
+        except SpeechTimeout as error:
+            raise APITimeoutError(str(error)) from error
         except SpeechError as error:
             if error.status is None:
                 raise APIConnectionError(str(error)) from error

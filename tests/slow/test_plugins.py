@@ -1,6 +1,7 @@
 """The plugins, installed without the server's packages, in the real frameworks."""
 
 import json
+import threading
 
 import pytest
 
@@ -52,3 +53,22 @@ def test_the_example_runs(serve, framework):
     name, run = framework
     printed = run(PLUGINS / "examples" / f"with_{name}.py", serve(ToneEngine(timed_words)).url)
     assert [line.split()[-1] for line in printed.splitlines()] == ["आपका", "बिल", "₹4,599", "है।"]
+
+
+@pytest.mark.parametrize("framework", ["livekit"], indirect=True)
+@pytest.mark.parametrize("is_frozen", [False, True], ids=["stuck engine", "frozen process"])
+def test_livekit_gives_up_on_a_silent_server(serve, framework, is_frozen):
+    _, run = framework
+    thawed = threading.Event()
+
+    def silent(_):
+        if is_frozen:
+            thawed.wait(60)  # On the server's event loop.
+        return [60]
+
+    server = serve(ToneEngine(silent))
+    try:
+        printed = run(CLIENTS / "livekit_silent_server.py", server.url, str(not is_frozen))
+    finally:
+        thawed.set()
+    assert printed.split() == ["APITimeoutError", "kokoro"]
