@@ -26,7 +26,8 @@ async function patiently(promise) {
 
 function refuseKey(key) {
   $("access").open = true;
-  throw new KeyRefused(key ? "That API key is wrong." : "This server needs an API key. Enter it below.");
+  if ($("form").firstElementChild !== $("access")) $("form").prepend($("access")); // Into view.
+  throw new KeyRefused(key ? "That API key is wrong." : "This server needs an API key. Enter it above.");
 }
 
 export async function call(url, { body, signal, method = body ? "POST" : "GET" } = {}) {

@@ -1,7 +1,7 @@
 // The recording that is spoken like, and saving it as a voice.
 
 import { API, call } from "./api.js";
-import { $, reporting } from "./dom.js";
+import { $, reporting, working } from "./dom.js";
 import { asDataUri, startRecording } from "./reference.js";
 import { chosenVoice, loadVoices } from "./voices.js";
 
@@ -70,11 +70,13 @@ async function save() {
   body.set("audio_sample", reference.blob);
   body.set("language", $("language").value);
   if ($("transcript").value) body.set("transcript", $("transcript").value);
+  const choice = choices;
   const voice = await (await call(`${API}/audio/voices`, { body })).json();
   await loadVoices(voice.id);
+  if (choice !== choices) return; // Another recording was begun meanwhile, and must not be lost.
   forget();
   $("name").value = "";
-  $("reference").textContent = `Saved as ${voice.id}, and chosen above.`;
+  $("reference").textContent = `Saved as ${voice.name}, and chosen above.`;
 }
 
 async function remove() {
@@ -90,7 +92,7 @@ const besidePicker = (action) => reporting(action, "reference-error");
 $("record").addEventListener("click", besidePicker(record));
 $("upload").addEventListener("change", besidePicker(upload));
 $("forget").addEventListener("click", forget);
-$("save").addEventListener("click", besidePicker(save));
+$("save").addEventListener("click", besidePicker(() => working($("save"), "Saving…", save)));
 $("delete").addEventListener("click", besidePicker(remove));
 $("name").addEventListener("keydown", (event) => {
   if (event.key !== "Enter") return;

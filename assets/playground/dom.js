@@ -21,3 +21,15 @@ export function saveFile(blob, name) {
   element("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
+
+// Shows that a button is at work, and takes no second press meanwhile.
+export async function working(button, label, action) {
+  const [usual, hadFocus] = [button.textContent, document.activeElement === button];
+  Object.assign(button, { textContent: label, disabled: true });
+  try {
+    return await action();
+  } finally {
+    Object.assign(button, { textContent: usual, disabled: false });
+    if (hadFocus && document.activeElement === document.body) button.focus();
+  }
+}

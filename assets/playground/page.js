@@ -5,24 +5,36 @@ import { referenceFields } from "./cloning.js";
 import { $, element, reporting, showError } from "./dom.js";
 import * as snippets from "./snippets.js";
 import { download, downloadSubtitles, speak, stop } from "./speaking.js";
-import { anotherVoice, chosenVoice, loadVoices, showLanguage, showVoice } from "./voices.js";
+import {
+  anotherVoice,
+  chosenVoice,
+  hasServerChanged,
+  loadVoices,
+  nameOf,
+  sampleText,
+  showLanguage,
+  showVoice,
+  voiceFields,
+} from "./voices.js";
 
 const TYPING_MILLISECONDS = 250;
 const RETRY_MILLISECONDS = 2000;
+const WATCH_MILLISECONDS = 4000;
+const REMEMBERED = ["text", "voice", "speed", "format", "pitch"];
 const EXAMPLES = {
   pause: () => " [pause: 1s] ",
   code: () => ' <say-as interpret-as="characters">KX42</say-as> ',
-  speaker: () => `\n[voice: ${anotherVoice()?.id ?? "en_male"}] `,
+  speaker: () => `\n[voice: ${anotherVoice()?.id ?? "en_male"}] ${sampleText()} `,
 };
 
-// What the page held when it was left, for the Back button.
+// What the page held when it was left, for a reload or the Back button.
 const left = JSON.parse(sessionStorage.getItem("playground") ?? "{}");
 let previewing = null;
 let isPreviewStale = false;
 let connecting = null;
 
 function request() {
-  const body = { input: $("text").value, voice: $("voice").value };
+  const body = { input: $("text").value, ...voiceFields() };
   if ($("style").value) body.style = $("style").value;
   if ($("speed").valueAsNumber !== 1) body.speed = $("speed").valueAsNumber;
   return { ...body, ...referenceFields() };
@@ -31,6 +43,8 @@ function request() {
 function refresh() {
   showVoice(Boolean(referenceFields()));
   $("speed-value").value = `${$("speed").value}×`;
+  $("pitch-value").value = `${$("pitch").value} semitones`;
+  $("share-value").value = `${$("share").value}%`;
   const kind = document.querySelector("[name=snippet]:checked").value;
   const body = { ...request(), response_format: $("format").value };
   $("snippet").textContent = snippets[kind](API, body, Boolean($("key").value));
@@ -48,27 +62,33 @@ async function preview(signal) {
   isPreviewStale = false;
   try {
     if (input.trim() && voice) {
-      const reply = await call(`${API}/audio/speech/text`, { body: { input, voice, style, language }, signal });
-      ({ segments } = await reply.json());
+      const body = { input, voice, style, language, phonemes: $("phonemes").checked };
+      ({ segments } = await (await call(`${API}/audio/speech/text`, { body, signal })).json());
     }
   } catch (error) {
     if (signal.aborted) return;
     isPreviewStale = true;
     showError(error);
   }
-  const items = segments.map((segment) => {
-    const item = element("li", { textContent: segment.text });
-    if (segment.style) item.dataset.style = segment.style;
-    return item;
-  });
-  $("spoken").replaceChildren(...items);
+  $("spoken").replaceChildren(...segments.map((segment, index) => previewed(segment, segments[index - 1])));
+}
+
+function previewed({ text, style, voice, pause, phonemes }, before) {
+  const item = element("li", { textContent: text });
+  const cues = [pause && `A pause of ${pause} s`, voice !== before?.voice && nameOf(voice ?? $("voice").value)];
+  if (cues.some(Boolean)) item.prepend(element("small", { textContent: cues.filter(Boolean).join(" · ") }));
+  if (phonemes !== undefined) item.append(element("code", { textContent: phonemes ?? "This voice takes no phonemes." }));
+  if (style) item.dataset.style = style;
+  return item;
 }
 
 async function connect() {
   clearTimeout(connecting);
   $("key-status").textContent = "";
   try {
-    await loadVoices(chosenVoice() ? null : left.voice);
+    await loadVoices(chosenVoice() ? null : left.voice, $("format").value || left.format);
+    // The list of voices may be open to all, so only this proves a key.
+    if ($("key").value) await call(`${API}/audio/speech/text`, { body: { input: "Hello." } });
   } catch (error) {
     if (!(error instanceof KeyRefused)) connectIn(RETRY_MILLISECONDS);
     throw error;
@@ -131,7 +151,10 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) $("form").requestSubmit();
 });
 addEventListener("pagehide", () => {
-  sessionStorage.setItem("playground", JSON.stringify({ text: $("text").value, voice: $("voice").value }));
+  sessionStorage.setItem("playground", JSON.stringify(Object.fromEntries(REMEMBERED.map((id) => [id, $(id).value]))));
 });
-$("text").value = left.text ?? "";
+setInterval(async () => {
+  if (!document.hidden && (await hasServerChanged().catch(() => false))) connectIn(0);
+}, WATCH_MILLISECONDS);
+for (const id of ["text", "speed", "pitch"]) $(id).value = left[id] ?? $(id).value;
 connectIn(0);

@@ -13,6 +13,7 @@ export class Player {
   #odd = new Uint8Array(); // Half a sample, when the network cuts one in two.
   #samples = 0;
   #endsAt = 0;
+  #skipped = 0; // Samples still to pass over, which may not have come yet.
 
   // `onMove` is told the second that is being heard, or null once playing stops.
   constructor(canvas, onMove) {
@@ -43,11 +44,8 @@ export class Player {
     this.stop();
     this.#endsAt = 0;
     const context = (this.#context = new AudioContext({ sampleRate: RATE }));
-    let skipped = Math.round(seconds * RATE);
-    for (const piece of this.#pieces) {
-      if (skipped < piece.length) this.#schedule(piece.subarray(Math.max(0, skipped)));
-      skipped -= piece.length;
-    }
+    this.#skipped = Math.round(seconds * RATE);
+    for (const piece of this.#pieces) this.#schedule(piece);
     const animate = () => {
       this.#draw();
       if (this.#context !== context) return;
@@ -90,8 +88,11 @@ export class Player {
     this.#onMove(null);
   }
 
-  #schedule(samples) {
+  #schedule(piece) {
     const context = this.#context;
+    const samples = piece.subarray(this.#skipped);
+    this.#skipped -= piece.length - samples.length;
+    if (!samples.length) return;
     const buffer = context.createBuffer(1, samples.length, RATE);
     buffer.copyToChannel(samples, 0);
     const source = new AudioBufferSourceNode(context, { buffer });

@@ -1,7 +1,7 @@
 // One take: streamed, played, played again from a word, and downloaded.
 
 import { API, call, speechEvents } from "./api.js";
-import { $, saveFile } from "./dom.js";
+import { $, saveFile, working } from "./dom.js";
 import { Player } from "./player.js";
 import { srt } from "./subtitles.js";
 import { Words } from "./words.js";
@@ -21,9 +21,9 @@ export async function speak(describe) {
   $("stop").disabled = false;
   $("download").disabled = $("subtitles").disabled = true;
   try {
-    // With its own seed, a download in any format is this same take.
+    // With its own seed, and from the cache, a download in any format is this same take.
     const seed = Math.floor(Math.random() * 2 ** 31);
-    mine.body = { ...(await describe()), seed, word_timestamps: true };
+    mine.body = { ...(await describe()), seed, cache: true, word_timestamps: true };
     mine.control.signal.throwIfAborted();
     mine.words = new Words(mine.body.input, playFrom);
     await receive(mine);
@@ -77,7 +77,9 @@ export function stop() {
 export async function download() {
   const format = $("format").value;
   const body = { ...take.body, response_format: format, stream: false };
-  saveFile(await (await call(`${API}/audio/speech`, { body })).blob(), `speech.${format}`);
+  const fetched = async () => (await call(`${API}/audio/speech`, { body })).blob();
+  saveFile(await working($("download"), "Preparing…", fetched), `speech.${format}`);
+  $("download").disabled = !take.outcome; // Another take may have begun.
 }
 
 export function downloadSubtitles() {

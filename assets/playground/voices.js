@@ -11,21 +11,31 @@ export const isStored = (voice) => voice?.type === "audio_sample";
 
 export function anotherVoice() {
   const others = voices.filter(({ id, language }) => language === $("language").value && id !== $("voice").value);
-  return others[0] ?? chosenVoice();
+  return others.find(({ downloaded }) => downloaded) ?? others[0] ?? chosenVoice();
 }
 
 const languageOf = (code) => server.languages.find((each) => each.code === code) ?? { name: code, native_name: code };
 
-async function describeServer() {
-  const described = await (await call("playground/model.json")).json();
+export const sampleText = () => languageOf($("language").value).sample ?? "Hello.";
+export const nameOf = (voiceId) => voices.find(({ id }) => id === voiceId)?.name ?? voiceId;
+
+const fetchServer = async () => (await call("playground/model.json")).json();
+
+// It may have been started again, with another model.
+export async function hasServerChanged() {
+  return server !== null && JSON.stringify(await fetchServer()) !== JSON.stringify(server);
+}
+
+async function describeServer(format) {
+  const described = await fetchServer();
   $("model").textContent = `${Object.keys(described.models).join(", ")} on ${described.device === "cpu" ? "CPU" : "GPU"}`;
   $("cloning").hidden = !described.clones;
-  $("format").replaceChildren(...described.formats.map((name) => new Option(name)));
+  $("format").replaceChildren(...described.formats.map((name) => new Option(name, name, false, name === format)));
   return described;
 }
 
-export async function loadVoices(wanted) {
-  server ??= await describeServer();
+export async function loadVoices(wanted, format = $("format").value) {
+  server = await describeServer(format);
   ({ voices } = await (await call(`${API}/audio/voices`)).json());
   const withId = (id) => voices.find((voice) => voice.id === id);
   const ofLanguage = voices.find((voice) => voice.language === $("language").value);
@@ -58,6 +68,30 @@ export function showVoice(isCloning) {
   $("voice-note").textContent = isCloning ? "" : notesOn(voice).join(" ");
   const cloner = Object.values(server.models).find(({ clones }) => clones);
   showStyles((isCloning ? cloner : server.models[voice.model_id])?.styles ?? []);
+  showTuning(isCloning ? {} : server.models[voice.model_id]);
+}
+
+function showTuning({ takes_pitch: takesPitch, blends }) {
+  const { id: own, model_id: model } = chosenVoice();
+  const others = blends ? voices.filter((voice) => voice.model_id === model && voice.id !== own) : [];
+  const menu = $("blend");
+  if (menu.dataset.of !== `${blends} ${own}`) {
+    const options = others.map(({ name, id }) => new Option(name, id, false, id === menu.value));
+    menu.replaceChildren(new Option("No other voice", ""), ...options);
+    menu.dataset.of = `${blends} ${own}`;
+  }
+  menu.disabled = !blends;
+  $("share").disabled = !menu.value;
+  $("pitch").disabled = !takesPitch;
+  $("tuning-note").textContent = takesPitch ? "" : "Only Kokoro's voices blend and change their pitch.";
+}
+
+// The chosen voice, or its blend, with its pitch.
+export function voiceFields() {
+  const [voice, other, share] = [$("voice").value, $("blend").value, $("share").valueAsNumber];
+  const fields = { voice: other ? `${voice}(${100 - share})+${other}(${share})` : voice };
+  if (!$("pitch").disabled && $("pitch").valueAsNumber) fields.pitch = $("pitch").valueAsNumber;
+  return fields;
 }
 
 function notesOn(voice) {

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 
+import httpx
 import pysubs2
 import pytest
 
@@ -24,6 +25,14 @@ CATCH_DOWNLOAD = """() => {
       resolve([this.download, [...new Uint8Array(await file.arrayBuffer())]]);
     };
   });
+}"""
+COUNT_PLAYED = """() => {
+  const start = AudioBufferSourceNode.prototype.start;
+  window.played = 0;
+  AudioBufferSourceNode.prototype.start = function (when) {
+    window.played += this.buffer.duration;
+    start.call(this, when);
+  };
 }"""
 PICTURE = "canvas => canvas.toDataURL()"
 
@@ -193,8 +202,9 @@ def test_the_examples_do_what_they_say(visit):
         page.get_by_role("button", name=example).click()
     page.click("#speak")
     assert shows(page, "#status", "Done")
-    assert [each.voice.id for each in engine.asked] == ["en_female", "en_male"]
-    assert "four two" in engine.texts[1].replace(",", "")
+    assert [each.voice.id for each in engine.asked[:2]] == ["en_female", "en_male"]
+    assert "four two" in " ".join(engine.texts[1:]).replace(",", "")
+    assert shows(page, "#spoken small", "A pause of 1 s · English (Indian) (Male)")
     assert float(page.text_content("#length").split()[0]) >= 1.3
 
 
@@ -205,3 +215,84 @@ def test_borrowed_voices_and_those_to_download_say_so(visit, monkeypatch):
     page.select_option("#language", "pa")
     assert shows(page, "#voice-note", "borrowed from Hindi")
     assert shows(page, "#voice-note", "must be downloaded")
+
+
+def test_offline_the_voice_that_stands_in_is_the_one_described(visit, monkeypatch):
+    monkeypatch.setattr("vaak.hub.Hub.has", lambda _, repository, *__: "Kokoro" in repository)
+    page = visit(ToneEngine(), vaak_model="piper,kokoro", hf_hub_offline=True)
+    page.select_option("#language", "mr")
+    page.select_option("#voice", "mr_female")
+    assert shows(page, "#voice-note", "borrowed from Hindi")
+
+
+def test_a_later_word_is_reached_by_scrolling_or_by_keys_while_it_plays(visit):
+    page = visit(ToneEngine(timed_words))
+    page.fill("#text", "Early words come here.\n\n" * 9 + "Finally.")
+    page.click("#speak")
+    page.wait_for_selector("#download:enabled")
+    scrolled = page.locator("#words").evaluate("box => ((box.scrollTop = 9999), box.scrollTop)")
+    page.wait_for_timeout(1200)
+    assert page.locator("#words").evaluate("box => box.scrollTop") == scrolled > 0
+    page.focus("#stop")
+    for key in ("Tab", *["ArrowRight"] * 36, "Enter"):
+        page.keyboard.press(key)
+    assert page.text_content("#words [aria-current]") == "Finally."
+
+
+def test_a_click_on_a_word_whose_audio_has_not_come_plays_from_that_word(visit):
+    go_on = threading.Event()
+
+    def late(utterance):
+        first, *rest = timed_words(utterance)
+        return [first, go_on, *rest]
+
+    page = visit(ToneEngine(late))
+    page.fill("#text", "One two three four five six.")
+    page.click("#speak")
+    assert shows(page, "#first-audio", " ms")
+    page.locator("#words span", has_text="five").click()
+    page.evaluate(COUNT_PLAYED)
+    go_on.set()
+    assert shows(page, "#status", "Done")
+    assert page.evaluate("window.played") == pytest.approx(1, abs=0.02)
+
+
+def test_messages_are_on_a_small_first_screen_and_open_lists_prove_no_key(visit):
+    page = visit(ToneEngine(), vaak_api_key="hunter2", vaak_open_lists=True)
+    page.set_viewport_size({"width": 1280, "height": 720})
+    assert shows(page, "#error", "needs an API key")
+    for part in ("#key", "#error", "#status"):
+        assert (
+            0 < page.locator(part).evaluate("e => e.getBoundingClientRect().bottom + scrollY") < 720
+        )
+    page.fill("#key", "wrong")
+    assert shows(page, "#error", "That API key is wrong")
+    assert page.text_content("#key-status") == ""
+
+
+def test_a_reload_keeps_the_choices_and_a_new_model_brings_its_controls(visit):
+    page = visit(ToneEngine())
+    page.fill("#speed", "1.5")
+    page.get_by_label("Format").select_option("flac")
+    page.reload()
+    assert shows(page, "#snippet", "-o speech.flac")
+    assert page.input_value("#speed") == "1.5"
+    described = httpx.get(f"{page.url}playground/model.json").json() | {"clones": False}
+    page.route("**/model.json", lambda route: route.fulfill(json=described))
+    page.wait_for_selector("#cloning", state="hidden")
+
+
+def test_pitch_blends_and_phonemes(visit, monkeypatch):
+    monkeypatch.setattr("vaak.engines.onnx.backend.KokoroBackend.phonemes", lambda *_: "həlˈO")
+    page = visit(engine := ToneEngine(lambda _: [tone(0.2)]), vaak_model="kokoro")
+    assert page.locator("#pitch").is_hidden()
+    page.click("#tuning summary")
+    page.fill("#pitch", "2")
+    page.select_option("#blend", "af_sky")
+    page.fill("#share", "20")
+    page.check("#phonemes")
+    assert shows(page, "#spoken code", "həlˈO")
+    page.click("#speak")
+    assert shows(page, "#status", "Done")
+    asked = engine.asked[0]
+    assert (asked.voice.speaker, asked.pitch) == ("af_heart(0.800)+af_sky(0.200)", 2)

@@ -74,15 +74,25 @@ def test_a_voice_is_saved_used_after_a_reload_and_deleted(visit):
     choose(page, "a.wav")
     page.fill("#transcript", "A hum.")
     page.fill("#name", "Asha")
-    page.click("#save")
-    assert shows(page, "#reference", "Saved as")
+    page.dblclick("#save")
+    assert shows(page, "#reference", "Saved as Asha")
+    assert page.locator("#reference-error").is_hidden()
     page.reload()
     assert shows(page, "#spoken", "rupees")
     page.click("#speak")
     assert shows(page, "#status", "Done")
     assert "A hum." in source.texts[-1]
+    assert float(page.text_content("#length").split()[0]) > 0
     page.click("#cloning summary")
     page.on("dialog", lambda dialog: dialog.accept())
     page.click("#delete")
     assert shows(page, "#reference", "Deleted Asha")
     assert "Asha" not in page.text_content("#voice")
+
+
+def test_a_denied_microphone_is_said_in_words(page):
+    denial = "() => Promise.reject(new DOMException('', 'NotAllowedError'))"
+    page.evaluate(f"void (navigator.mediaDevices.getUserMedia = {denial})")
+    page.click("#record")
+    assert shows(page, "#reference-error", "not allowed to use it")
+    assert page.text_content("#record") == "Record"

@@ -25,6 +25,7 @@ class Backend(ABC):
     reads_latin_hindi = True
     takes_phonemes = False
     takes_pitch = False
+    blends = False
     # Whether every take of a text is the same.
     is_deterministic = False
     # Added to the message for a voice that is not found.

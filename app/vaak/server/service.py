@@ -30,7 +30,7 @@ from vaak.synthesis.synthesizer import Synthesizer
 
 log = logging.getLogger("vaak.request")
 
-_POLLED = ("/health", "/metrics")
+_POLLED = ("/health", "/metrics", "/playground/model.json")
 
 
 @dataclass

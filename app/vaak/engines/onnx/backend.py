@@ -89,6 +89,7 @@ class PiperBackend(PhonemeBackend):
 class KokoroBackend(PhonemeBackend):
     is_deterministic = True
     takes_pitch = True
+    blends = True
     other_voices = "Blends work too, as in af_bella(2)+af_sky(1)."
     _is_started = False
 

@@ -13,7 +13,7 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from vaak.audio.encode import Encoder, encode_stream, encode_to_file
-from vaak.core import WordTime
+from vaak.core import Voice, WordTime
 from vaak.errors import VaakError
 from vaak.server.errors import describe
 from vaak.server.http.response import UNBUFFERED, CancellableResponse, ResponseWriter
@@ -21,6 +21,7 @@ from vaak.server.requests import SPEECH_BODY, SpeechRequest, off_loop_if_large, 
 from vaak.server.service import InjectedService, Service, request_log_of
 from vaak.synthesis.source import check_text
 from vaak.synthesis.stream import AsyncSpeechStream
+from vaak.text.segment import Segment
 
 router = APIRouter()
 
@@ -69,9 +70,7 @@ async def spoken_text(request: Request, service: InjectedService) -> dict[str, A
     check_text(body.input)
     async with service.previews.slot():
         plan = await service.synthesizer.plan(body.input, body)
-        segments = [
-            {"text": each.text, "style": each.delivery.style} for each in plan.segments if each.text
-        ]
+        segments = [_previewed(each, plan.delivery.voice) for each in plan.segments if each.text]
         if body.phonemes:
             shown = await service.synthesizer.phonemes(plan, body)
             segments = [each | {"phonemes": its} for each, its in zip(segments, shown, strict=True)]
@@ -82,6 +81,15 @@ async def spoken_text(request: Request, service: InjectedService) -> dict[str, A
         "model": plan.delivery.voice.model,
         "warnings": [asdict(warning) for warning in plan.warnings],
     }
+
+
+def _previewed(segment: Segment, first_voice: Voice) -> dict[str, Any]:
+    shown: dict[str, Any] = {"text": segment.text, "style": segment.delivery.style}
+    if segment.delivery.voice.id != first_voice.id:
+        shown["voice"] = segment.delivery.voice.id
+    if segment.follows_break:
+        shown["pause"] = segment.pause
+    return shown
 
 
 def _encoded(stream: AsyncSpeechStream, body: SpeechRequest) -> AsyncGenerator[bytes, None]:

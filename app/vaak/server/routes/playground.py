@@ -40,7 +40,12 @@ async def model(service: InjectedService) -> dict[str, Any]:
         "clones": any(each.backend.clones for each in models),
         "styles": info.styles,
         "models": {
-            each.name: {"clones": each.backend.clones, "styles": _styles_of(each)}
+            each.name: {
+                "clones": each.backend.clones,
+                "styles": _styles_of(each),
+                "takes_pitch": each.backend.takes_pitch,
+                "blends": each.backend.blends,
+            }
             for each in models
         },
         "formats": list(FORMATS),

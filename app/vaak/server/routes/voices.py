@@ -78,7 +78,9 @@ async def spoken_voices(request: Request, service: Service) -> list[dict[str, An
     """Clients fill a menu from this, so an id is listed once, for the model that speaks it."""
     by_id: dict[str, dict[str, Any]] = {}
     for voice in await _listed(request, service):
-        by_id.setdefault(voice["id"], voice)
+        first = by_id.setdefault(voice["id"], voice)
+        if service.settings.hf_hub_offline and voice["downloaded"] and not first["downloaded"]:
+            by_id[voice["id"]] = voice
     return list(by_id.values())
 
 
