@@ -1,8 +1,8 @@
 """Finding our own files, reading users' and replacing them safely."""
 
 import errno
-import fcntl
 import os
+import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,6 +10,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from vaak.errors import BadInput, StorageFailed
+
+_HAS_LOCKS = sys.platform != "win32"
+if _HAS_LOCKS:
+    import fcntl
 
 
 def asset(*parts: str) -> Path:
@@ -43,6 +47,9 @@ def read_text(path: Path) -> str:
 @contextmanager
 def held(path: Path) -> Iterator[None]:
     """Marks a file or folder as in use, until the block or the process ends."""
+    if not _HAS_LOCKS:
+        yield
+        return
     descriptor = os.open(path, os.O_RDONLY)
     try:
         with suppress(OSError):  # The file system has no locks, and then nothing is abandoned.
@@ -53,6 +60,8 @@ def held(path: Path) -> Iterator[None]:
 
 
 def is_abandoned(path: Path) -> bool:
+    if not _HAS_LOCKS:
+        return False
     descriptor = os.open(path, os.O_RDONLY)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -66,6 +75,9 @@ def is_abandoned(path: Path) -> bool:
 @contextmanager
 def claimed(path: Path) -> Iterator[None]:
     """Refuses an output that another run is making. A run that was killed holds nothing."""
+    if not _HAS_LOCKS:
+        yield
+        return
     marker = path.resolve().with_name(f".{path.name[-60:]}.lock")
     try:
         file = marker.open("ab")

@@ -64,3 +64,15 @@ def test_a_wrong_line_stops_start_up_and_is_not_shown(keys):
     with pytest.raises(BadInput, match="line 2") as caught:
         KeyRing(Settings.load(vaak_api_key_file=keys))
     assert "hunter2" not in str(caught.value)
+
+
+def test_a_key_sees_only_its_own_usage_unless_it_is_the_monitors(serve, tmp_path):
+    (keys := tmp_path / "three").write_text("a name=desk\nb name=shop\nc metrics=all\n")
+    server = serve(ToneEngine(), vaak_api_key_file=keys)
+    assert (status(server, "a"), status(server, "b")) == (200, 200)
+
+    def names_seen_by(key):
+        shown = server.http.get("/metrics", headers={"authorization": f"Bearer {key}"}).text
+        return {name for name in ("desk", "shop") if f'key="{name}"' in shown}
+
+    assert (names_seen_by("a"), names_seen_by("c")) == ({"desk"}, {"desk", "shop"})

@@ -8,6 +8,10 @@ from tests.support.fakes import ToneEngine
 from tests.support.planning import said, segments
 from vaak.cards import load_card
 from vaak.errors import ModelUnavailable
+from vaak.models.backends import BACKENDS
+from vaak.models.licences import licence_warning
+from vaak.models.registry import Registry
+from vaak.settings import Settings
 
 
 class Unreachable(ToneEngine):
@@ -120,3 +124,13 @@ def test_a_live_utterance_keeps_the_speaker_that_its_opening_suggests():
 def test_hindi_in_latin_letters_is_hindi_to_a_cpu_voice_and_as_typed_to_svara(typed, spoken):
     assert said(typed, "hi", model="piper") == said(typed, "hi", model="kokoro") == spoken
     assert said(typed, "hi", model="svara") == typed
+
+
+def test_the_voices_that_a_business_may_not_use_are_named_with_the_free_ones():
+    def warning(models):
+        return licence_warning(Registry.from_settings(Settings.load(vaak_model=models), BACKENDS))
+
+    named = warning("piper,kokoro")
+    assert all(each in named for each in ("hi_female", "ml_male", "VAAK_MODEL=kokoro"))
+    assert "en_female" not in named
+    assert warning("kokoro,piper") is None

@@ -1,8 +1,10 @@
 """Serve OpenAI's speech API."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 
 from vaak.cli.shared import add_asr_model, add_model, settings_from
+from vaak.errors import ModelUnavailable
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,6 +23,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     settings = settings_from(arguments, "%(asctime)s %(levelname)s %(message)s")
 
+    if sys.platform == "win32":  # It has neither uvloop nor the signals by which streams drain.
+        raise ModelUnavailable("The server runs on Linux and macOS. On Windows, use WSL or Docker.")
     import uvloop
 
     from vaak.server.run import serve

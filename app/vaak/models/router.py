@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import difflib
 import logging
 import re
 import unicodedata
@@ -203,10 +204,11 @@ def _names(models: list[Model]) -> str:
 
 
 def _not_found(name: str, models: list[Model]) -> BadInput:
-    known = ", ".join(dict.fromkeys(voice.id for each in models for voice in each.catalog.presets))
+    known = dict.fromkeys(voice.id for each in models for voice in each.catalog.presets)
+    nearest = difflib.get_close_matches(name, known, n=3, cutoff=0.5) or list(known)[:3]
     others = " ".join(model.backend.other_voices for model in models)
-    message = f"voice: {_names(models)} has no voice {name!r}. "
-    message += f"It has {known}, and OpenAI's names. {others}"
+    message = f"voice: {_names(models)} has no voice {name!r}. It has {', '.join(nearest)}, and "
+    message += f"the others that `vaak voices` and /v1/audio/voices list. {others}"
     return BadInput(message.strip(), param="voice", code="voice_not_found")
 
 

@@ -21,11 +21,15 @@ _NAME = re.compile(r"[^\s=\"]{1,64}")
 
 @dataclass(frozen=True)
 class Key:
-    """Only the key's digest is kept. Looking one up tells nothing of how near a guess was."""
+    """Only the key's digest is kept. Looking one up tells nothing of how near a guess was.
+
+    One that `sees_all` is shown every key's usage, and any other only its own.
+    """
 
     digest: str
     name: str = UNNAMED
     streams: int | None = None
+    sees_all: bool = False
 
 
 def digest_of(key: bytes) -> str:
@@ -40,7 +44,7 @@ class KeyRing:
         self._fixed: list[Key] = []
         if settings.vaak_api_key is not None:
             listed = (key.strip() for key in settings.vaak_api_key.get_secret_value().split(","))
-            self._fixed = [Key(digest_of(key.encode())) for key in listed if key]
+            self._fixed = [Key(digest_of(key.encode()), sees_all=True) for key in listed if key]
             if not self._fixed:
                 raise BadInput("VAAK_API_KEY holds no key.", param="VAAK_API_KEY")
         self._version = self._file_version()
@@ -87,8 +91,10 @@ def _parse(line: str, number: int) -> Key:
         for name, value in zip(parts[::2], parts[1::2], strict=True)
     }
     name, streams = attributes.pop("name", UNNAMED), attributes.pop("streams", None)
+    metrics = attributes.pop("metrics", "own")
     is_count = streams is None or re.fullmatch("[1-9][0-9]{0,5}", streams)
-    if attributes or not is_count or not (_NAME.fullmatch(name) and name.isprintable()):
+    is_name = _NAME.fullmatch(name) and name.isprintable()
+    if attributes or not is_count or not is_name or metrics not in ("own", "all"):
         message = f"VAAK_API_KEY_FILE, line {number}: write it as `KEY name=support streams=4`."
         raise BadInput(message, param="VAAK_API_KEY_FILE")
-    return Key(digest_of(key.encode()), name, int(streams) if streams else None)
+    return Key(digest_of(key.encode()), name, int(streams) if streams else None, metrics == "all")

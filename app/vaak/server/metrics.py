@@ -16,6 +16,7 @@ from prometheus_client import (
 from prometheus_client.core import HistogramMetricFamily
 from prometheus_client.registry import Collector
 
+from vaak.server.keys import Key
 from vaak.server.slots import StreamSlots
 from vaak.synthesis.cache import SegmentCache
 from vaak.synthesis.stream import AsyncSpeechStream
@@ -36,6 +37,20 @@ class _BatchSizes(Collector):
         ]
         total = sum(size * n for size, n in counts.items())
         yield HistogramMetricFamily("vaak_decode_batch_size", "Streams a step", buckets, total)
+
+
+class _OneKeysView(Collector):
+    """A key's holder must not learn who else calls, or how much."""
+
+    def __init__(self, registry: CollectorRegistry, name: str) -> None:
+        self._registry, self._name = registry, name
+
+    def collect(self) -> Iterator[Metric]:
+        for metric in self._registry.collect():
+            metric.samples = [
+                each for each in metric.samples if each.labels.get("key", self._name) == self._name
+            ]
+            yield metric
 
 
 class Metrics:
@@ -74,6 +89,8 @@ class Metrics:
         for warning in stream.warnings:
             self._guards.labels(warning.code, warning.action).inc()
 
-    def render(self) -> bytes:
+    def render(self, reader: Key | None) -> bytes:
         """vLLM's metrics, and the process's, are in the default registry."""
-        return generate_latest(self._registry) + generate_latest(REGISTRY)
+        own = self._registry
+        shown = _OneKeysView(own, reader.name) if reader and not reader.sees_all else own
+        return generate_latest(shown) + generate_latest(REGISTRY)

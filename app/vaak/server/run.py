@@ -19,6 +19,7 @@ import psutil
 import uvicorn
 
 from vaak.errors import BadInput, GenerationFailed, VaakError
+from vaak.models.licences import licence_warning
 from vaak.server.app import create_app
 from vaak.server.errors import engine_down, shutting_down
 from vaak.server.http.connections import budgeted_websocket, impatient_http
@@ -158,6 +159,8 @@ async def serve(synthesizer: Synthesizer) -> None:
     with bind(settings) as listener:
         address, port = listener.getsockname()[:2]
         warn_if_exposed(address, settings)
+        if warning := licence_warning(synthesizer.registry):
+            log.warning("%s", warning)
         try:
             await synthesizer.registry.default.backend.wait_until_startable()
             async with synthesizer:

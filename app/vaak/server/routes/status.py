@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from vaak.models.registry import Model
-from vaak.server.service import InjectedService, Service
+from vaak.server.service import InjectedService, Service, request_log_of
 
 router = APIRouter()
 
@@ -45,8 +45,10 @@ def _health_of(model: Model, service: Service) -> dict[str, Any]:
 
 
 @router.get("/metrics", response_class=Response)
-async def metrics(service: InjectedService) -> Response:
-    return Response(service.metrics.render(), media_type=CONTENT_TYPE_LATEST)
+async def metrics(request: Request, service: InjectedService) -> Response:
+    return Response(
+        service.metrics.render(request_log_of(request).key), media_type=CONTENT_TYPE_LATEST
+    )
 
 
 def _model(name: str, service: Service) -> dict[str, Any]:

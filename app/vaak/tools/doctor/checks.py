@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import platform
-import re
 from collections.abc import Iterator
 
 from vaak.asr import transcriber
@@ -13,11 +12,11 @@ from vaak.engines.snac_lm.embedded.host import installed_version
 from vaak.errors import VaakError
 from vaak.findings import Finding
 from vaak.models.choice import nvidia_gpus
+from vaak.models.licences import is_non_commercial
 from vaak.models.registry import Model, Registry
 from vaak.settings import Settings, usable_cores
 
 _PACKAGES = ("vaak", "av", "onnxruntime", "piper-tts", "fastapi", "torch", "snac", "transformers")
-_NON_COMMERCIAL = re.compile(r"non-?commercial|\bNC\b", re.IGNORECASE)
 TROUBLESHOOTING = "DEPLOYMENT.md has a remedy for each sign, under Troubleshooting."
 
 
@@ -59,9 +58,7 @@ def _what_svara_would_need() -> Iterator[Finding]:
 def _examine_model(model: Model, registry: Registry) -> Iterator[Finding]:
     yield Finding("Model", f"{model.name} ({model.card.repository}), because {registry.reason}")
     yield Finding("Licence", model.card.licence)
-    if restricted := [
-        v.id for v in model.catalog.presets if _NON_COMMERCIAL.search(v.licence or "")
-    ]:
+    if restricted := [v.id for v in model.catalog.presets if is_non_commercial(v, model)]:
         detail = f"{model.name}'s {', '.join(restricted)} may not be used commercially"
         yield Finding(
             "Licence", detail, "note", "For commercial use, set VAAK_MODEL=kokoro or svara."
