@@ -13,7 +13,7 @@ CMD ["llama-server", "--no-ui"]
 
 FROM python:3.12-slim AS cpu
 ARG EXTRAS=docker
-# For the kernel that more than doubles Kokoro's speed, which is built for the CPU that it runs on.
+# For the kernel that speeds up Piper and Kokoro, which is built for the CPU that it runs on.
 RUN apt-get update && apt-get install -y --no-install-recommends g++ && rm -rf /var/lib/apt/lists/*
 COPY . /opt/vaak
 RUN /opt/vaak/docker/install.sh "$EXTRAS" && /opt/vaak/docker/add-user.sh
