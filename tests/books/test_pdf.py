@@ -107,3 +107,18 @@ def test_without_tesseract_it_is_refused_with_the_line_that_installs_it(read, mo
     monkeypatch.setenv("PATH", "")
     with pytest.raises(BadInput, match=r"text layer.*apt install tesseract-ocr tesseract-ocr-hin"):
         read("a.pdf", data)
+
+
+def test_one_broken_page_is_never_passed_over_though_a_picture_is(read, monkeypatch):
+    def among_good_pages(data):
+        pages = (column(20, 60, f"The {word} came.") for word in ("rain", "sun", "wind"))
+        document = pypdfium2.PdfDocument(bytes(printed(*pages)))
+        document.import_pages(pypdfium2.PdfDocument(data))
+        document.save(whole := io.BytesIO())
+        return whole.getvalue()
+
+    broken, picture = among_good_pages(hindi_pdf()), among_good_pages(scanned(hindi_pdf()))
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(BadInput, match="tesseract-ocr-hin"):
+        read("a.pdf", broken)
+    assert "No words could be read on these pages: 4." in read("a.pdf", picture).notes

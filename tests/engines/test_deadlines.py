@@ -9,6 +9,7 @@ from tests.support.fakes import frames_for, small_snac
 from vaak.engines.semaphore import DeadlineSemaphore
 from vaak.engines.snac.decoder import FRAME_SECONDS, Decoder
 from vaak.engines.snac.pool import DecodePool
+from vaak.scheduling import Playhead, is_pressing
 
 
 async def test_turns_go_to_whoever_is_due_first_and_survive_cancellation():
@@ -71,3 +72,11 @@ async def test_a_holder_who_asks_again_at_once_keeps_its_turn_only_while_it_is_d
 
     await asyncio.gather(take(1, 2, 9), take(5))
     assert order == [1, 2, 5, 9]
+
+
+def test_only_a_listener_who_could_run_dry_is_pressing():
+    playhead = Playhead()
+    assert is_pressing(playhead.due(), audio_seconds=8)
+    playhead.advance(600)
+    assert not is_pressing(playhead.due(), audio_seconds=8)
+    assert not is_pressing(Playhead(has_listener=False).due(), audio_seconds=8)

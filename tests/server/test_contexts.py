@@ -122,3 +122,12 @@ def test_realtime_refuses_what_it_could_not_echo(serve):
         )
         error = until(socket, "error")[-1]["error"]
     assert (error["param"], error["event_id"]) == ("metadata", None)
+
+
+def test_the_utterances_of_one_context_are_spoken_in_order(serve):
+    engine = ToneEngine(lambda u: [0.3, tone(0.2)] if "Slow" in u.text else [tone(0.2)])
+    with serve(engine).socket(STREAM) as socket:
+        for text in ("Slow one.", "Quick one."):
+            send(socket, "input.text", text=text, context_id="a")
+            send(socket, "input.done", context_id="a")
+        assert until(socket, "session.done")[-1]["utterance_index"] == 0
