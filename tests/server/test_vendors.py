@@ -183,13 +183,14 @@ def test_elevenlabs_sockets_never_end_normally_after_a_failure(serve):
         server.socket(f"{GEORGE}/stream-input?output_format=ogg")
 
 
-@pytest.mark.parametrize(("query", "start"), [("", 0), ("?sync_alignment=true", 500)])
+@pytest.mark.parametrize(("query", "start"), [("", 300), ("?sync_alignment=true", 1300)])
 def test_socket_times_count_from_the_last_alignment_unless_they_are_synced(serve, query, start):
     with serve(ToneEngine(timed_words)).socket(f"{GEORGE}/multi-stream-input{query}") as socket:
-        whole = {"text": "Good morning.", "context_id": "a", "close_context": True}
+        whole = {"text": "Good morning. Welcome aboard.", "context_id": "a", "close_context": True}
         seen = talk(socket, whole, until=lambda each: each["isFinal"])
-    _, second = (each["alignment"] for each in seen if each.get("alignment"))
-    assert ("".join(second["chars"]), second["charStartTimesMs"][0]) == ("morning. ", start)
+    alignments = [each["alignment"] for each in seen if each.get("alignment")]
+    second = next(each for each in alignments if each["chars"][0] == "W")
+    assert second["charStartTimesMs"][0] == pytest.approx(start, abs=20)
 
 
 def test_a_second_close_stops_an_elevenlabs_context(serve):

@@ -21,7 +21,9 @@ from vaak.text.languages import Language, languages
 Picture = NDArray[np.uint8]
 _LONGEST_SECONDS = 300
 _LEAST_FOR_A_LINE = 55
+_LAST_JOINER = regex.compile(r"\u200c(?![\p{L}\p{M}])")
 _OPENING = regex.compile(r"^[(\[“‘\"'₹]*")
+_STOPS = regex.compile(r"\W*$")
 _ENDING = regex.compile(r"\W*(?:(?=\D)[\w\u200c])*\W*$")
 
 
@@ -74,7 +76,7 @@ def recognise(picture: Picture, scale: float, model: str, page: int) -> list[Wor
         left, top, across, down = (int(each) / scale for each in box)
         if level == "4":
             row_height = down
-        elif text := text.strip().removesuffix("\u200c"):
+        elif text := _LAST_JOINER.sub("", text.strip()):
             line = Line(text, down, left, top, left + across, top + down, page)
             words.append(Word(line, (block, paragraph, row), row_height, float(confidence)))
     return words
@@ -110,13 +112,18 @@ def corrected(words: list[Word], known: list[Line], *, overrules: bool) -> list[
         if not under or not (overrules or any(_may_be_latin(words[n]) for n in under)):
             continue
         first, last = words[under[0]], words[under[-1]]
-        # An ending or a stop may be joined to it.
-        is_wider = last.box.right > right.right + 0.15 * right.size
-        ending = _ENDING.findall(last.box.text)[0] if is_wider else ""
-        text = _OPENING.findall(first.box.text)[0] + right.text + ending
+        text = _OPENING.findall(first.box.text)[0] + right.text + _joined_on(last.box, right)
         box = replace(first.box, text=text, right=last.box.right)
         words[under[0] : under[-1] + 1] = [replace(first, box=box, confidence=100.0)]
     return words
+
+
+def _joined_on(word: Line, known: Line) -> str:
+    """A stop or a case ending, as far as the word is wider than what is known of it."""
+    ems = (word.right - known.right) / max(known.size, 1)
+    has_letters = ems > 1 or not known.text[-1].isalpha()
+    found = (_ENDING if has_letters else _STOPS).search(word.text)
+    return found[0] if found and ems > 0.15 else ""
 
 
 def _overlaps(word: Line, known: Line) -> bool:

@@ -22,7 +22,8 @@ _LOST = regex.compile(r"[\0\x01\x03-\x08\x0e-\x1f\ufffd]|(?<=\w)\p{Co}|\p{Co}(?=
 _UNPRINTED = regex.compile(r"[\p{Cc}\p{Co}\p{Cs}\ufffd-\uffff]")
 _INDIAN_SPACE = regex.compile(r"(?<=[\u0900-\u0d7f]) (?=[\u0900-\u0d7f])")
 _MAY_BE_NOTE_MARK = regex.compile(r"(?<=[\p{L}\p{M}]{3}|[.,;:!?”’\")])(?:\d{1,3}|[*†‡])(?!\w)")
-_NOT_INDIAN = regex.compile(r"[A-Za-z\d](?:[!-~\d]*[A-Za-z\d%])?")
+# Numerals, Latin words, and the lone letter that numbers an item of a list.
+_UNSHAPED = regex.compile(r"(?m)[A-Za-z\d](?:[!-~\d]*[A-Za-z\d%])?|(?<=^\(?)\p{Lo}(?=[.)] )")
 _DROP_CAP, _NOTE_MARK = 1.6, 0.8
 _SPARSE, _CELL_GAP = 0.62, 1.2  # In ems, a letter and a space.
 _MOST_STRAY_WORDS = 2
@@ -62,7 +63,7 @@ class TextLayer:
 
     def numerals_and_latin(self) -> Iterator[Line]:
         """These are right even where the Indian letters around them are not."""
-        for found in _NOT_INDIAN.finditer(self._text):
+        for found in _UNSHAPED.finditer(self._text):
             is_ascii_figure = found[0].isascii() and not any(map(str.isalpha, found[0]))
             legacy = language_of_font(self._font(found.start()))
             # Nepal's legacy fonts have letters in the places of the figures.
