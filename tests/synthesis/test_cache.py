@@ -1,5 +1,7 @@
 """Repeated prompts."""
 
+import json
+
 import pytest
 
 from tests.support import eventually
@@ -35,11 +37,19 @@ def test_what_is_a_hit(serve, model, first, second, is_hit):
 def test_a_hit_needs_no_slot_and_keeps_its_word_times(serve):
     engine = ToneEngine(lambda u: hanging(u) if "Wait" in u.text else timed_words(u))
     server = serve(engine, vaak_max_streams=1, vaak_max_queue=0)
-    fields = {"cache": True, "stream_format": "sse", "word_timestamps": True}
-    made = server.speak(**fields).text
+
+    def sound_and_words():
+        reply = server.speak(cache=True, stream_format="sse", word_timestamps=True)
+        events = [json.loads(line.removeprefix("data: ")) for line in reply.iter_lines() if line]
+        # A hit knows its words sooner, so it may send them in fewer events.
+        told = [word for event in events[:-1] for word in event.get("words", ())]
+        return [event for event in events if event["type"] != "speech.audio.words"], told
+
+    made = sound_and_words()
+    assert [word["text"] for word in made[1]] == ["Hello", "there,", "world."]
     with server.raw('{"input": "Wait for ever."}'):
         eventually(lambda: engine.active)
-        assert server.speak(**fields).text == made
+        assert sound_and_words() == made
 
 
 def test_keys_share_nothing_a_fault_is_not_kept_and_the_size_is_bounded(serve):
