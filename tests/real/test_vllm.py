@@ -103,6 +103,7 @@ def test_sigterm_leaves_no_child_and_exits_zero(server):
     assert not psutil.wait_procs(children, timeout=30)[1]
 
 
+@pytest.mark.slow
 async def test_the_full_head_layouts_priorities_and_a_dying_core(miniature):
     """Together, because starting an engine takes most of a minute."""
     settings = Settings.load(vaak_speech_head=False)
