@@ -36,13 +36,13 @@ def _expansions(code: str) -> tuple[regex.Pattern[str], dict[str, str], dict[str
         listed = as_typed(language.abbreviations | language.closing_abbreviations)
         table |= {short: full for short, full in listed.items() if full}
     table |= english.short_forms | own.short_forms
-    numbered = as_typed(own.before_number)
+    before, after = as_typed(own.before_number), own.after_number
     # After an amount, "Dr." is a debit.
     pattern = rf"""(?<![\w@/-]|(?<![^\x00-\x7f])\.|\d\.\d\d[ ](?=D[Rr]))(?:
-        (?P<numbered>\L<numbered>)(?=[ ]?\d)
+        (?P<numbered>\L<before>(?=[ ]?\d)|(?<=\d[ ])\L<after>(?![ ]?\w{{1,3}}\.))
       | (?<!\.)\L<short>(?:(?<=[{_STOPS}])|(?![\w@/]|\.\w)))"""
-    compiled = regex.compile(pattern, regex.VERBOSE, short=list(table), numbered=[*numbered, "\0"])
-    return compiled, table, numbered
+    lists = {"short": list(table), "before": [*before, "\0"], "after": [*after, "\0"]}
+    return regex.compile(pattern, regex.VERBOSE, **lists), table, before | after
 
 
 def expand(text: MappedText, language: Language) -> MappedText:

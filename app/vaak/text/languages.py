@@ -146,6 +146,7 @@ class Language(_Table):
     initials: list[str]
     abbreviations: dict[str, str]
     before_number: dict[str, str] = {}
+    after_number: dict[str, str] = {}
     short_words: list[str] | None = None
     phrases: dict[str, str] = {}
     calendar: Calendar | None = None

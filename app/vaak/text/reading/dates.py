@@ -84,7 +84,8 @@ def day_and_month(found: Match, wording: Wording) -> Reading | None:
 @rule(rf"""(?<![\d:.]){_DAY}(?:[ ]of)?[ -]?{_MONTH}
     (?:,?[ -]?(?P<year>\d{{4}})(?!\d)|(?:-|(?<=\p{{L}}))(?P<year>\d\d)(?!\d))?
   | {_MONTH}[ ]{_DAY}(?![\w:%]|[.,]\d)(?:,?[ ](?P<year>\d{{4}})(?!\d))?
-  | {_MONTH}(?P<mark>[-/]){_DAY}(?P=mark)(?P<year>\d{{4}}|\d\d)(?!\d)""")
+  | {_MONTH}(?P<mark>[-/]){_DAY}(?P=mark)(?P<year>\d{{4}}|\d\d)(?!\d)
+  | (?<![\d:.])(?P<year>\d{{4}})(?P<mark>[-/]){_MONTH}(?P=mark){_DAY}(?!\d)""")
 def named_date(found: Match, wording: Wording) -> Reading | None:
     return say_date(int(found["day"]), MONTHS[found["name"]], found["year"], found.end(), wording)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import regex
 
 from vaak.text.reading.quantities import AMOUNT, quantity_at, with_rate
-from vaak.text.reading.rule import Match, Reading, after, follows, near, rule
+from vaak.text.reading.rule import Match, Reading, after, before, follows, near, rule
 from vaak.text.reading.wording import WORD_END, Wording
 
 _UNIT = rf"""[ -]?(?P<unit>«units»)(?:(?<=[%‰°]|[^\x00-\x7f]\.)|{WORD_END}(?!\d))
@@ -55,7 +55,8 @@ def angle(found: Match, wording: Wording) -> str:
 
 @rule(rf"(?P<generation>[2-6])g{WORD_END}(?![ ]of\b)")
 def network(found: Match, wording: Wording) -> str | None:
-    if not (near(found, wording, "network") or wording.cue("network").search(after(found))):
+    around = f"{before(found)} {after(found)}"
+    if not (wording.cue("network").search(around) or regex.search(r"\b[2-6]G\b", around)):
         return None
     return f"{wording.number(found['generation'])} {wording.letters('G')}"
 

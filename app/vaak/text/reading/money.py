@@ -75,7 +75,8 @@ def _say(amount: Quantity, sign: str, text: str, wording: Wording) -> Reading:
         words = wording.counted(amount.words, name, amount.is_one)
     if entry := entry_after(amount, text, wording):
         pattern = wording.patterns.credit if entry["side"] in "cC" else wording.patterns.debit
-        return Reading(pattern.format(words), entry.end())
+        is_said_next = text.startswith(pattern.format(""), entry.end())
+        return Reading(words if is_said_next else pattern.format(words), entry.end())
     words, end = with_rate(wording.attach(words, amount.ending), text, end, wording)
     return Reading(words, end, currency, amount.value)
 

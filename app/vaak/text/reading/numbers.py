@@ -4,12 +4,18 @@ from __future__ import annotations
 
 import regex
 
-from vaak.text.reading.quantities import AMOUNT, fraction, number_at, quantity_at, with_rate
+from vaak.text.reading.quantities import (
+    AMOUNT,
+    fraction,
+    number_at,
+    quantity_at,
+    with_rate,
+    with_unit,
+)
 from vaak.text.reading.rule import Match, Reading, after, follows, near, precedes, rule
 from vaak.text.reading.wording import WORD_END, Wording
 
 _PER_UNIT = rf"/(?:«units»|day|month|year){WORD_END}"
-_UNIT = rf"[ ]?(?P<unit>«units»){WORD_END}"
 _NOUN_NEXT = rf"[ ](?!«not_nouns»|«endings»{WORD_END})\p{{L}}"
 
 
@@ -33,17 +39,24 @@ def ordinal(found: Match, wording: Wording) -> str | None:
     return wording.ordinal(value, suffix)
 
 
+@rule(r"""(?<![\w.-])(?P<base>\d(?:\.\d++)?)
+    [eE](?:(?P<negative>[-−])|\+)(?P<power>\d{1,3})(?![\w-])""")
+def scientific(found: Match, wording: Wording) -> Reading:
+    """As programs print it: 1.5e-05."""
+    sign = [wording.patterns.minus] if found["negative"] else []
+    times_ten = [wording.number(found["base"]), wording.patterns.times, wording.number(10)]
+    words = " ".join([*times_ten, wording.symbol("^"), *sign, wording.number(int(found["power"]))])
+    return Reading(*with_unit(words, found.string, found.end(), wording))
+
+
 @rule(r"(?<![\d.])\d++(?:\.\d++){2,}+")
 def version(found: Match, wording: Wording) -> str:
     return f" {wording.patterns.point} ".join(map(wording.number, found[0].split(".")))
 
 
 @rule(rf"(?<![\d/.])(?P<top>{AMOUNT})[ ]?[/⁄][ ]?(?P<bottom>\d{{1,9}}+)(?:th|rd)?(?![/.]\d)")
-def slashed(found: Match, wording: Wording) -> Reading | str:
-    words = _slashed(found, wording)
-    if unit := wording.pattern(_UNIT).match(found.string, found.end()):
-        return Reading(wording.measured(words, wording.units[unit["unit"]], False), unit.end())
-    return words
+def slashed(found: Match, wording: Wording) -> Reading:
+    return Reading(*with_unit(_slashed(found, wording), found.string, found.end(), wording))
 
 
 def _slashed(found: Match, wording: Wording) -> str:

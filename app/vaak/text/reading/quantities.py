@@ -18,9 +18,11 @@ _SCALE = rf"""[ ]?(?:(?P<word>(?i:«scales»))(?:(?<=(?i:cr|crs))\.(?=[ ]\p{{Ll}
     | (?P<stem>«scale_stems»)(?P<ending>[\p{{L}}\p{{M}}]*+))"""
 _LETTER_SCALE = regex.compile(rf" ?(?P<letter>[kKLMmBbT]){WORD_END}(?!\d)")
 _ENTRY = regex.compile(r"(?i) ?(?P<side>[cd])r\b(?:\.(?!$))?")
+_BALANCE_IS = regex.compile(r"(?i)\bbal(?:ance)?[ .:-]*(?:is )?(?:\p{Sc}|Rs\.?|INR)? ?[\d,.]+\Z")
 _LETTER_POWERS = {"k": 3, "l": 5, "m": 6, "b": 9, "t": 12}
 _PER = rf"""[ ]?/[ ]?(?:(?P<unit>«units»){WORD_END}|(?P<word>[\p{{L}}\p{{M}}]++))
     | [ ]?(?P<period>p\.[ ]?[am]\b(?:\.(?!$))?|p[am]\b|PA\b)"""
+_UNIT = rf"[ ]?(?P<unit>«units»){WORD_END}"
 _PERIODS = {
     "month": "duration-month",
     "year": "duration-year",
@@ -128,12 +130,18 @@ def _scaled(text: str, position: int, wording: Wording, letters: str) -> Quantit
 
 
 def entry_after(amount: Quantity, text: str, wording: Wording) -> regex.Match[str] | None:
-    """A bank's "Cr" or "Dr". After a round sum, or a company's, "Cr" is crores."""
+    """A bank's "Cr" or "Dr". After a small or round sum, or a company's, "Cr" is crores."""
     entry = _ENTRY.match(text, amount.end)
-    if entry is None or not regex.search(r"\.\d\d$", amount.written):
+    if entry is None or amount.power:
         return None
-    is_banks = wording.cue("balance").search(text, max(0, amount.end - 80), amount.end)
-    return entry if is_banks or amount.written.endswith(".00") or entry["side"] in "dD" else None
+    has_paise, is_large = regex.search(r"\.\d\d$", amount.written), amount.value >= 100
+    start = max(0, amount.end - 80)
+    if _BALANCE_IS.search(text, start, amount.end):
+        return entry if has_paise or is_large else None
+    is_banks = amount.written.endswith(".00") or wording.cue("balance").search(
+        text, start, entry.end() + 30
+    )
+    return entry if has_paise and (entry["side"] in "dD" or (is_large and is_banks)) else None
 
 
 def _in_halves(quantity: Quantity, wording: Wording) -> Quantity:
@@ -154,6 +162,15 @@ def _without_link(ending: str, wording: Wording) -> str:
     """An ending as it would be on any noun: लाखांचे has चे, after the ां that links it."""
     links = wording.language.joining.links
     return ending.removeprefix(next((link for link in links if ending.startswith(link)), ""))
+
+
+def with_unit(words: str, text: str, position: int, wording: Wording) -> tuple[str, int]:
+    """The words and their end, after any unit that follows."""
+    found = wording.pattern(_UNIT).match(text, position)
+    if found is None:
+        return words, position
+    words = wording.measured(words, wording.units[found["unit"]], is_one=False)
+    return with_rate(words, text, found.end(), wording)
 
 
 def with_rate(words: str, text: str, position: int, wording: Wording) -> tuple[str, int]:

@@ -44,6 +44,7 @@ _AT_A_DIGIT = (
     dates.month_and_year,
     dates.day_and_month,
     dates.decade,
+    numbers.scientific,
     numbers.version,
     numbers.ordinal,
     measures.angle,

@@ -7,6 +7,7 @@ import unicodedata
 import regex
 
 from vaak.text.reading.money import currency_name
+from vaak.text.reading.quantities import with_unit
 from vaak.text.reading.rule import Match, Reading, follows, rule
 from vaak.text.reading.wording import Wording
 
@@ -39,8 +40,15 @@ def number_sign(found: Match, wording: Wording) -> str:
 
 @rule(r"""(?P<raised>(?P<negative>⁻)?⁺?(?P<digits>[⁰¹²³⁴-⁹]+))
     | \^(?:(?P<digits>[23])|\(?(?P<negative>[-−])(?P<digits>\d{1,3})\)?)(?!\.?\d)""")
-def superscript(found: Match, wording: Wording) -> str:
-    """A power after a number or a variable, and otherwise a footnote's mark."""
+def superscript(found: Match, wording: Wording) -> Reading | str:
+    words = _power(found, wording)
+    if words and found.string.endswith("10", 0, found.start()):
+        return Reading(*with_unit(words, found.string, found.end(), wording))
+    return words
+
+
+def _power(found: Match, wording: Wording) -> str:
+    """After a number or a variable. Anywhere else it is a footnote's mark."""
     digits = unicodedata.normalize("NFKC", found["digits"])
     if found["negative"]:
         return f"{wording.symbol('^')} {wording.patterns.minus} {wording.number(digits)}"

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from functools import reduce
 
+import regex
+
 from vaak.text.reading.quantities import mixed_fraction
 from vaak.text.reading.rule import Match, Reading, after, near, precedes, rule
 from vaak.text.reading.wording import WORD_END, Wording
@@ -54,6 +56,10 @@ def _clock(found: Match, wording: Wording) -> str:
         is_bare = found["half"] and wording.is_english  # Nobody says "five o'clock PM".
         return hours if is_bare else patterns.hour.format(wording.before_noun(hours))
     pattern = (patterns.hour_small_minute if minute < 10 else None) or patterns.hour_minute
+    start, _, last_word = pattern.rpartition(" ")
+    stem = regex.sub(r"\p{M}+$", "", wording.stem(last_word))
+    if "{" not in stem and after(found).lstrip().startswith(stem):
+        pattern = start  # The writer has the word for "minutes" too, with its ending.
     return pattern.format(wording.before_noun(hours), minutes)
 
 
