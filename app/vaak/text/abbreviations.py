@@ -41,8 +41,10 @@ def _expansions(code: str) -> tuple[regex.Pattern[str], dict[str, str], dict[str
     pattern = rf"""(?<![\w@/-]|(?<![^\x00-\x7f])\.|\d\.\d\d[ ](?=D[Rr]))(?:
         (?P<numbered>\L<before>(?=[ ]?\d)|(?<=\d[ ])\L<after>(?![ ]?\w{{1,3}}\.))
       | (?<!\.)\L<short>(?:(?<=[{_STOPS}])|(?![\w@/]|\.\w)))"""
-    lists = {"short": list(table), "before": [*before, "\0"], "after": [*after, "\0"]}
-    return regex.compile(pattern, regex.VERBOSE, **lists), table, before | after
+    compiled = regex.compile(
+        pattern, regex.VERBOSE, short=list(table), before=[*before, "\0"], after=[*after, "\0"]
+    )
+    return compiled, table, before | after
 
 
 def expand(text: MappedText, language: Language) -> MappedText:

@@ -1,90 +1,31 @@
 """Hindi typed in Latin letters, put into Devanagari. The English words among it stay English.
 
-Each word is looked up in a list of Hindi words by its consonants, and scored by how common the
-match is and how well it fits. Then a word's neighbours settle those, such as "main" and "to",
-that are both Hindi and English.
+Each word has a score as Hindi and as English, in Zipf units. Its neighbours settle those, such as
+"main" and "to", that are both.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, lru_cache
-from itertools import groupby
 
 import regex
 import wordfreq
-from rapidfuzz.distance import Levenshtein
 
 from vaak.text import names
+from vaak.text.hindi_spelling import UNLISTED_SCORE, as_hindi, is_spelt_alike
 from vaak.text.mapped import MappedText
-from vaak.text.romanised import by_sound, romanised, tables
+from vaak.text.romanised import tables
 
-# Scores are in Zipf units: 3 is one word in a million, and 6 one in a thousand.
-_EDIT_COST, _LENGTH_COST, _SWITCH_COST = 1.4, 0.35, 1.0
-_LITTLE_WORD_COST = 1.5
-_UNLISTED_SCORE, _EVERYDAY_HINDI = 2.2, 4.5
-_KNOWN_ENGLISH, _ENGLISH_LEAD = 3.0, 0.6
+_SWITCH_COST, _LITTLE_WORD_COST = 1.0, 1.8
+_EVERYDAY_HINDI = 4.5
+_KNOWN_ENGLISH, _COMMON_ENGLISH, _ENGLISH_LEAD = 3.0, 3.5, 0.6
 # Whoever has Devanagari at hand uses Latin letters for English.
 _LEAD_AMONG_DEVANAGARI = 1.5
-_WORD = regex.compile(r"(?<![\w'])[A-Za-z]{1,30}(?:'[a-z]+)?(?![\w'])")
-_SAME_SOUND = {
-    "aa": "a",
-    "ee": "i",
-    "oo": "u",
-    "w": "v",
-    "ph": "f",
-    "z": "j",
-    "q": "k",
-    "x": "ks",
-    "chh": "ch",
-    "ei": "e",
-}
-_E_BESIDE_H = regex.compile(r"eh(?:e(?=[^aeiou]))?")
-_GLIDE = regex.compile(r"(?<=[aiu])y(?=[ei])|(?<=([^aeiou]))\1")
-_NOT_SKELETON = regex.compile(r"(?<=[^aeiou])h|(?<=[aeiou])n(?![aeiou])|[aeiou]")
-_DEVANAGARI_WORD = regex.compile(r"[ँ-्]+")
-_SPELLING = regex.compile(r"\L<spellings>", spellings=list(_SAME_SOUND))
-
-
-def _plain(roman: str) -> str:
-    """Without the differences that people make freely, as in "kehna" and "kahna"."""
-    roman = _SPELLING.sub(lambda found: _SAME_SOUND[found[0]], roman)
-    roman = _E_BESIDE_H.sub(lambda found: "aha"[: len(found[0])], roman)
-    return _GLIDE.sub("", roman).replace("mb", "nb").replace("mp", "np")
-
-
-def _skeleton(plain: str) -> str:
-    consonants = _NOT_SKELETON.sub("", plain)
-    return ("a" if plain[:1] in "aeiou" else "") + "".join(c for c, _ in groupby(consonants))
-
-
-@cache
-def _hindi_words() -> dict[str, list[tuple[str, str, str]]]:
-    """By skeleton: each word, in Latin letters as well as it can be, and in their plain form."""
-    index = defaultdict(list)
-    for word in wordfreq.iter_wordlist("hi"):
-        if _DEVANAGARI_WORD.fullmatch(word) and (roman := romanised(word)):
-            plain = _plain(roman)
-            index[_skeleton(plain)].append((word, roman, plain))
-    return dict(index)
-
-
-@lru_cache(maxsize=8192)
-def _as_hindi(typed: str) -> tuple[float, str]:
-    if usual := tables()["words"].get(typed) or names.listed(typed):
-        return wordfreq.zipf_frequency(usual, "hi"), usual
-    plain = _plain(typed)
-    best = _UNLISTED_SCORE, by_sound(typed)
-    for word, roman, its_plain in _hindi_words().get(_skeleton(plain), ()):
-        # A final nasal vowel is often typed without its n.
-        edits: float = Levenshtein.distance(plain, its_plain)
-        if word[-1] in "ँं":
-            edits = min(edits, 0.3 + Levenshtein.distance(plain, its_plain[:-1]))
-        if edits < 2.5:
-            cost = _EDIT_COST * edits + _LENGTH_COST * Levenshtein.distance(typed, roman)
-            best = max(best, (wordfreq.zipf_frequency(word, "hi") - cost, word))
-    return best
+# Before a form of करना or होना, "use" is the English verb, and not उसे.
+_WORD = regex.compile(r"(?<![\w'])(?!use (?:kar|ki[jy]|h[ou]))[A-Za-z]{1,30}(?:'[a-z]+)?(?![\w'])")
+_ENGLISH_SPELLING = regex.compile(
+    r"c(?!c?h)|x|ea|oa|ow|tch|(?:[^aeiou][sy]|ing|ed|er|[fz]l?e|day)$"
+)
 
 
 def _scores(typed: str, english_lead: float) -> tuple[float, float]:
@@ -97,7 +38,19 @@ def _scores(typed: str, english_lead: float) -> tuple[float, float]:
         return 1, -9
     english = wordfreq.zipf_frequency(typed, "en", "small")
     lead = english_lead if english >= _KNOWN_ENGLISH else 0
-    return max(english, 1) + lead, _as_hindi(typed.lower())[0]
+    hindi = -9 if _is_borrowed(typed.lower(), english) else as_hindi(typed.lower())[0]
+    return max(english, 1) + lead, hindi
+
+
+def _is_borrowed(typed: str, english: float) -> bool:
+    """Hindi borrows single words, so Hindi neighbours must not turn "seat" into सात."""
+    if len(typed) < 3 or typed in tables()["words"]:
+        return False
+    hindi, word = as_hindi(typed)
+    if hindi == UNLISTED_SCORE:
+        return english >= _KNOWN_ENGLISH or bool(_ENGLISH_SPELLING.search(typed))
+    is_rarer = len(typed) > 3 and hindi < english - _ENGLISH_LEAD
+    return english >= _COMMON_ENGLISH and (is_rarer or not is_spelt_alike(typed, word))
 
 
 def _hindi_places(scores: list[tuple[float, float]]) -> list[bool]:
@@ -126,7 +79,7 @@ def _is_hindi(word: str) -> bool:
     if typed in tables()["words"]:
         return True
     is_other = names.is_listed(word) or names.is_english(word)
-    return not is_other and _as_hindi(typed)[0] >= _EVERYDAY_HINDI
+    return not is_other and as_hindi(typed)[0] >= _EVERYDAY_HINDI
 
 
 def _edits(text: str) -> Iterator[tuple[int, int, str]]:
@@ -143,12 +96,12 @@ def _edits(text: str) -> Iterator[tuple[int, int, str]]:
     has_devanagari = len(regex.findall(r"\p{Devanagari}+", text)) > len(words) / 2
     lead = _LEAD_AMONG_DEVANAGARI if has_devanagari else _ENGLISH_LEAD
     scores = [_scores(word[0], lead) for word in words]
-    if 3 * sum(as_hindi > as_english + 1 for as_english, as_hindi in scores) > len(words):
+    if 3 * sum(hindi > english + 1 for english, hindi in scores) > len(words):
         # What Hindi borrows are nouns and verbs, so its little words, such as "do", are its own.
         scores = [
-            (as_english - _LITTLE_WORD_COST * (word[0].lower() in tables()["words"]), as_hindi)
-            for word, (as_english, as_hindi) in zip(words, scores, strict=True)
+            (english - _LITTLE_WORD_COST * (word[0].lower() in tables()["words"]), hindi)
+            for word, (english, hindi) in zip(words, scores, strict=True)
         ]
     places = _hindi_places(scores)
     hindi = (word for word, is_hindi in zip(words, places, strict=True) if is_hindi)
-    yield from ((*word.span(), _as_hindi(word[0].lower())[1]) for word in hindi)
+    yield from ((*word.span(), as_hindi(word[0].lower())[1]) for word in hindi)
