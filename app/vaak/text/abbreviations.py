@@ -39,7 +39,7 @@ def _expansions(code: str) -> tuple[regex.Pattern[str], dict[str, str], dict[str
     before, after = as_typed(own.before_number), own.after_number
     # After an amount, "Dr." is a debit.
     pattern = rf"""(?<![\w@/-]|(?<![^\x00-\x7f])\.|\d\.\d\d[ ](?=D[Rr]))(?:
-        (?P<numbered>\L<before>(?=[ ]?\d)|(?<=\d[ ])\L<after>(?![ ]?\w{{1,3}}\.))
+        (?P<numbered>\L<before>(?=[ ]?\d)|(?<=\d[ ])\L<after>(?![\w-]|\.|[ ]\w{{1,3}}\.))
       | (?<!\.)\L<short>(?:(?<=[{_STOPS}])|(?![\w@/]|\.\w)))"""
     compiled = regex.compile(
         pattern, regex.VERBOSE, short=list(table), before=[*before, "\0"], after=[*after, "\0"]

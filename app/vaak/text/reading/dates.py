@@ -149,7 +149,7 @@ def year(found: Match, wording: Wording) -> Reading | None:
         return None
     if found["to"] and int(found["to"]) > value % 100:  # A financial year, as 2023-24.
         return Reading(
-            f"{wording.range_start(wording.year(value))} {wording.number(found['to'])}",
+            f"{wording.range_start(wording.year(value))} {wording.number(int(found['to']))}",
             found.end(),
             "date",
         )

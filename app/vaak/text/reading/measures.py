@@ -96,6 +96,8 @@ def measure(found: Match, wording: Wording) -> Reading | None:
     if len(symbol) == 1 and symbol.isalpha() and follows(found, wording, "address", "number"):
         return None  # Flat 5L.
     unit = wording.units[symbol]
+    if symbol == "%" and found.string.startswith(f" {wording.unit_alone(unit)}", written.end()):
+        return Reading(amount.words, written.end())  # The writer has the word too.
     words = wording.measured(amount.words, unit, amount.is_one or written[0].startswith("-"))
     words, end = with_rate(words, found.string, written.end(), wording)
     return Reading(words, end, unit, amount.value)

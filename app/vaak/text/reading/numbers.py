@@ -12,7 +12,7 @@ from vaak.text.reading.quantities import (
     with_rate,
     with_unit,
 )
-from vaak.text.reading.rule import Match, Reading, after, follows, near, precedes, rule
+from vaak.text.reading.rule import Match, Reading, after, before, follows, near, precedes, rule
 from vaak.text.reading.wording import WORD_END, Wording
 
 _PER_UNIT = rf"/(?:«units»|day|month|year){WORD_END}"
@@ -91,7 +91,8 @@ def number(found: Match, wording: Wording) -> Reading:
     assert amount
     words = amount.words
     counts = wording.pattern(_NOUN_NEXT).match(found.string, amount.end)
-    if counts and not follows(found, wording, "number"):
+    is_in_a_name = regex.search(r"[\p{L}\p{M}]-\Z", before(found))  # Chandrayaan-1.
+    if counts and not is_in_a_name and not follows(found, wording, "number"):
         words = wording.before_noun(words)
     if wording.pattern(_PER_UNIT).match(found.string, amount.end):
         return Reading(*with_rate(words, found.string, amount.end, wording))

@@ -101,7 +101,7 @@ _WORTH_TRYING = rf"""(?P<digit>\d|(?<![\w.])\.\d)
   | (?P<sign>[^\p{{L}}\p{{M}} ,.!?{sentence_marks()}'"])"""
 _RULES = {"digit": _AT_A_DIGIT, "letter": _AT_A_LETTER, "sign": _AT_A_SIGN}
 # A listed ending may stand apart. One that touches its number need only begin as an ending does.
-_ENDING = rf"""(?:[ ]?-?[ ]?(?P<ending>«endings»)
+_ENDING = rf"""(?:[ ]?-?[ ]?(?P<ending>«endings»)(?!\.\p{{L}}{{1,2}}\p{{M}}?\.)
   | -?[\u200c\u200d]?(?P<ending>(?:\p{{M}}|«long_endings»)[\p{{L}}\p{{M}}\u200c\u200d]*+)
 ){WORD_END}"""
 _DASH = regex.compile(r" ?[-–—] ?")

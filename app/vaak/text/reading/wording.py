@@ -129,9 +129,9 @@ class Wording:
         return self.attach(low, word[1:]) if word.startswith("+") else f"{low} {word}"
 
     def before_noun(self, number: str) -> str:
-        if f" {self.patterns.point} " in number:  # A decimal's digits keep their own names.
-            return number
         head, space, last = number.rpartition(" ")
+        if f" {self.patterns.point} " in number and last not in self.language.scales:
+            return number  # A decimal's digits keep their own names.
         return head + space + self.language.joining.before_noun.get(last, last)
 
     def counted(self, number: str, name: str, is_one: bool) -> str:
