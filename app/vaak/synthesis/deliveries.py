@@ -14,6 +14,7 @@ from vaak.models.router import Router
 from vaak.options import LOUDEST_DB, MOST_SEMITONES, Options
 from vaak.synthesis.report import SpeechReport
 from vaak.synthesis.source import TextSource
+from vaak.synthesis.text_work import LONGEST_ON_LOOP
 from vaak.text.languages import Language, find_language, language_of_script, languages
 from vaak.text.markup.events import (
     CastMember,
@@ -26,7 +27,7 @@ from vaak.text.markup.events import (
 )
 from vaak.text.markup.styles import NEUTRAL
 from vaak.text.normalize import is_english_sentence
-from vaak.text.scripts import scripts_of
+from vaak.text.scripts import outside, scripts_of
 from vaak.text.segment import Delivery, Passage
 from vaak.text.spelling import has_indic
 
@@ -65,6 +66,7 @@ class Deliveries:
         self._cast: dict[str, CastMember] = {}
         self._names: set[str] = set()
         self._voices: set[str] = set()
+        self._has_met_english = False
 
     async def start(self) -> Delivery:
         self.current = await self._route(
@@ -94,7 +96,8 @@ class Deliveries:
         """Its own delivery, unless the whole of it is in another language than its voice's."""
         delivery, text = passage.delivery, passage.text.text
         own = languages().get(delivery.voice.language)
-        written = language_of_script(text) if has_indic(text) else None
+        has_other_script = own and outside(scripts_of(own.code)).search(text)
+        written = language_of_script(text) if has_other_script else None
         if written and own and _is_foreign(text, written, own, delivery):
             delivery = await self._in_language(delivery, written.code)
         elif not written and await self._is_english(text, delivery):
@@ -112,7 +115,12 @@ class Deliveries:
             or not _TO_READ.search(text)
         ):
             return False
-        return await asyncio.to_thread(is_english_sentence, text)
+        # Until one is found, a word list may still have to load.
+        if self._has_met_english and len(text) <= LONGEST_ON_LOOP:
+            return is_english_sentence(text)
+        is_english = await asyncio.to_thread(is_english_sentence, text)
+        self._has_met_english |= is_english
+        return is_english
 
     async def _in_language(self, delivery: Delivery, language: str) -> Delivery:
         """By a voice of the same gender. If none can be had, the voice says it as best it can."""

@@ -100,6 +100,7 @@ def names_in(text: str) -> Iterator[tuple[regex.Match[str], str]]:
             yield word, by_rule(word[0].lower())
 
 
+@lru_cache(8192)
 def _is_name(word: str) -> bool:
     if word.islower():  # Such as "ram", which is a name only with a capital.
         is_rare = wordfreq.zipf_frequency(word, "en", "small") < _KNOWN_ENGLISH

@@ -127,7 +127,8 @@ _OPEN = rf"""(?:
 
 _FLAGS = regex.VERBOSE | regex.DOTALL
 AS_TYPED = regex.compile(rf"{_LAYOUT} | {_CONTROLS} | {_TAG} | (?P<invisible>\p{{Cs}})", _FLAGS)
-CLEANED = regex.compile(_MARKUP, _FLAGS)
+# Nothing begins inside a word, and saying so spares most letters all of the alternatives.
+CLEANED = regex.compile(rf"(?!(?<=\w)[A-Za-z\u0900-\u0d7f])(?:{_MARKUP})", _FLAGS)
 STILL_OPEN = regex.compile(_OPEN, _FLAGS)
 VOICE_TAG = regex.compile(_VOICE, _FLAGS)
 # A text without one of these has no control that could be wrong.

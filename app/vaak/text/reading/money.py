@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cache
 
 import regex
 
@@ -92,8 +93,12 @@ def currency_name(sign: str, wording: Wording) -> str:
 
 def _names_it(word: str, name: str, currency: str, wording: Wording) -> bool:
     english = wording.english.money[_OWN_NAMES[currency][0]] if currency in _OWN_NAMES else name
-    stems = (regex.sub(r"\p{M}+$", "", form.split()[-1]) for form in f"{name}|{english}".split("|"))
-    return word.lower().startswith((*stems, "रुपए", "रूपय", "rupa", "rupy"))
+    return word.lower().startswith((*_stems(f"{name}|{english}"), "रुपए", "रूपय", "rupa", "rupy"))
+
+
+@cache
+def _stems(forms: str) -> list[str]:
+    return [regex.sub(r"\p{M}+$", "", form.split()[-1]) for form in forms.split("|")]
 
 
 def _with_change(whole: str, decimals: str, currency: str, wording: Wording) -> str:
