@@ -20,6 +20,10 @@ from vaak.synthesis.segment_job import derive_seed
 SPEECH = spoken(frames_for(0, 2))
 
 
+class MockServer(ThreadingHTTPServer):
+    request_queue_size = 512  # Start-up opens a whole batch at once, and the default is 5.
+
+
 class Recorder(BaseHTTPRequestHandler):
     """Answers as both kinds of server do."""
 
@@ -59,7 +63,7 @@ def files(tmp_path_factory):
 
 @asynccontextmanager
 async def speaking(files, api="llama.cpp", **state):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Recorder) as mock:
+    with MockServer(("127.0.0.1", 0), Recorder) as mock:
         usual = {"model": "svara.gguf", "context": 4096, "loading": 0, "events": None, "asked": []}
         vars(mock).update(usual | state)
         threading.Thread(target=mock.serve_forever, args=(0.01,), daemon=True).start()
