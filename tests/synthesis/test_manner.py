@@ -113,6 +113,12 @@ async def test_unless_the_language_was_asked_for():
     assert asked.text == "Your bill is चालीस रुपये."
 
 
+def test_a_name_that_is_spelt_as_people_type_a_hindi_word_is_still_a_name():
+    spoken = said("Kal subha Subha ki Kia aayegi.", "hi", model="kokoro")
+    assert spoken == "कल सुबह सुभा की Kia आएगी."
+    assert "nine hundred" in said("The new Kia costs ₹900 a day.", "hi", model="kokoro")
+
+
 def test_a_name_never_becomes_another_hindi_word():
     text = "Sir, मैं Kochi में Iyer और Nair से Paytm पर मिला।"
     assert said(text, "hi", model="kokoro") == "Sir, मैं कोच्चि में अय्यर और नायर से पेटीएम पर मिला।"

@@ -74,10 +74,10 @@ def in_devanagari(sentence: MappedText, unread: MappedText) -> MappedText:
 
 
 def _is_hindi(word: str) -> bool:
-    """An everyday word, whatever its capitals."""
+    """An everyday word, whatever its capitals, unless they make it a listed name."""
     typed = word.lower()
-    if typed in tables()["words"]:
-        return True
+    if usual := tables()["words"].get(typed):
+        return not word.istitle() or names.listed(word) in (None, usual)
     is_other = names.is_listed(word) or names.is_english(word)
     return not is_other and as_hindi(typed)[0] >= _EVERYDAY_HINDI
 

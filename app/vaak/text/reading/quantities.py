@@ -138,10 +138,10 @@ def entry_after(amount: Quantity, text: str, wording: Wording) -> regex.Match[st
     start = max(0, amount.end - 80)
     if _BALANCE_IS.search(text, start, amount.end):
         return entry if has_paise or is_large else None
-    is_banks = amount.written.endswith(".00") or wording.cue("balance").search(
-        text, start, entry.end() + 30
-    )
-    return entry if has_paise and (entry["side"] in "dD" or (is_large and is_banks)) else None
+    # Each of these alone is also true of sums in crores.
+    has_cue = wording.cue("balance").search(text, start, entry.end() + 30) is not None
+    signs = is_large + has_cue + amount.written.endswith(".00")
+    return entry if has_paise and (entry["side"] in "dD" or signs >= 2) else None
 
 
 def _in_halves(quantity: Quantity, wording: Wording) -> Quantity:
