@@ -40,6 +40,7 @@ _DEVANAGARI_WORD = regex.compile(r"[ँ-्]+")
 _INFINITIVE = regex.compile(r"(?P<root>.+(?:(?P<vowel>[ा-ौ])|.))ना")
 _AUXILIARY = regex.compile(r"(.{2,})(sak(?:ta|te|ti)|rah[aei]|ga(?:ya|ye|yi)|jay?e|diya|d[eo]n?)")
 _SPELLING = regex.compile(r"\L<spellings>", spellings=list(_SAME_SOUND))
+_FINAL_EY = regex.compile("(?<=..)ey$")  # "Agley" for "agle".
 _LONG_VOWEL = regex.compile("aa|ee|oo")
 
 
@@ -80,7 +81,7 @@ def is_spelt_alike(typed: str, word: str) -> bool:
 def as_hindi(typed: str) -> tuple[float, str]:
     if usual := tables()["words"].get(typed) or names.listed(typed):
         return wordfreq.zipf_frequency(usual, "hi"), usual
-    typed = regex.sub("(?<=..)ey$", "e", typed)
+    typed = _FINAL_EY.sub("e", typed)
     return max([_closest(typed), *_as_inflected_verb(typed), *_as_joined_verbs(typed)])
 
 

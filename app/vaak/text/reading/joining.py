@@ -5,7 +5,11 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Mapping
 
+import regex
+
 from vaak.text.languages import Joining
+
+_FINAL_SIGNS = regex.compile(r"\p{M}+$")
 
 
 def attach(
@@ -28,6 +32,11 @@ def with_end_changed(word: str, changes: Mapping[str, str]) -> str:
         if word.endswith(end):
             return word.removesuffix(end) + changed
     return word
+
+
+def without_final_signs(word: str) -> str:
+    """An ending may replace them, so what is left begins the word in any of its cases."""
+    return _FINAL_SIGNS.sub("", word)
 
 
 def _by_table(word: str, ending: str, joins: Mapping[str, str]) -> str | None:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import cache
 
 import regex
 
 from vaak.text.reading import cldr
+from vaak.text.reading.joining import without_final_signs
 from vaak.text.reading.quantities import Quantity, entry_after, quantity_at, with_rate
 from vaak.text.reading.rule import Match, Reading, rule
 from vaak.text.reading.wording import WORD_END, WORD_START, Wording
@@ -93,12 +93,8 @@ def currency_name(sign: str, wording: Wording) -> str:
 
 def _names_it(word: str, name: str, currency: str, wording: Wording) -> bool:
     english = wording.english.money[_OWN_NAMES[currency][0]] if currency in _OWN_NAMES else name
-    return word.lower().startswith((*_stems(f"{name}|{english}"), "रुपए", "रूपय", "rupa", "rupy"))
-
-
-@cache
-def _stems(forms: str) -> list[str]:
-    return [regex.sub(r"\p{M}+$", "", form.split()[-1]) for form in forms.split("|")]
+    stems = (without_final_signs(form.split()[-1]) for form in f"{name}|{english}".split("|"))
+    return word.lower().startswith((*stems, "रुपए", "रूपय", "rupa", "rupy"))
 
 
 def _with_change(whole: str, decimals: str, currency: str, wording: Wording) -> str:

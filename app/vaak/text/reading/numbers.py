@@ -12,10 +12,11 @@ from vaak.text.reading.quantities import (
     with_rate,
     with_unit,
 )
-from vaak.text.reading.rule import Match, Reading, after, before, follows, near, precedes, rule
+from vaak.text.reading.rule import Match, Reading, after, follows, near, precedes, rule
 from vaak.text.reading.wording import WORD_END, Wording
 
 _PER_UNIT = rf"/(?:«units»|day|month|year){WORD_END}"
+_AFTER_A_NAME = regex.compile(r"(?<=[\p{L}\p{M}]-)")  # Chandrayaan-1.
 _NOUN_NEXT = rf"[ ](?!«not_nouns»|«endings»{WORD_END})\p{{L}}"
 
 
@@ -91,7 +92,7 @@ def number(found: Match, wording: Wording) -> Reading:
     assert amount
     words = amount.words
     counts = wording.pattern(_NOUN_NEXT).match(found.string, amount.end)
-    is_in_a_name = regex.search(r"[\p{L}\p{M}]-\Z", before(found))  # Chandrayaan-1.
+    is_in_a_name = _AFTER_A_NAME.match(found.string, found.start())
     if counts and not is_in_a_name and not follows(found, wording, "number"):
         words = wording.before_noun(words)
     if wording.pattern(_PER_UNIT).match(found.string, amount.end):

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from functools import reduce
 
-import regex
-
+from vaak.text.reading.joining import without_final_signs
 from vaak.text.reading.quantities import mixed_fraction
 from vaak.text.reading.rule import Match, Reading, after, near, precedes, rule
 from vaak.text.reading.wording import WORD_END, Wording
@@ -57,7 +56,7 @@ def _clock(found: Match, wording: Wording) -> str:
         return hours if is_bare else patterns.hour.format(wording.before_noun(hours))
     pattern = (patterns.hour_small_minute if minute < 10 else None) or patterns.hour_minute
     start, _, last_word = pattern.rpartition(" ")
-    stem = regex.sub(r"\p{M}+$", "", wording.stem(last_word))
+    stem = without_final_signs(wording.stem(last_word))
     if "{" not in stem and after(found).lstrip().startswith(stem):
         pattern = start  # The writer has the word for "minutes" too, with its ending.
     return pattern.format(wording.before_noun(hours), minutes)
