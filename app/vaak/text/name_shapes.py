@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import tomllib
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -28,7 +29,8 @@ def surroundings(word: str, place: int) -> Iterator[str]:
 
 def log_odds(judgement: Literal["indian", "long"], features: Iterable[str]) -> float:
     weights = _weights(judgement)
-    return sum(weights.get(feature, 0) for feature in set(features))
+    # Exact, as a set has another order in each process, and rounding would follow it.
+    return math.fsum(weights.get(feature, 0) for feature in set(features))
 
 
 @cache
