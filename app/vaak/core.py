@@ -172,6 +172,14 @@ class WordTime:
     estimated: bool = False
 
 
+@dataclass(frozen=True)
+class LeftOut:
+    """A part of the caller's own text that is not spoken, and why. `span` is its code points."""
+
+    span: tuple[int, int]
+    reason: str
+
+
 @dataclass(frozen=True, eq=False)
 class Chunk:
     """Mono float32 samples, with the index and text of the segment that they belong to.

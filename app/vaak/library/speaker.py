@@ -69,7 +69,7 @@ class SpeechStream:
     def __init__(self, stream: AsyncSpeechStream, loop: _Loop) -> None:
         self._stream, self._loop = stream, loop
         self.segments, self.warnings, self.stats = stream.segments, stream.warnings, stream.stats
-        self.words = stream.words
+        self.words, self.left_out = stream.words, stream.left_out
         weakref.finalize(self, stream.cancel)
 
     def __next__(self) -> Chunk:

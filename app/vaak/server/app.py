@@ -26,7 +26,10 @@ from vaak.server.http.middleware import BodyLimitMiddleware, ErrorMiddleware, Re
 from vaak.server.routes import playground, status, transcriptions, voices
 from vaak.server.service import Service, request_log_of
 
-_EXPOSED = ["x-request-id", "x-sample-rate", "x-channels", "x-vaak-warnings", "retry-after"]
+_EXPOSED = [
+    *("x-request-id", "x-sample-rate", "x-channels", "retry-after"),
+    *("x-vaak-warnings", "x-vaak-warning-count", "x-vaak-left-out", "x-vaak-left-out-count"),
+]
 # The first that claims a request has it.
 DIALECTS = (SARVAM, ELEVENLABS, CARTESIA, HOOKS, OPENAI)
 

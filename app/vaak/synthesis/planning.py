@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from dataclasses import dataclass
 
+from vaak.core import LeftOut
 from vaak.models.backends import BACKENDS, Backends
 from vaak.models.registry import Registry
 from vaak.models.router import Router
@@ -27,6 +28,7 @@ class Plan:
     delivery: Delivery
     segments: list[Segment]
     warnings: list[SpeechWarning]
+    left_out: list[LeftOut]
 
 
 class Planning:
@@ -72,4 +74,5 @@ class Planning:
             source, options, pacing, self.router, self._dictionary, report, downloads=downloads
         )
         delivery = await planner.start()
-        return Plan(delivery, [segment async for segment in planner.segments()], report.warnings)
+        segments = [segment async for segment in planner.segments()]
+        return Plan(delivery, segments, report.warnings, report.left_out)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from vaak.core import Remark, WordTime
+from vaak.core import LeftOut, Remark, WordTime
 
 log = logging.getLogger(__name__)
 
@@ -67,6 +67,7 @@ class SpeechReport:
 
     segments: list[SegmentTiming] = field(default_factory=list)
     warnings: list[SpeechWarning] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
     stats: Stats = field(default_factory=Stats)
     words: list[WordTime] = field(default_factory=list)
     # A guess for the segment that is being made, in case it is cut short before it is timed.

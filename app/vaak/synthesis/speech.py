@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from vaak.audio.encode import Encoder, find_format, writing
-from vaak.core import Samples, WordTime
+from vaak.core import LeftOut, Samples, WordTime
 from vaak.synthesis.report import SegmentTiming, SpeechWarning, Stats
 
 
@@ -18,8 +18,8 @@ class Speech:
     """Finished speech: mono float32 `samples`, and how they were made.
 
     `segments` have the spoken text with its times, and `warnings` any fault of generation.
-    `words` has the time of each word, if `word_timestamps` was asked for. In a notebook,
-    a `Speech` shows as a player.
+    `words` has the time of each word, if `word_timestamps` was asked for. `left_out` lists the
+    parts of the text that were not spoken. In a notebook, a `Speech` shows as a player.
     """
 
     samples: Samples = field(repr=False)
@@ -28,6 +28,7 @@ class Speech:
     warnings: list[SpeechWarning]
     stats: Stats
     words: list[WordTime] = field(default_factory=list, repr=False)
+    left_out: list[LeftOut] = field(default_factory=list)
 
     @property
     def duration(self) -> float:

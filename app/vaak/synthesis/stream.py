@@ -16,8 +16,8 @@ from vaak.tasks import stop, stop_and_wait
 class AsyncSpeechStream:
     """Work begins at the first read, and keeps one chunk ahead of the reader.
 
-    Leaving an `async for` or an `async with` stops it. `segments`, `words`, `warnings` and `stats`
-    fill in as it goes.
+    Leaving an `async for` or an `async with` stops it. `segments`, `words`, `warnings`, `left_out`
+    and `stats` fill in as it goes.
     """
 
     def __init__(
@@ -27,7 +27,7 @@ class AsyncSpeechStream:
     ) -> None:
         report = SpeechReport()
         self.segments, self.warnings, self.stats = report.segments, report.warnings, report.stats
-        self.words, self._report = report.words, report
+        self.words, self.left_out, self._report = report.words, report.left_out, report
         self._failure: VaakError | None = None
         self._chunks, self._running = source(report), running
         self._queue: asyncio.Queue[Chunk | None] = asyncio.Queue(1)

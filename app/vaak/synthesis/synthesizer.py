@@ -140,5 +140,11 @@ async def _collect(stream: AsyncSpeechStream) -> Speech:
     async with stream:
         samples = np.concatenate([chunk.samples async for chunk in stream])
     return Speech(
-        samples, SAMPLE_RATE, stream.segments, stream.warnings, stream.stats, stream.words
+        samples,
+        SAMPLE_RATE,
+        stream.segments,
+        stream.warnings,
+        stream.stats,
+        stream.words,
+        stream.left_out,
     )

@@ -26,7 +26,7 @@ from vaak.text.segment import Segment
 router = APIRouter()
 
 _BLOCK = 1 << 18
-_WARNINGS_IN_HEADER = 20
+_IN_HEADER = 20
 
 
 async def _read(request: Request) -> SpeechRequest:
@@ -80,6 +80,7 @@ async def spoken_text(request: Request, service: InjectedService) -> dict[str, A
         "segments": segments,
         "model": plan.delivery.voice.model,
         "warnings": [asdict(warning) for warning in plan.warnings],
+        "left_out": list(map(asdict, plan.left_out)),
     }
 
 
@@ -102,7 +103,7 @@ async def _send_audio(
     async with aclosing(_encoded(stream, body)) as pieces:
         async for piece in pieces:
             if not writer.started:
-                writer.headers |= _warning_headers(stream)
+                writer.headers |= _report_headers(stream)
             await writer.write(piece)
 
 
@@ -140,20 +141,21 @@ async def _send_file(
     with tempfile.SpooledTemporaryFile(4 * _BLOCK) as file:
         await encode_to_file(stream, Encoder(*body.audio_format(), file))
         writer.headers["content-length"] = str(file.seek(0, 2))
-        writer.headers |= _warning_headers(stream)
+        writer.headers |= _report_headers(stream)
         file.seek(0)
         while block := file.read(_BLOCK):
             await writer.write(block)
 
 
-def _warning_headers(stream: AsyncSpeechStream) -> dict[str, str]:
-    if not stream.warnings:
-        return {}
-    listed = [asdict(warning) for warning in stream.warnings[:_WARNINGS_IN_HEADER]]
-    return {
-        "x-vaak-warnings": json.dumps(listed),
-        "x-vaak-warning-count": str(len(stream.warnings)),
-    }
+def _report_headers(stream: AsyncSpeechStream) -> dict[str, str]:
+    headers = {}
+    if stream.warnings:
+        headers["x-vaak-warnings"] = json.dumps(list(map(asdict, stream.warnings[:_IN_HEADER])))
+        headers["x-vaak-warning-count"] = str(len(stream.warnings))
+    if stream.left_out:
+        headers["x-vaak-left-out"] = json.dumps(list(map(asdict, stream.left_out[:_IN_HEADER])))
+        headers["x-vaak-left-out-count"] = str(len(stream.left_out))
+    return headers
 
 
 def summary(stream: AsyncSpeechStream, with_words: bool) -> dict[str, Any]:
@@ -163,6 +165,7 @@ def summary(stream: AsyncSpeechStream, with_words: bool) -> dict[str, Any]:
         "usage": {"input_tokens": given, "output_tokens": made, "total_tokens": given + made},
         "segments": [asdict(segment) for segment in stream.segments],
         "warnings": [asdict(warning) for warning in stream.warnings],
+        "left_out": list(map(asdict, stream.left_out)),
         **({"words": list(map(word_fields, stream.words))} if with_words else {}),
     }
 

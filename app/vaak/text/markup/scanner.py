@@ -210,6 +210,8 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
                 from vaak.text.markup.latex import plain_formula  # Slow to import.
 
                 return [plain_formula(token["formula"])]
+            case "escaped":
+                return [] if token[0][1] in "[]`*_~【" else [token[0][1]]
             case "mask":
                 return ["XXXX"]
             case "raised":

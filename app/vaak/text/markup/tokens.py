@@ -75,7 +75,7 @@ _KEPT_SIGN = rf"""(?<![\w*])\*\d{{1,6}}(?:\*\d{{1,12}}){{0,6}}\#
 _DROPPED = r"""\]\((?:[^()\s]|\([^()\s]{0,100}+\)){0,2000}+(?:\ "[^"\n]{0,200}+")?\)
     | \]\[\w{0,30}+\] | !?\[ | [\]`*] | ~~
     | (?<![\p{L}\p{M}\d])_{1,200}+ | _{1,200}+(?![\p{L}\p{M}\d])
-    | (?<![\w&])\#{1,200}+ | \\(?=[[:punct:]])"""
+    | (?<![\w&])\#{1,200}+"""
 _LINE_END_HYPHEN = r"(?<=[\p{Ll}\p{Lo}\p{M}])[-\u00ad‐]\n[ \t]{0,20}+(?=[\p{Ll}\p{Lo}])"
 _INVISIBLE = r"""\x1b\[[\d;]{0,30}+[A-Za-z] | (?![\u200c\u200d])
     [\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Variation_Selector}\u20e3\ufffc\ufffd]"""
@@ -97,6 +97,7 @@ _MARKUP = rf"""
   | (?P<space>{_SPACE} | {_UNSPOKEN})
   | (?P<url>{_URL})
   | (?P<math>{_MATH})
+  | (?P<escaped>\\[[:punct:]$+<=>`|~【])
   | (?P<citation>{_CITATION} | {_STAGE_DIRECTION})
   | (?P<raised><sup>(?P<raised_digits>\d{{1,3}})</sup>)
   | {_TAG}

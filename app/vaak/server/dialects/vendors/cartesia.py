@@ -17,7 +17,7 @@ from vaak.core import WordTime
 from vaak.errors import BadInput, VaakError
 from vaak.server.dialect import Dialect, key_in, path_of
 from vaak.server.dialects.speech import audio_response
-from vaak.server.dialects.vendors.replies import VendorTurn, timed_audio, warnings_of
+from vaak.server.dialects.vendors.replies import VendorTurn, report_of, timed_audio
 from vaak.server.dialects.vendors.request import Fields, VendorRequest, as_decibels, translated
 from vaak.server.errors import refusal, status_of
 from vaak.server.http.response import EVENT_STREAM, CancellableResponse, ResponseWriter
@@ -153,7 +153,7 @@ async def as_events(request: Request, service: InjectedService) -> Response:
             if writer.started:
                 await send(context.error(error, request_log.id))
             raise
-        await send(context.event("done", **warnings_of(stream)))
+        await send(context.event("done", **report_of(stream)))
         await writer.write(b"", more=False)
 
     return CancellableResponse(work)
@@ -188,7 +188,7 @@ class _Stretch(VendorTurn):
             event = context.event("flush_done", flush_done=True, flush_id=context.flushes)
         else:
             event = context.event("done")
-        await self._session.send(event | warnings_of(stream))
+        await self._session.send(event | report_of(stream))
 
     async def send_error(self, error: VaakError) -> None:
         self._context.has_failed = True

@@ -38,9 +38,10 @@ async def whole_audio(stream: AsyncSpeechStream, request: VendorRequest) -> str:
     return await in_thread(lambda: base64.b64encode(file.getbuffer()).decode())
 
 
-def warnings_of(stream: AsyncSpeechStream) -> Json:
-    """No vendor has this field, and their clients pass over it."""
-    return {"warnings": list(map(asdict, stream.warnings))} if stream.warnings else {}
+def report_of(stream: AsyncSpeechStream) -> Json:
+    """No vendor has these fields, and their clients pass over them."""
+    lists = {"warnings": stream.warnings, "left_out": stream.left_out}
+    return {name: list(map(asdict, entries)) for name, entries in lists.items() if entries}
 
 
 class VendorTurn(Turn):

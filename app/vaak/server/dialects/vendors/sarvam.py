@@ -13,7 +13,7 @@ from vaak.errors import BadInput, VaakError
 from vaak.options import MOST_SEMITONES
 from vaak.server.dialect import Dialect, key_in, path_of
 from vaak.server.dialects.speech import audio_response
-from vaak.server.dialects.vendors.replies import VendorTurn, warnings_of, whole_audio
+from vaak.server.dialects.vendors.replies import VendorTurn, report_of, whole_audio
 from vaak.server.dialects.vendors.request import Fields, VendorRequest, as_decibels, translated
 from vaak.server.errors import refusal, status_of
 from vaak.server.http.response import CancellableResponse, ResponseWriter
@@ -92,7 +92,7 @@ async def convert(request: Request, service: InjectedService) -> Response:
         for text in texts:
             async with service.speaking(text, asked, request_log, buffered=True) as stream:
                 audios.append(await whole_audio(stream, asked))
-            warnings |= warnings_of(stream)
+            warnings |= report_of(stream)
         await writer.json({"request_id": request_log.id, "audios": audios, **warnings})
 
     return CancellableResponse(work)
@@ -116,7 +116,7 @@ class _Utterance(VendorTurn):
 
     async def send_done(self, stream: AsyncSpeechStream) -> None:
         if self._session.socket.query_params.get("send_completion_event", "").lower() != "false":
-            await self._session.send_data("event", event_type="final", **warnings_of(stream))
+            await self._session.send_data("event", event_type="final", **report_of(stream))
 
     async def send_error(self, error: VaakError) -> None:
         await self._session.report(error, {})

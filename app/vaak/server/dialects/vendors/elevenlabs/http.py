@@ -10,7 +10,7 @@ from fastapi import APIRouter, Request, Response
 from vaak.server.dialects.speech import audio_response
 from vaak.server.dialects.vendors.elevenlabs.alignment import TextAlignment
 from vaak.server.dialects.vendors.elevenlabs.fields import Message
-from vaak.server.dialects.vendors.replies import timed_audio, warnings_of, whole_audio
+from vaak.server.dialects.vendors.replies import report_of, timed_audio, whole_audio
 from vaak.server.dialects.vendors.request import VendorRequest
 from vaak.server.http.response import UNBUFFERED, CancellableResponse, ResponseWriter
 from vaak.server.requests import read_json
@@ -46,7 +46,7 @@ async def convert_with_timestamps(request: Request, service: InjectedService) ->
         async with service.speaking(asked.input, asked, request_log, buffered=True) as speech:
             audio = await whole_audio(speech, asked)
         times = TextAlignment(asked.input).fields(speech.words, is_last=True)
-        await writer.json({"audio_base64": audio, **times, **warnings_of(speech)})
+        await writer.json({"audio_base64": audio, **times, **report_of(speech)})
 
     return CancellableResponse(work)
 
@@ -70,7 +70,7 @@ async def stream_with_timestamps(request: Request, service: InjectedService) -> 
         ):
             async for audio, words in pieces:
                 await send(audio, alignment.fields(words))
-        rest = alignment.fields([], is_last=True) | warnings_of(speech)
+        rest = alignment.fields([], is_last=True) | report_of(speech)
         if any(rest.values()):
             await send("", rest)
         await writer.write(b"", more=False)

@@ -12,7 +12,7 @@ from vaak.errors import VaakError
 from vaak.server.dialects.vendors.elevenlabs.alignment import SocketAlignment
 from vaak.server.dialects.vendors.elevenlabs.fields import Message, status_name
 from vaak.server.dialects.vendors.pieces import PieceJoiner
-from vaak.server.dialects.vendors.replies import VendorTurn, warnings_of
+from vaak.server.dialects.vendors.replies import VendorTurn, report_of
 from vaak.server.dialects.vendors.request import VendorRequest
 from vaak.server.errors import status_of
 from vaak.server.service import InjectedService
@@ -44,7 +44,7 @@ class _Context(VendorTurn):
         await self._session.send({"audio": audio, "isFinal": None, **times, **self._named})
 
     async def send_done(self, stream: AsyncSpeechStream) -> None:
-        await self._session.send(_final(self.context) | warnings_of(stream))
+        await self._session.send(_final(self.context) | report_of(stream))
 
     async def send_error(self, error: VaakError) -> None:
         await self._session.fail(error, self.context)
