@@ -24,21 +24,30 @@ async def _arriving(pieces):
         yield piece
 
 
-def segments(text, language="en", model="svara", dictionary=None, is_asked=False, **options):
-    """`text` is a string, or a list of the pieces in which it is written."""
+def planned(text, language="en", model="svara", dictionary=None, is_asked=False, **options):
+    """The segments and the report. `text` is a string, or the pieces in which it is written."""
+    report = SpeechReport()
 
     async def plan():
         source = WholeText(text) if isinstance(text, str) else LiveText(_arriving(text))
         usual = {"voice": f"{language}_female", "language": language if is_asked else None}
         asked = Options(**usual | options)
-        planner = Planner(
-            source, asked, SPEECH, router(model), dictionary or Lexicon(), SpeechReport()
-        )
+        planner = Planner(source, asked, SPEECH, router(model), dictionary or Lexicon(), report)
         async with aclosing(source):
             await planner.start()
             return [segment async for segment in planner.segments()]
 
-    return asyncio.run(plan())
+    return asyncio.run(plan()), report
+
+
+def segments(text, language="en", **options):
+    return planned(text, language, **options)[0]
+
+
+def left_out(text, language="en", **options):
+    whole = "".join(piece for piece in text if isinstance(piece, str))
+    entries = planned(text, language, **options)[1].left_out
+    return [(whole[slice(*entry.span)], entry.reason) for entry in entries]
 
 
 def texts(text, language="en", **options):

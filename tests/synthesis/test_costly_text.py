@@ -55,11 +55,11 @@ def test_text_with_no_space_does_not_pile_up_and_gives_what_it_gives_whole(unit)
         return MappedText.join(each for each in events if isinstance(each, MappedText))
 
     text = MappedText.as_written((unit * 30_000)[:30_000] + " end ")
-    scanner, events = MarkupScanner({}), []
+    scanner, events = MarkupScanner({}, lambda *_: None), []
     for start in range(0, len(text), 256):
         events += scanner.push(text[start : start + 256])
         assert scanner.backlog <= 2 * LONGEST_UNSPACED
-    whole = MarkupScanner({})
+    whole = MarkupScanner({}, lambda *_: None)
     assert words(events + scanner.flush()) == words(whole.push(text) + whole.flush())
 
 

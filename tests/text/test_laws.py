@@ -3,7 +3,8 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.planning import segments, texts
+from tests.support.fragments import FRAGMENTS
+from tests.support.planning import planned, segments, texts
 from tests.support.signals import in_pieces
 from vaak.errors import BadInput
 from vaak.text.languages import languages
@@ -11,53 +12,6 @@ from vaak.text.mapped import MappedText
 from vaak.text.scripts import INDIAN, LATIN, outside
 from vaak.text.splitting.cuts import best_cut
 
-FRAGMENTS = [
-    *" \n\r.,!?।|\"')(<>[]*_#-:/&`0123456789₹%",
-    *[
-        "  ",
-        "\n\n",
-        "\r\n",
-        "\n- ",
-        "\n1. ",
-        "\n# ",
-        "\n```",
-        "\n---\n",
-        "\n| ",
-        "- [x] ",
-        "](a b)",
-    ],
-    *[
-        "Dr.",
-        "a.m.",
-        "Jan.",
-        "word",
-        "Word",
-        "I",
-        "A",
-        "डॉ.",
-        "क्षमा",
-        "रु.",
-        "🙂",
-        "\u200d",
-        "&amp;",
-    ],
-    *["<b>", "<a href='x y'>", "<!--", "-->", "<script>", "</script>", "<sad>", "https://a.b/c"],
-    *['](u "t t")', "OTP", "pm", "km", "1,25,000", "15/08/2026", "10:30", "th", "२"],
-    *[
-        "<think>",
-        "</think>",
-        "[pause: 1s]",
-        "<break/>",
-        "$",
-        "x + 1",
-        "\\(",
-        "\\)",
-        "[1, 2]",
-        "-\n",
-    ],
-    *['<sub alias="a b">', "</sub>", '<say-as interpret-as="digits">', "</say-as>", "---\nk: v"],
-    *["](data:a/b;base64,", "\n[a]: <data:a/b;base64,", '<img alt="a b" src="data:a/b;base64,'],
-]
 typed = st.lists(st.sampled_from(FRAGMENTS), max_size=40).map("".join)
 anything = typed | st.text(max_size=60)
 # Other scripts are left out or refused, which test_routing.py covers.
@@ -68,15 +22,16 @@ readable = anything.map(lambda text: UNREADABLE.sub("", text))
 @settings(max_examples=400)
 @given(anything, st.data(), st.booleans())
 def test_text_in_pieces_gives_what_it_gives_whole(text, data, normalize):
-    def planned(pieces):
+    def outcome(pieces):
         try:
-            return segments(pieces, "hi", chunk_size=50, normalize=normalize)
+            found, report = planned(pieces, "hi", chunk_size=50, normalize=normalize)
         except BadInput as refusal:
             return refusal.code
+        return found, report.left_out
 
-    whole = planned([text])
-    assert planned(list(data.draw(in_pieces(text)))) == whole
-    assert planned(list(text)) == whole
+    whole = outcome([text])
+    assert outcome(list(data.draw(in_pieces(text)))) == whole
+    assert outcome(list(text)) == whole
 
 
 @settings(max_examples=300)
@@ -111,8 +66,8 @@ def test_spans_lie_in_the_text_and_in_order(text):
 @pytest.mark.parametrize("live", [False, True])
 def test_spans_survive_markup_pronunciations_and_numbers(live):
     text = "# Bill\r\nPay **₹4,005** by [SQL](https://a.b/c) &amp; relax."
-    planned = segments(list(text) if live else text, pronunciations={"SQL": "sequel"})
-    words = [(w.text, text[slice(*w.span)]) for segment in planned for w in segment.words]
+    found = segments(list(text) if live else text, pronunciations={"SQL": "sequel"})
+    words = [(w.text, text[slice(*w.span)]) for segment in found for w in segment.words]
     assert words == [
         ("Bill.", "Bill"),
         ("Pay", "Pay"),

@@ -17,6 +17,7 @@ from vaak.synthesis.report import SpeechReport
 from vaak.synthesis.source import Flush, Lull, TextSource
 from vaak.synthesis.text_work import TextWork
 from vaak.tasks import in_turn
+from vaak.text.ledger import Ledger
 from vaak.text.lexicon import Lexicon
 from vaak.text.mapped import EMPTY, MappedText
 from vaak.text.markup.events import (
@@ -66,6 +67,7 @@ class Planner:
         self._router = router
         self._dictionary = dictionary
         self._report = report
+        self._ledger = Ledger(source.written, report.left_out)
         self._work = TextWork(report.stats, router.is_shared)
         self._styles = Styles(router.styles)
         style = self._styles.choose(options.style, options.instructions)
@@ -88,7 +90,9 @@ class Planner:
             sum(len(written) + len(spoken) for written, spoken in entries.items()),
             partial(self._dictionary.with_entries, entries),
         )
-        self._pronouncer = Pronouncer(self._options, self._lexicon, self._report)
+        self._pronouncer = Pronouncer(
+            self._options, self._lexicon, self._report, self._ledger.leave_out
+        )
         with self._report.stats.timing("voice"):
             delivery = await self._deliveries.start()
         model = self._router.model_of(delivery.voice)
@@ -113,19 +117,25 @@ class Planner:
         async with aclosing(self._passages()) as passages:
             async for item in passages:
                 async for segment in self._pack(item):
-                    yield self._pronouncer.with_phonemes(segment)
+                    yield self._finished(segment)
         last = self._packer.flush()
         self._pronouncer.check_something_was_readable()
         for segment in last + self._packer.closing_break(self._deliveries.current):
-            yield self._pronouncer.with_phonemes(segment)
+            yield self._finished(segment)
+        self._ledger.close()
+
+    def _finished(self, segment: Segment) -> Segment:
+        self._ledger.note_spoken(segment.spoken)
+        return self._pronouncer.with_phonemes(segment)
 
     async def _scanned_events(self) -> AsyncGenerator[Event | Lull, None]:
-        scanner = MarkupScanner(self._styles.words, self._sounds, clean=self._options.normalize)
+        leave_out, clean = self._ledger.leave_out, self._options.normalize
+        scanner = MarkupScanner(self._styles.words, leave_out, self._sounds, clean)
         silence = _SilenceLimit()
-        async with aclosing(self._source.pieces(self._styles)) as pieces:
+        async with aclosing(self._source.pieces(self._styles, leave_out)) as pieces:
             async for piece in pieces:
                 if isinstance(piece, Flush):
-                    for event in await self._work.run(scanner.backlog, scanner.flush):
+                    for event in await self._work.run(scanner.backlog, scanner.settle):
                         yield event
                     yield Boundary.LINE
                 if isinstance(piece, Lull):
@@ -199,7 +209,7 @@ class Planner:
     async def _rehearse(self, delivery: Delivery) -> None:
         """Meets any unknown voice, over-long pause, unreadable script or runaway pronunciation."""
         events = [event async for event in self._events]
-        pronouncer = Pronouncer(self._options, self._lexicon, self._report)
+        pronouncer = Pronouncer(self._options, self._lexicon, self._report, lambda *_: None)
         for event in events:
             if isinstance(event, DeliveryChange):
                 delivery = event.delivery

@@ -12,6 +12,7 @@ from vaak.options import Options
 from vaak.synthesis.report import SpeechReport
 from vaak.text.given_phonemes import GivenSpans, carrier
 from vaak.text.languages import languages
+from vaak.text.ledger import LeaveOut
 from vaak.text.lexicon import Lexicon
 from vaak.text.mapped import MappedText, Span
 from vaak.text.markup.events import SayAs, Sounded
@@ -21,19 +22,23 @@ from vaak.text.romanised import in_latin_letters
 from vaak.text.scripts import outside, script_name
 from vaak.text.segment import Delivery, Segment
 from vaak.text.spelling import canonical_mapped, has_indic, has_letter
+from vaak.text.unreadable import has_letters_outside, is_sentence, runs_of
 
 MOST_GROWTH = 4
 _IGNORED = "unsupported_option"
 
 
 class Pronouncer:
-    def __init__(self, options: Options, lexicon: Lexicon, report: SpeechReport) -> None:
+    def __init__(
+        self, options: Options, lexicon: Lexicon, report: SpeechReport, leave_out: LeaveOut
+    ) -> None:
+        self._leave_out = leave_out
         self._options = options
         self._lexicon = lexicon
         self._report = report
         self._given = GivenSpans()
         self._refusal: BadInput | None = None
-        self._has_read_letters = False
+        self._has_read_letters = self._has_told = False
         self._written_length = self._pronounced_length = 0
 
     def spoken(self, text: MappedText, delivery: Delivery) -> MappedText:
@@ -47,19 +52,17 @@ class Pronouncer:
         """With its pronunciations, and no word in a script that the voice cannot read."""
         if self._options.normalize:
             written = canonical_mapped(written)
+        text = self._lexicon.apply(written, partial(self._give, delivery))
 
-        def leave_out(word: regex.Match[str]) -> str:
-            if word[0] not in written.text:  # A pronunciation, which is the caller's own choice.
-                return word[0]
-            if has_indic(word[0]):
-                return in_latin_letters(word[0])
-            self._note_unreadable(script_name(word[0]), delivery)
-            return " "
+        def is_written(word: regex.Match[str]) -> bool:
+            return word[0] in written.text  # A pronunciation is the caller's own choice.
 
-        text = self._lexicon.apply(written, partial(self._give, delivery)).sub(
-            outside(delivery.scripts), leave_out
-        )
-        self._has_read_letters = self._has_read_letters or has_letter(text.text)
+        def romanised(word: regex.Match[str]) -> str:
+            return in_latin_letters(word[0]) if has_indic(word[0]) and is_written(word) else word[0]
+
+        text = text.sub(outside(delivery.scripts), romanised)
+        unreadable = filter(is_written, outside(delivery.scripts).finditer(text.text))
+        text = self._without(list(unreadable), text, delivery)
         self._count(len(written), len(text))
         return text
 
@@ -98,6 +101,27 @@ class Pronouncer:
         if self._refusal and not self._has_read_letters:
             raise self._refusal
 
+    def _without(
+        self, words: list[regex.Match[str]], text: MappedText, delivery: Delivery
+    ) -> MappedText:
+        """A listener is told of a sentence that is left out, but not again for the next."""
+        runs = runs_of(words)
+        self._has_read_letters = self._has_read_letters or has_letters_outside(runs, text.text)
+        parts, position = [], 0
+        for run in runs:
+            self._note_unreadable(script_name(text.text[run.start]), delivery)
+            self._leave_out(text.span(*run), "unreadable")
+            parts.append(text[position : run.start])
+            self._has_told &= not has_letter(parts[-1].text)
+            is_told = is_sentence(run, text.text) and not self._has_told
+            self._has_told |= is_told
+            place = text[run.start : run.end].span(0, 0)
+            notice = f", {_notice(delivery)}, " if is_told else " "
+            parts.append(MappedText.standing_for(notice, place))
+            position = run.end
+        self._has_told &= not has_letter(text.text[position:])
+        return MappedText.join([*parts, text[position:]]) if parts else text
+
     def _note_unreadable(self, script: str, delivery: Delivery) -> None:
         cause = f"{delivery.voice.id} cannot read the {script} script"
         self._refusal = BadInput(
@@ -108,6 +132,10 @@ class Pronouncer:
         self._report.warn_once(
             "unreadable_text", "omitted", f"{cause}, so those words are left out."
         )
+
+
+def _notice(delivery: Delivery) -> str:
+    return languages().get(delivery.language, languages()["en"]).left_out
 
 
 def said_as_asked(marked: SayAs, language: str) -> MappedText:

@@ -13,7 +13,9 @@ from vaak.core import MAX_INPUT_CHARACTERS
 from vaak.errors import BadInput
 from vaak.tasks import stop_and_wait
 from vaak.text.languages import sentence_marks
+from vaak.text.ledger import LeaveOut
 from vaak.text.mapped import MappedText, Span
+from vaak.text.markup.mentions import Mentions
 from vaak.text.markup.styles import Styles
 from vaak.text.markup.tokens import NOT_WORDS
 
@@ -54,7 +56,9 @@ class TextSource(Protocol):
         If `patient`, a short opening such as "OK," is not enough, as the voice depends on it.
         """
 
-    def pieces(self, styles: Styles) -> AsyncGenerator[MappedText | Lull, None]: ...
+    def pieces(
+        self, styles: Styles, leave_out: LeaveOut
+    ) -> AsyncGenerator[MappedText | Lull, None]: ...
 
     def written(self, span: Span) -> str:
         """Text that `pieces` has given already."""
@@ -80,18 +84,42 @@ def check_text(text: object) -> None:
         )
 
 
+class _Opening:
+    """The start of a text, less any reasoning, which may be in another language than the rest."""
+
+    def __init__(self) -> None:
+        self._mentions = Mentions((), leave_out=lambda *_: None)
+        self.text = ""
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.text) >= 4 * _SAMPLE
+
+    def add(self, piece: str) -> None:
+        self.text += self._mentions.push(MappedText.as_written(piece)).text
+
+    def ended(self) -> str:
+        self.text += self._mentions.flush().text
+        return self.text[: 4 * _SAMPLE]
+
+
 class WholeText:
     def __init__(self, text: str) -> None:
         self.whole_text = text
 
     async def sample(self, position: int = 0, patient: bool = False) -> str:
-        text = self.whole_text[position : position + 4 * _SAMPLE]
-        one_voice = _ANOTHER_VOICE.split(text, maxsplit=1)[0]
+        opening = _Opening()
+        while not opening.is_full and position < len(self.whole_text):
+            opening.add(self.whole_text[position : position + _SAMPLE])
+            position += _SAMPLE
+        one_voice = _ANOTHER_VOICE.split(opening.ended(), maxsplit=1)[0]
         return NOT_WORDS.sub("", one_voice)[:_SAMPLE]
 
-    async def pieces(self, styles: Styles) -> AsyncGenerator[MappedText | Lull, None]:
+    async def pieces(
+        self, styles: Styles, leave_out: LeaveOut
+    ) -> AsyncGenerator[MappedText | Lull, None]:
         text = self.whole_text
-        for part in styles.with_tags_first(text):
+        for part in styles.with_tags_first(text, leave_out):
             if isinstance(part, MappedText):
                 yield part
                 continue
@@ -111,6 +139,7 @@ class LiveText:
     def __init__(self, pieces: AsyncIterable[str | Flush]) -> None:
         self._incoming = aiter(pieces)
         self._first_words = ""
+        self._opening = _Opening()
         self._is_sampled = False
         self._given = io.StringIO(newline="")
         self._arrival: asyncio.Future[str | Flush | None] | None = None
@@ -121,19 +150,24 @@ class LiveText:
             words = self._sampled_words()
             has_clause = _HAS_CLAUSE.search(words) is not None
             is_enough = _TELLS_THE_SCRIPT.search(words) or (has_clause and not patient)
-            if is_enough or len(self._first_words) > 4 * _SAMPLE:
+            if is_enough or self._opening.is_full:
                 break
             arrival = self._next_piece()
             await asyncio.wait([arrival], timeout=SETTLE_SECONDS if has_clause else None)
             piece = arrival.result() if arrival.done() else None
             if piece is None or (isinstance(piece, Flush) and words.strip()):
+                self._opening.ended()
                 break
-            self._first_words += piece if isinstance(piece, str) else ""
+            if isinstance(piece, str):
+                self._first_words += piece
+                self._opening.add(piece)
             self._arrival = None
         self._is_sampled = True
         return self._sampled_words()
 
-    async def pieces(self, styles: Styles) -> AsyncGenerator[MappedText | Lull, None]:
+    async def pieces(
+        self, styles: Styles, leave_out: LeaveOut
+    ) -> AsyncGenerator[MappedText | Lull, None]:
         await self.sample()
         piece: str | Flush | None = self._first_words
         position, tail = 0, ""
@@ -173,4 +207,4 @@ class LiveText:
         return self._arrival
 
     def _sampled_words(self) -> str:
-        return NOT_WORDS.sub("", self._first_words[: 4 * _SAMPLE])
+        return NOT_WORDS.sub("", self._opening.text[: 4 * _SAMPLE])

@@ -133,6 +133,7 @@ class Language(_Table):
     listening: list[str]
     listening_words: list[str]
     full_stop: str
+    left_out: str
     sentence_marks: str = ""
     numbers: str
     respell: dict[str, str] = {}

@@ -51,5 +51,9 @@ def has_letter(text: str) -> bool:
     return _LETTER.search(text) is not None
 
 
+def has_letter_or_digit(text: str) -> bool:
+    return any(each.isalpha() or each.isdecimal() for each in text)
+
+
 def has_indic(text: str) -> bool:
     return _INDIC.search(text) is not None

@@ -9,7 +9,8 @@ _PARTS = regex.compile(r"<?(?:https?://)?(?:[^/@]*@)?(?P<host>[^/:?#>]*)(?P<rest
 _SHORT_PATH = regex.compile(r"(?=.{0,25}\Z)(?:/[a-z]+(?:-[a-z]+)?){1,2}")
 
 
-def worth_saying(url: str) -> str:
+def worth_saying(url: str) -> slice:
     parts = _PARTS.fullmatch(url)
     assert parts
-    return parts["host"] + (parts["rest"] if _SHORT_PATH.fullmatch(parts["rest"]) else "")
+    last = "rest" if _SHORT_PATH.fullmatch(parts["rest"]) else "host"
+    return slice(parts.start("host"), parts.end(last))

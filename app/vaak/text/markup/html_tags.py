@@ -14,8 +14,9 @@ _INLINE_TAGS = regex.compile(
     "[abiqsu]|abbr|big|center|cite|code|del|em|emphasis|font|ins|kbd|mark|samp|small|span"
     "|strike|strong|su[bp]|time|tt|var|wbr"
     "|phoneme|say-as|token|w"
-    "|laugh|chuckle|sigh|cough|sniffle|groan|yawn|gasp"  # Sounds, on a model that makes none.
 )
+_SOUNDS = ("laugh", "chuckle", "sigh", "cough", "sniffle", "groan", "yawn", "gasp")
+NEVER_CLOSED = ("br", "hr", "wbr", "break", *_SOUNDS)
 
 
 def in_place_of(name: str, is_closing: bool, has_attributes: bool) -> list[str | Event]:
@@ -25,7 +26,7 @@ def in_place_of(name: str, is_closing: bool, has_attributes: bool) -> list[str |
     if _BLOCK_TAGS.fullmatch(tag):
         is_paragraph = tag == "p" or tag[1:].isdigit()
         return [" ", Boundary.PARAGRAPH if is_paragraph else Boundary.LINE]
-    if _INLINE_TAGS.fullmatch(tag):
+    if _INLINE_TAGS.fullmatch(tag) or tag in _SOUNDS:  # A sound, on a model that makes none.
         return []
     if _SPACING_TAGS.fullmatch(tag) or is_closing or has_attributes or ":" in tag:
         return [" "]

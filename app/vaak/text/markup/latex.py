@@ -5,12 +5,23 @@ from pylatexenc.latex2text import LatexNodes2Text
 
 _CONVERTER = LatexNodes2Text()
 _DEEPEST = 20
+_COMMAND = regex.compile(r"\\([A-Za-z]+)")
+_LAYOUT = regex.compile(
+    r"left|right|[Bb]igg?[lr]?|\w+style|(?:no)?limits|math\w+|boxed|operatorname"
+)
+
+
+def _named_if_unknown(command: regex.Match[str]) -> str:
+    """The converter would drop it."""
+    is_known = _CONVERTER.latex_context.get_macro_spec(command[1]) or _LAYOUT.fullmatch(command[1])
+    return command[0] if is_known else f" {command[1]} "
 
 
 def plain_formula(latex: str) -> str:
     if latex.count("{") + latex.count("\\") > 2 * _DEEPEST:  # The converter recurses.
         return regex.sub(r"[\\{}_]", " ", latex)
     braced = regex.sub(r"\\[dt]?frac\{([^{}]*[-+][^{}]*)\}", r"\\frac{(\1)}", latex)
+    braced = _COMMAND.sub(_named_if_unknown, braced)
     try:
         text: str = _CONVERTER.latex_to_text(regex.sub(r"\^\{?\\circ\}?", "°", braced))
     except (KeyError, IndexError, TypeError, ValueError, AttributeError):  # A command lacks a part.

@@ -14,8 +14,9 @@ from collections.abc import Collection, Mapping
 import regex
 
 from vaak.core import Stage
+from vaak.text.ledger import LeaveOut
 from vaak.text.mapped import MappedText, Span
-from vaak.text.markup import html_tags, ssml, tokens
+from vaak.text.markup import brackets, html_tags, omissions, ssml, tokens
 from vaak.text.markup.events import (
     Boundary,
     Event,
@@ -25,35 +26,17 @@ from vaak.text.markup.events import (
     StyleChange,
     VoiceChange,
 )
+from vaak.text.markup.front_matter import is_front_matter
+from vaak.text.markup.mentions import Mentions
+from vaak.text.markup.titles import LONGEST_TITLE, is_title
 from vaak.text.urls import worth_saying
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _PLAIN_SPACES = str.maketrans("\r\u00a0\u2009\u202f\u3000", "\n    ")
 _UNSEEN = regex.compile(r"(?<=\r)\n|\ufeff")
 _LAST_SPACE = regex.compile(r"\s", regex.REVERSE)
-_REASONING_SUMMARY = regex.compile(r"(?i)[^\w\s]{0,3}(?:thinking|reasoning|thoughts?)\b")
-_LONGEST_TITLE = 60
-_TITLE_IN_CAPITALS = regex.compile(r"(?:(?:[\p{Lu}\d]\S*|\p{Ll}{1,4}|[&–-]) )+[\p{Lu}\d][\w']*")
-_TITLE_WITHOUT_CASE = regex.compile(r"(?=\p{Lo})[\w-]+(?: [\w-]+){0,3}")
-
-
-def _is_title(line: str) -> bool:
-    """A paragraph's first line, too short to have been wrapped, and with no stop of its own."""
-    line = line.strip()
-    is_capitalised = (
-        line[:1].isupper() and 2 * len(regex.findall(r"\b\p{Ll}", line)) < line.count(" ") + 1
-    )
-    is_latin_title = is_capitalised and (line.isalpha() or _TITLE_IN_CAPITALS.fullmatch(line))
-    return len(line) < _LONGEST_TITLE and bool(
-        is_latin_title or _TITLE_WITHOUT_CASE.fullmatch(line)
-    )
-
-
-def _opens_reasoning(name: str, tag: regex.Match[str]) -> bool:
-    """Chat apps fold it into a <details>, and name it in an attribute or in the summary."""
-    if name == "summary":
-        return _REASONING_SUMMARY.match(tag.string, tag.end()) is not None
-    return name == "details" and bool(regex.search(f"(?i){tokens.THOUGHTS}|tool_calls", tag[0]))
+_PARTS_NUMBERS = ("dropped", "escaped", "link", "citation", "bracketed", "tag")
+_SIGNS_OF_CODE = regex.compile(r"\\?</?(?=[A-Za-z!][^<>]*>)|(?<=<[^<>]*)/?>|[\[\]]")
 
 
 class MarkupScanner(Stage[MappedText, list[Event]]):
@@ -63,8 +46,14 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
     """
 
     def __init__(
-        self, styles: Mapping[str, str], sounds: Collection[str] = (), clean: bool = True
+        self,
+        styles: Mapping[str, str],
+        leave_out: LeaveOut,
+        sounds: Collection[str] = (),
+        clean: bool = True,
     ) -> None:
+        self._leave_out = leave_out
+        self._mentions = Mentions({*styles, *sounds, *html_tags.NEVER_CLOSED}, leave_out)
         self._styles = styles
         self._sounds = sounds
         self._clean = clean
@@ -75,7 +64,7 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
         self._at_line_start = True
         self._last_character = " "
         self._after_markup = False
-        self._is_ssml = False
+        self._is_ssml = self._has_citations = False
         self._first_line: str | None = None
         self._skipping_to: regex.Pattern[str] | None = None
         self._words: list[MappedText] = []
@@ -84,14 +73,15 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
     @property
     def backlog(self) -> int:
         """The number of characters that wait for more text."""
-        return len(self._pending) - self._position
+        return self._mentions.backlog + len(self._pending) - self._position
 
     def push(self, piece: MappedText) -> list[Event]:
         piece = self._with_plain_spaces(piece)
+        piece = self._mentions.push(piece) if self._clean else piece
         self._pending += piece
         if last_space := _LAST_SPACE.search(piece.text):
             limit = len(self._pending) - len(piece) + last_space.end()
-        elif self.backlog > 2 * tokens.LONGEST_UNSPACED:
+        elif len(self._pending) - self._position > 2 * tokens.LONGEST_UNSPACED:
             # Every construct that begins before this has ended, so the backlog need not grow.
             limit = len(self._pending) - tokens.LONGEST_UNSPACED
         else:
@@ -101,6 +91,14 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
         return self._scan(limit)
 
     def flush(self) -> list[Event]:
+        return self._end_line(self._mentions.flush())
+
+    def settle(self) -> list[Event]:
+        """As `flush`, for a text that will go on."""
+        return self._end_line(self._mentions.settle())
+
+    def _end_line(self, rest: MappedText) -> list[Event]:
+        self._pending += rest
         self._pending += "\n"
         return self._scan(len(self._pending) - 1)
 
@@ -122,6 +120,9 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
             token = pattern.search(pending.text, self._position)
             if token is None or token.start() >= limit:
                 break
+            if token.lastgroup == "front_matter" and not is_front_matter(token["fields"]):
+                token = tokens.RULE.match(pending.text, token.start())
+                assert token
             self._add_words(pending[self._position : token.start()])
             self._add_token(token)
             self._position = token.end()
@@ -130,30 +131,34 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
         if pending.text.startswith("\n", position):  # Whatever follows, this word has ended.
             self._add_words(pending[position : position + 1].respelt(" "))
 
-        # The patterns look up to two characters back.
-        context = max(0, position - 2)
+        context = max(0, position - tokens.CONTEXT)
         self._pending, self._position = pending[context:], position - context
         self._end_words()
         events, self._events = self._events, []
         return events
 
     def _skip(self, ending: regex.Pattern[str], limit: int) -> None:
-        """Passes over a model's thoughts or an embedded file, which may be of any length."""
+        """Passes over an embedded file, which may be of any length."""
         end = ending.search(self._pending.text, self._position)
         self._skipping_to = None if end else ending
-        self._position = end.end() if end else limit
+        start, self._position = self._position, end.end() if end else limit
+        self._leave_out(self._pending.span(start, self._position), "embedded_file")
 
     def _add_token(self, token: regex.Match[str]) -> None:
         span = self._pending.span(*token.span())
         first_character = self._pending.span(token.start(), token.start() + 1)
-        for item in self._read(token, span):
+        items = self._read(token, span)
+        for start, end, reason in omissions.of(token, items):
+            self._leave_out(self._pending.span(start, end), reason)
+            self._has_citations |= reason == "citation"
+        for item in items:
             if isinstance(item, str):
                 item = MappedText.standing_for(item, first_character if item == " " else span)
             if isinstance(item, MappedText):
                 self._add_words(item)
             else:
                 self._add_event(item)
-        self._after_markup |= token.lastgroup in ("dropped", "citation", "tag")
+        self._after_markup |= token.lastgroup in _PARTS_NUMBERS
         self._at_line_start |= token[0].startswith("\n")
 
     def _add_words(self, words: MappedText) -> None:
@@ -164,7 +169,7 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
         if self._after_markup and self._last_character.isdigit() and words.text[0].isdigit():
             self._words.append(MappedText.standing_for(" ", words.span(0, 0)))  # Two numbers.
         self._words.append(words)
-        if self._first_line is not None and len(self._first_line) <= _LONGEST_TITLE:
+        if self._first_line is not None and len(self._first_line) <= LONGEST_TITLE:
             self._first_line += words.text
         self._last_character, self._after_markup = words.text[-1], False
         self._at_line_start &= words.text.isspace()
@@ -205,11 +210,20 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
                 place = self._pending.span(*token.span("sounded_word")) if word else span
                 return [Sounded(word or "", place, token["ipa"].strip())]
             case "url":
-                return [worth_saying(token[0])]
+                return [token[0][worth_saying(token[0])]]
             case "math":
                 from vaak.text.markup.latex import plain_formula  # Slow to import.
 
                 return [plain_formula(token["formula"])]
+            case "mentioned":
+                return [" ", self._pending[slice(*token.span("word"))], " "]
+            case "code":
+                code = self._pending[slice(*token.span("code_text"))]
+                return [" ", code.sub(_SIGNS_OF_CODE, " ").strip(), " "]
+            case "bracketed":
+                inside = self._pending[token.start() + 1 : token.end() - 1]
+                self._after_markup = True
+                return [] if brackets.is_aside(token, self._has_citations) else [inside]
             case "escaped":
                 return [] if token[0][1] in "[]`*_~【" else [token[0][1]]
             case "mask":
@@ -240,7 +254,7 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
                 return [unicodedata.normalize("NFKC", token[0])]
             case "times":
                 return ["×"]
-            case "space":
+            case "space" | "hidden":
                 return [" "]
         return []
 
@@ -248,7 +262,7 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
         """A line break ends a sentence only beside a heading, list item or table row."""
         before, number = self._block, token["number"]
         line, self._first_line = self._first_line, "" if before == "start" else None
-        follows_title = _is_title(line or "") and not token.string[token.end() :][:1].islower()
+        follows_title = is_title(line or "") and not token.string[token.end() :][:1].islower()
         if number and (before or int(number) == 1):
             self._block = "bullet"
             return [Boundary.LINE, f"{number}, "]
@@ -303,12 +317,6 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
             return events
         if not self._clean:
             return [" ".join(token[0].split())]
-        if regex.fullmatch(tokens.THOUGHTS, name):
-            self._skipping_to = None if is_closing else tokens.END_OF_THOUGHT
-            return [" "]
-        if _opens_reasoning(name, token):
-            self._skipping_to = tokens.END_OF_DETAILS
-            return [" "]
         if name == "s" and self._is_ssml:  # A sentence, and not HTML's struck text.
             return [" ", Boundary.LINE]
         return html_tags.in_place_of(token["name"], is_closing, bool(token["attributes"]))

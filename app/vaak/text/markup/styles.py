@@ -8,6 +8,7 @@ import regex
 
 from vaak.errors import BadInput
 from vaak.text.languages import sentence_marks
+from vaak.text.ledger import LeaveOut
 from vaak.text.mapped import MappedText, Span
 from vaak.text.markup.tokens import VOICE_TAG
 from vaak.text.spelling import has_letter
@@ -36,7 +37,9 @@ class Styles:
             word: style for style, words in _WORDS.items() for word in (style, *words.split())
         } | {style: style for style in of_model}
         names = "|".join(self.words)
-        self.tag = regex.compile(rf"<(?P<closing>/)?(?P<word>{names})>", regex.I | regex.ASCII)
+        # After a backtick or a backslash, it is only mentioned.
+        tag = rf"(?<![`\\])<(?P<closing>/)?(?P<word>{names})>"
+        self.tag = regex.compile(tag, regex.IGNORECASE | regex.ASCII)
         self._mention = regex.compile(rf"\b(?=(?:{names})\b){_NEGATED}\w+", regex.IGNORECASE)
 
     def choose(self, style: str | None, instructions: str | None) -> str | None:
@@ -49,7 +52,7 @@ class Styles:
             raise BadInput(f"style: {style!r} is not known. Use {choices}.", param="style")
         return known
 
-    def with_tags_first(self, text: str) -> Iterator[Span | MappedText]:
+    def with_tags_first(self, text: str, leave_out: LeaveOut) -> Iterator[Span | MappedText]:
         """The text, as stretches of it and as tags that have been moved.
 
         Svara's own habit is a tag after the words that it covers. A voice's text follows that
@@ -57,12 +60,14 @@ class Styles:
         """
         start = 0
         for voice_tag in VOICE_TAG.finditer(text):
-            yield from self._move_tags(text, start, voice_tag.start())
+            yield from self._move_tags(text, start, voice_tag.start(), leave_out)
             yield Span(*voice_tag.span())
             start = voice_tag.end()
-        yield from self._move_tags(text, start, len(text))
+        yield from self._move_tags(text, start, len(text), leave_out)
 
-    def _move_tags(self, text: str, start: int, end: int) -> Iterator[Span | MappedText]:
+    def _move_tags(
+        self, text: str, start: int, end: int, leave_out: LeaveOut
+    ) -> Iterator[Span | MappedText]:
         tags = list(self.tag.finditer(text, start, end))
         follows_habit = (
             any(_LINE_END.match(text, tag.end(), end) for tag in tags)
@@ -72,6 +77,7 @@ class Styles:
         for tag in tags if follows_habit else ():
             stop = _STOP.match(text, tag.end(), end)
             assert stop
+            leave_out(Span(*tag.span()), "control")
             # After "# " and "- ", so that they still begin their line.
             first_word = _FIRST_WORD.search(text[start : tag.start()])
             opening = start + (first_word.start() if first_word else 0)

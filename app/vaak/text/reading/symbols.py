@@ -19,7 +19,10 @@ def minus(found: Match, wording: Wording) -> str:
     return " " if follows(found, wording, "series", "address", "number") else wording.patterns.minus
 
 
-@rule(r"(?:[≤≥]|[<>]=|(?<=[ ])[<>](?=[ ]\w\b)|[<>](?=[ ]?[-\p{Sc}]?\d))[ ]?")
+# "Settings > Privacy" is a path through menus, and "well<laugh>" has a tag.
+@rule(r"""(?: [≤≥] | [<>]= | [<>](?=[ ]?[-\p{Sc}]?\d) | (?<=[ ])(?:<(?=[ ]\w)|>(?=[ ]\w\b))
+    | (?<=[\w)])<(?=\w)(?!\w+>) | (?<=\b\p{Ll}\w*[ ])>(?=[ ]\p{Ll})
+    | (?<=(?<![\w<])\p{Ll}\w*)>(?=\p{Ll}) )[ ]?""")
 def comparison(found: Match, wording: Wording) -> Reading:
     """Its words have {} for what follows, which comes first in an Indian language."""
     patterns = wording.patterns

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from vaak.text.languages import languages, sentence_marks
 from vaak.text.mapped import EMPTY, MappedText
 from vaak.text.segment import Delivery, Passage, Segment
-from vaak.text.spelling import canonical, has_letter
+from vaak.text.spelling import canonical, has_letter_or_digit
 from vaak.text.splitting.cuts import best_cut
 
 # Models babble on a word or two alone, so anything shorter joins a neighbour.
@@ -62,11 +62,11 @@ class Packer:
         if passage.heading and not rest.text.endswith(_PUNCTUATION):
             rest += _full_stop(delivery)  # Models of Svara's family repeat a bare title.
         written = canonical(passage.text.text).strip()
-        while has_letter(rest.text):
+        while has_letter_or_digit(rest.text):
             if self._filling and not self._has_place_for(rest, delivery):
                 self._close()
             part, rest = self._cut(rest, delivery)
-            if has_letter(part.text):
+            if has_letter_or_digit(part.text):
                 self._add(part, written, passage, is_cut=bool(rest))
                 written = ""
         return self._take_ready()

@@ -40,8 +40,8 @@ async def whole_audio(stream: AsyncSpeechStream, request: VendorRequest) -> str:
 
 def report_of(stream: AsyncSpeechStream) -> Json:
     """No vendor has these fields, and their clients pass over them."""
-    lists = {"warnings": stream.warnings, "left_out": stream.left_out}
-    return {name: list(map(asdict, entries)) for name, entries in lists.items() if entries}
+    warnings, left_out = list(map(asdict, stream.warnings)), list(map(asdict, stream.left_out))
+    return {name: each for name, each in (("warnings", warnings), ("left_out", left_out)) if each}
 
 
 class VendorTurn(Turn):
