@@ -21,12 +21,13 @@ from vaak.text.markup.escapes import escaped, unescaped
 
 # No rule changes these, so each can be looked for in what is said, whatever the spans claim.
 MARKERS = ["zub" + "".join(letters) for letters in product("aeiou", "klmn", "aeiou")]
+KEEPING_WORDS = [each for each in FRAGMENTS if "alias" not in each]
 NOTICE = languages()["en"].left_out
 
 
 @st.composite
 def marked_texts(draw):
-    parts = draw(st.lists(st.sampled_from([*FRAGMENTS, "привет", *[None] * 40]), max_size=40))
+    parts = draw(st.lists(st.sampled_from([*KEEPING_WORDS, "привет", *[None] * 40]), max_size=40))
     markers = iter(MARKERS)
     return "".join(part or f" {next(markers)} " for part in parts)
 
@@ -84,7 +85,7 @@ def test_escaped_text_is_never_markup(text):
         ("Choose option [2].", "Choose option two."),
         ("Walk to the end and find room [12].", "Walk to the end and find room twelve."),
         ("Click [edit] or say [yes][no].", "Click edit or say yes no."),
-        ("Read row[3] first.", "Read row three first."),
+        ("Read row[3] or tree.leaves[2].", "Read row three or tree.leaves two."),
         (
             "temp<max and on=off or heat>cap",
             "temp less than max and on equals off or heat greater than cap",

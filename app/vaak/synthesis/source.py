@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import asyncio
 import io
-from collections.abc import AsyncGenerator, AsyncIterable
+from collections.abc import AsyncGenerator, AsyncIterable, Callable
+from functools import partial
 from typing import Protocol
 
 import regex
 
 from vaak.core import MAX_INPUT_CHARACTERS
 from vaak.errors import BadInput
+from vaak.synthesis.text_work import LONGEST_ON_LOOP
 from vaak.tasks import stop_and_wait
 from vaak.text.languages import sentence_marks
 from vaak.text.ledger import LeaveOut
@@ -32,6 +34,7 @@ _EMOJI = r"\u200d\ufe0f\p{Emoji_Modifier}\p{Extended_Pictographic}"
 _ENDS_AT_STOP = regex.compile(rf"""{_STOP}(?:["'”’»)\]*_`~{_EMOJI}]|{_TAG})*\Z""")
 _NO_WORD_AFTER_STOP = regex.compile(rf"{_STOP}(?:{_TAG}|[^\p{{L}}\p{{N}}<\[])*+\Z")
 _ANOTHER_VOICE = regex.compile(r"(?i)(?:\[|<(?:!--)?)\h{0,9}+voice\b")
+_MAY_OPEN_BLOCK = regex.compile(r"[<\[◁]")
 _TAIL = 60
 _TELLS_THE_SCRIPT = regex.compile(r"[\u0900-\u0d7f]|.{40}", regex.DOTALL)
 _HAS_CLAUSE = regex.compile(r"[.,!?…|]")
@@ -95,12 +98,15 @@ class _Opening:
     def is_full(self) -> bool:
         return len(self.text) >= 4 * _SAMPLE
 
-    def add(self, piece: str) -> None:
-        self.text += self._mentions.push(MappedText.as_written(piece)).text
+    async def add(self, piece: str) -> None:
+        await self._read(partial(self._mentions.push, MappedText.as_written(piece)), len(piece))
 
-    def ended(self) -> str:
-        self.text += self._mentions.flush().text
-        return self.text[: 4 * _SAMPLE]
+    async def end(self) -> None:
+        await self._read(self._mentions.flush, 0)
+
+    async def _read(self, step: Callable[[], MappedText], length: int) -> None:
+        is_long = self._mentions.backlog + length > LONGEST_ON_LOOP
+        self.text += (await asyncio.to_thread(step) if is_long else step()).text
 
 
 class WholeText:
@@ -108,12 +114,20 @@ class WholeText:
         self.whole_text = text
 
     async def sample(self, position: int = 0, patient: bool = False) -> str:
-        opening = _Opening()
-        while not opening.is_full and position < len(self.whole_text):
-            opening.add(self.whole_text[position : position + _SAMPLE])
-            position += _SAMPLE
-        one_voice = _ANOTHER_VOICE.split(opening.ended(), maxsplit=1)[0]
+        text = self.whole_text[position : position + 4 * _SAMPLE]
+        if not position and _MAY_OPEN_BLOCK.search(text):
+            text = await self._without_reasoning()
+        one_voice = _ANOTHER_VOICE.split(text, maxsplit=1)[0]
         return NOT_WORDS.sub("", one_voice)[:_SAMPLE]
+
+    async def _without_reasoning(self) -> str:
+        opening = _Opening()
+        for start in range(0, len(self.whole_text), _SAMPLE):
+            await opening.add(self.whole_text[start : start + _SAMPLE])
+            if opening.is_full:
+                break
+        await opening.end()
+        return opening.text[: 4 * _SAMPLE]
 
     async def pieces(
         self, styles: Styles, leave_out: LeaveOut
@@ -156,11 +170,11 @@ class LiveText:
             await asyncio.wait([arrival], timeout=SETTLE_SECONDS if has_clause else None)
             piece = arrival.result() if arrival.done() else None
             if piece is None or (isinstance(piece, Flush) and words.strip()):
-                self._opening.ended()
+                await self._opening.end()
                 break
             if isinstance(piece, str):
                 self._first_words += piece
-                self._opening.add(piece)
+                await self._opening.add(piece)
             self._arrival = None
         self._is_sampled = True
         return self._sampled_words()

@@ -43,14 +43,16 @@ class Ledger:
         self._written = written
         self._entries = entries
         self._declared: list[tuple[Span, Reason]] = []
-        self._spoken_to = self._listed_to = 0
+        self._spoken_to = self._listed_to = self._checked_to = 0
 
     def leave_out(self, span: Span, reason: Reason) -> None:
         heappush(self._declared, (span, reason))
 
     def note_spoken(self, spoken: MappedText) -> None:
-        for word in _WORD.finditer(spoken.text):
-            start, end = spoken.span(*word.span())
+        whole = spoken.span(0, len(spoken))
+        is_as_written = self._written(whole) == spoken.text
+        words = (spoken.span(*word.span()) for word in _WORD.finditer(spoken.text))
+        for start, end in [whole] if is_as_written else words:
             self._account_to(start)
             self._spoken_to = max(self._spoken_to, end)
 
@@ -65,8 +67,9 @@ class Ledger:
         self._list_undeclared(position)
 
     def _list_undeclared(self, end: int) -> None:
-        start = max(self._spoken_to, self._listed_to)
+        start = max(self._spoken_to, self._listed_to, self._checked_to)
         if start < end:
+            self._checked_to = end
             for word in _WORD.finditer(self._written(Span(start, end))):
                 self._list(Span(start + word.start(), start + word.end()), "no_reading")
 

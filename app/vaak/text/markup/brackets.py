@@ -34,6 +34,9 @@ _NEEDS_A_NUMBER = regex.compile(
       |pick|enter|reply|use|option|choice|item|menu|key|button|line|index|answer|figure|equation
       |विकल्प|नंबर|संख्या|दबाएँ|दबाएं|चुनें|\W+"""
 )
+_VARIABLE = regex.compile(
+    r"(?:(?<!\w)[A-Za-z][a-z]{0,2}|[a-z\]][._][a-z]+)(?:\[\w+\])*\Z", regex.REVERSE
+)
 _PARTICIPLE = regex.compile(r"\w+(?:ed|wn|ly)|al")
 _FEWEST_WORDS_OF_A_CLAIM = 4
 
@@ -56,10 +59,10 @@ def _is_stage_direction(words: str, before: str, after: str) -> bool:
 
 def _is_citation(before: str, after: str, has_citations: bool) -> bool:
     """For numbers. "Press [1] for sales" and "row[1]" have none."""
-    if after.startswith("[") or before.endswith("]"):
-        return not regex.search(r"(?<!\w)[A-Za-z]{1,3}(?:\[\d+\])*\Z", before)
-    if not before[-1:].isspace():
-        return bool(regex.search(r"(?:\w{4}|[^\x00-\x7f]|[A-Z]{2}|[\d%.,;!?\"')*])\Z", before))
+    if _VARIABLE.search(before):
+        return False
+    if after.startswith("[") or not before[-1:].isspace():
+        return not before.endswith(("(", "[", "=", ":"))
     clause = _LAST_CLAUSE.search(before)
     assert clause
     words = clause[0].split()

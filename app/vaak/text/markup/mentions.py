@@ -19,9 +19,11 @@ from vaak.text.markup import blocks
 LONGEST_BLOCK = 200_000
 # How far a tag that stands in a sentence, as a word would, may be from its closing tag.
 _LONGEST_INLINE = 500
+# Each block that is never closed costs a search of all the text after it.
+_MOST_UNCLOSED = 20
 _LONGEST_ENDING = 300
 _CONTEXT = 3
-_MAY_BEGIN_TAG = regex.compile(r"(?<![\\`])[<\[◁]")
+_MAY_BEGIN_TAG = regex.compile(r"(?<![\\`])[<\[◁](?![^\w/|｜])")
 _NOT_QUOTED = r"(?<!\\|[\s(]`)"
 _BARE_TAG = regex.compile(r"<(?P<closing>/)?(?P<name>[A-Za-z][\w:-]{0,30}+)(?P<empty>\ ?/)?>")
 _IN_A_SENTENCE = regex.compile(r"(?<=[\p{L}\p{M}\d,:] \(?)")
@@ -44,14 +46,7 @@ class _OpenTag:
     is_doubtful: bool
     is_in_a_sentence: bool
     searched_to: int
-
-    @property
-    def is_inline(self) -> bool:
-        return self.is_doubtful and self.is_in_a_sentence
-
-    @property
-    def reach(self) -> int:
-        return self.end + (_LONGEST_INLINE if self.is_inline else LONGEST_BLOCK)
+    longest: int
 
 
 class _Undecided(Exception):
@@ -67,7 +62,7 @@ class Mentions(Stage[MappedText, MappedText]):
         # Joined only when some can leave, since a long block arrives in thousands of pieces.
         self._pieces = [EMPTY]
         self._text = ""
-        self._given = self._position = 0
+        self._given = self._position = self._unclosed = 0
         self._open: _OpenTag | None = None
         self._edits: list[tuple[int, int, Reason | None]] = []
         self._mentioned_closing: str | None = None
@@ -130,17 +125,23 @@ class Mentions(Stage[MappedText, MappedText]):
         elif may_be_word and _CALLED_A_TAG.match(following):
             self._as_word(start, end)
         elif closing and (block or (is_doubtful and is_in_a_sentence)):
-            again = regex.escape(tag[0])
-            stops = rf"{again}|\n\n" if is_doubtful and is_in_a_sentence else rf"\n{again}"
+            again, is_inline = regex.escape(tag[0]), is_doubtful and is_in_a_sentence
+            stops = rf"{again}|\n\n" if is_inline else rf"\n{again}"
             endings = regex.compile(rf"(?i){_NOT_QUOTED}(?P<closing>{closing})|{stops}")
-            self._open = _OpenTag(start, end, endings, block, is_doubtful, is_in_a_sentence, end)
+            is_near = is_inline or self._unclosed >= _MOST_UNCLOSED
+            longest = _LONGEST_INLINE if is_near else LONGEST_BLOCK
+            self._open = _OpenTag(
+                start, end, endings, block, is_doubtful, is_in_a_sentence, end, longest
+            )
 
     def _find_ending(self, tag: _OpenTag) -> None:
         """There is none if the tag opens again, or if its sentence's paragraph ends."""
-        ending = tag.endings.search(self._text, tag.searched_to, tag.reach)
-        if ending is None and len(self._text) < tag.reach and not self._has_ended:
+        reach = tag.end + tag.longest
+        ending = tag.endings.search(self._text, tag.searched_to, reach)
+        if ending is None and len(self._text) < reach and not self._has_ended:
             tag.searched_to = max(tag.end, len(self._text) - _LONGEST_ENDING)
             raise _Undecided
+        self._unclosed += ending is None and tag.longest == LONGEST_BLOCK
         closing = ending if ending and ending["closing"] else None
         if closing is None or self._is_only_mentioned(tag, closing):
             self._as_word(tag.start, tag.end)
