@@ -40,7 +40,7 @@ def test_the_public_names():
 def test_reading_plain_english_imports_nothing_that_is_slow_and_needless():
     code = "import sys, vaak.cli; vaak.cli.main(['text', '--model', 'piper']); print(*sys.modules)"
     printed = subprocess.check_output([sys.executable, "-c", code], input="Hello there.", text=True)
-    needless = {"av", "babel", "huggingface_hub", "numpy", "pysubs2", "rapidfuzz", "wordfreq"}
+    needless = {"av", "babel", "huggingface_hub", "numpy", "rapidfuzz", "wordfreq"}
     assert printed.startswith("Hello there.")
     assert not needless & set(printed.split())
 

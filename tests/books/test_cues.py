@@ -2,6 +2,11 @@
 
 import pytest
 
+from vaak.books.book import Omission, Reason
+from vaak.core import TimedText
+from vaak.errors import BadInput
+from vaak.text.markup.escapes import unescaped
+
 
 def vtt(*cues):
     return "WEBVTT\n\n" + "".join(
@@ -22,7 +27,57 @@ def vtt(*cues):
     ],
 )
 def test_sounds_and_labels_are_not_dubbed(read, caption, dubbed):
-    assert read("a.vtt", vtt((1, 3, caption), (4, 5, "[applause]"))).text == dubbed
+    book = read("a.vtt", vtt((1, 3, caption), (4, 5, "[applause]")))
+    assert book.text == dubbed
+    assert book.left_out[-1] == Omission(Reason.SOUND_CAPTION, "[applause]", (len(dubbed),) * 2)
+
+
+@pytest.mark.parametrize(
+    "caption",
+    [
+        "DO NOT: drink it",
+        "- WARNING: It is hot.",
+        "The answer is\n42",
+        "If x<y and y>z, or a<b and c>d, stop.",
+        "He told [the minister] to go to Delhi (AIIMS).",
+        "(I never said so.)",
+        "Type {name} in C:\\new, from 10:00:00.000 to 11:00:00.000.",
+        "Choose option [2].",
+    ],
+)
+@pytest.mark.parametrize("name", ["a.vtt", "a.srt"])
+def test_what_only_looks_like_a_tag_or_a_label_is_dubbed(read, name, caption):
+    cues = vtt((1, 3, caption), (4, 5, caption))
+    book = read(name, cues if name == "a.vtt" else cues.removeprefix("WEBVTT"))
+    assert [unescaped(cue.text) for cue in book.cues] == [
+        caption.replace("\n", " ").lstrip("- ")
+    ] * 2
+    assert not book.left_out
+
+
+def test_labels_are_known_by_the_turns_that_they_take(read):
+    book = read("a.vtt", vtt((0, 1, "Asha: Come."), (1, 2, "RAVI: Why?"), (2, 3, "Asha: Look.")))
+    assert [cue.text for cue in book.cues] == ["Come.", "Why?", "Look."]
+    assert [(each.text, each.span[0]) for each in book.left_out] == [
+        ("Asha:", 0),
+        ("RAVI:", 7),
+        ("Asha:", 13),
+    ]
+
+
+def test_only_bracket_controls_and_phonemes_are_obeyed(read):
+    controls = "[cast: A = en_male] [pause: 1s] [Nguyen](/wˈɪn/) [[wˈɪn]]"
+    book = read("a.vtt", vtt((0, 1, f"{controls} <break/> &lt;think&gt;")))
+    assert book.text == rf"{controls} \<break/> \<think>"
+
+
+def test_counters_are_not_words_and_broken_times_are_refused(read):
+    srt = (
+        "1\n00:00:01,000 --> 00:00:02,500\n<i>Room</i>\n7\n\n2\n00:00:03,000 --> 00:00:04,000\n3\n"
+    )
+    assert read("a.srt", srt).cues == (TimedText("Room 7", 1, 2.5), TimedText("3", 3, 4))
+    with pytest.raises(BadInput, match="on line 7"):
+        read("a.srt", srt.replace("04,000", "soon"))
 
 
 def test_rolling_captions_are_said_once(read):

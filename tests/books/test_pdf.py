@@ -6,7 +6,9 @@ import subprocess
 import pypdfium2
 import pytest
 from fpdf import FPDF
+from PIL import Image
 
+from vaak.books.book import Unread
 from vaak.errors import BadInput
 
 HINDI = [
@@ -37,7 +39,7 @@ def test_nothing_comes_into_the_middle_of_a_sentence(read):
             20, 60, "The road ran north beside the river", "for a mile, and then it turned into"
         ),
         *column(
-            110, 60, "the hills, where the old fort stood", "among trees that nobody had culti-"
+            110, 60, "the hills, where the old fort¹ stood", "among trees that nobody had culti-"
         ),
         (20, 200, 8, "1 The fort is a ruin."),
         (100, 230, 11, "7"),
@@ -109,16 +111,98 @@ def test_without_tesseract_it_is_refused_with_the_line_that_installs_it(read, mo
         read("a.pdf", data)
 
 
-def test_one_broken_page_is_never_passed_over_though_a_picture_is(read, monkeypatch):
-    def among_good_pages(data):
-        pages = (column(20, 60, f"The {word} came.") for word in ("rain", "sun", "wind"))
-        document = pypdfium2.PdfDocument(bytes(printed(*pages)))
-        document.import_pages(pypdfium2.PdfDocument(data))
-        document.save(whole := io.BytesIO())
-        return whole.getvalue()
+def joined(*files):
+    document = pypdfium2.PdfDocument.new()
+    for data in files:
+        document.import_pages(pypdfium2.PdfDocument(bytes(data)))
+    document.save(whole := io.BytesIO())
+    return whole.getvalue()
 
-    broken, picture = among_good_pages(hindi_pdf()), among_good_pages(scanned(hindi_pdf()))
+
+GOOD_PAGES = [column(20, 60, f"The {word} came.") for word in ("rain", "sun", "wind")]
+
+
+def pictured(picture, typed):
+    document = FPDF()
+    document.add_page()
+    document.image(picture, 0, 0, 210, 270)
+    document.set_font("Times", size=9)
+    document.text(*typed)
+    return document.output()
+
+
+def stamped_scan():
+    lines = column(20, 60, *(f"The office will stay closed on {day} this week." for day in DAYS))
+    page = pypdfium2.PdfDocument(bytes(printed(lines)))[0]
+    return pictured(page.render(scale=3, grayscale=True).to_pil(), (20, 150, "Signed by A. Rao"))
+
+
+DAYS = ("Monday", "Tuesday", "Friday")
+
+
+@pytest.mark.parametrize("make", [hindi_pdf, lambda: scanned(hindi_pdf()), stamped_scan])
+def test_a_page_that_needs_tesseract_is_named_and_the_rest_are_read(read, monkeypatch, make):
+    data = joined(printed(*GOOD_PAGES), make())
     monkeypatch.setenv("PATH", "")
-    with pytest.raises(BadInput, match="tesseract-ocr-hin"):
-        read("a.pdf", broken)
-    assert "No words could be read on these pages: 4." in read("a.pdf", picture).notes
+    book = read("a.pdf", data)
+    assert "The wind came." in book.text
+    assert [each.part for each in book.unread] == ["page 4"]
+    assert "apt install tesseract-ocr" in book.unread[0].cause
+
+
+def test_a_scan_that_bears_a_stamp_is_read(read):
+    book = read("a.pdf", joined(printed(*GOOD_PAGES), stamped_scan()))
+    assert "closed on Tuesday" in book.text
+    assert not book.unread
+
+
+def test_an_illustration_and_a_blank_page_are_not_unread(read):
+    plate = pictured(Image.radial_gradient("L"), (20, 275, "The moon over the harbour"))
+    book = read("a.pdf", joined(printed(*GOOD_PAGES, []), plate))
+    assert "The moon over the harbour" in book.text
+    assert not book.unread
+
+
+@pytest.mark.parametrize("landmark", [b"stream\n", b"4 0 obj"])
+def test_a_damaged_page_is_named(read, landmark):
+    data = printed(*GOOD_PAGES)
+    start = data.index(landmark) + (12 if landmark == b"stream\n" else 0)
+    data[start : start + 16] = b"\xff" * 16
+    book = read("a.pdf", data)
+    assert book.unread == (Unread("page 1", "it is damaged"),)
+    assert "The sun came." in book.text
+
+
+def lost(book):
+    return [(each.reason, each.text, each.page) for each in book.left_out]
+
+
+@pytest.mark.parametrize("head", ["Amount due: Rs 4,500", "Question {}", "Total : {}"])
+def test_what_only_stands_where_a_running_head_would_is_spoken(read, head):
+    pages = [[(20, 15, 11, head.format(n)), *page] for n, page in enumerate(GOOD_PAGES, start=1)]
+    book = read("a.pdf", printed(*pages))
+    assert lost(book) == []
+    assert book.text.count(head[:5]) == 3
+
+
+def test_a_line_that_recurs_in_the_margin_is_spoken_once(read):
+    book = read("a.pdf", printed(*([*page, (20, 285, 8, "Keep it dry")] for page in GOOD_PAGES)))
+    assert book.text.count("Keep it dry") == 1
+    assert lost(book) == [("running_head", "Keep it dry", 2), ("running_head", "Keep it dry", 3)]
+
+
+def test_dot_leaders_are_contents_only_if_they_point_into_the_book(read):
+    entries = [f"{name} ........ {n}" for n, name in enumerate(("Tuition", "Bus", "Meals"), 2)]
+    assert lost(read("a.pdf", printed(column(20, 60, *entries), *GOOD_PAGES))) == []
+    chapters = [column(20, 60, entry.split()[0], "It is paid in June.") for entry in entries]
+    book = read("a.pdf", printed(column(20, 60, *entries), *chapters))
+    assert lost(book) == [("contents", " ".join(entries), 1)]
+
+
+def test_small_print_is_a_note_only_if_a_mark_calls_it(read):
+    text = ["The road ran north beside the river for a mile, to the old fort", "on the far hill."]
+    foot = (20, 250, 8, "1 Find the fort on a map.")
+    assert lost(read("a.pdf", printed([*column(20, 60, *text), foot]))) == []
+    book = read("a.pdf", printed([*column(20, 60, *text), (42.3, 63.5, 7, "1"), foot]))
+    assert lost(book) == [("note_mark", "1", 1), ("note", foot[3], 1)]
+    assert book.text == " ".join(text)

@@ -38,13 +38,6 @@ def titles(book):
     return [chapter.title for chapter in book.chapters]
 
 
-def epub(pages, contents):
-    """`contents` is the list of the navigation document."""
-    chapters = {str(n): "" for n in range(len(pages))}
-    files = {f"b/c{9 - n}.xhtml": page for n, page in enumerate(pages)}
-    return books.epub(chapters, extra=files | {"b/nav.xhtml": f"<nav><ol>{contents}</ol></nav>"})
-
-
 def entry(href, title, inner=""):
     return f'<li><a href="{href}">{title}</a><ol>{inner}</ol></li>'
 
@@ -58,14 +51,14 @@ AS_HTML = "".join(f"<p>{each}</p>" for each in GUTENBERG.split("\n\n"))
         ("a.txt", GUTENBERG),
         ("a.txt", GUTENBERG.replace("\n", "\r\n")),
         ("a.html", AS_HTML),
-        ("a.epub", epub([AS_HTML], "")),
+        ("a.epub", books.epub_of([AS_HTML], "")),
     ],
     ids=["text", "windows", "html", "epub"],
 )
 def test_gutenbergs_boilerplate_is_left_out_and_named(read, name, content):
     book = read(name, content)
     assert words(book) == "The tide came in. It went out again."
-    assert "Project Gutenberg" in book.notes[-1]
+    assert [each.reason for each in book.left_out] == ["gutenberg", "gutenberg"]
     assert "long licence" in read(name, content, keep_all=True).text
 
 
@@ -76,8 +69,8 @@ def test_a_publishers_pages_and_verse_numbers_are_left_out(read):
         '<div class="stanza"><div>The gulls go by<span class="lnum">10</span></div>'
         "<div>And <i>so</i>on return.</div></div>",
     ]
-    assert words(read("a.epub", epub(pages, ""))) == "The gulls go by And soon return."
-    assert "by10" in read("a.epub", epub(pages, ""), keep_all=True).text
+    assert words(read("a.epub", books.epub_of(pages, ""))) == "The gulls go by And soon return."
+    assert "by10" in read("a.epub", books.epub_of(pages, ""), keep_all=True).text
 
 
 def test_chapters_come_from_the_contents_and_go_into_parts(read):
@@ -88,7 +81,7 @@ def test_chapters_come_from_the_contents_and_go_into_parts(read):
     ]
     rain = entry("c9.xhtml#a", "Rain", entry("c9.xhtml#s", "Later"))
     part = entry("c9.xhtml#p", "Part One", rain + entry("c9.xhtml#b", "Sun"))
-    book = read("a.epub", epub(pages, part + entry("c8.xhtml", "Home")))
+    book = read("a.epub", books.epub_of(pages, part + entry("c8.xhtml", "Home")))
     assert titles(book) == ["Rain", "Sun", "Home"]
     assert words(choose_chapters(book, "2-")) == "Sun It shone at last. 190 They went home."
 
@@ -111,11 +104,18 @@ def test_a_saved_page_gives_its_article_and_title(read):
     story = "The ferry to the island ran again on Monday, after a month of storms. " * 4
     page = f"""<html><head><title>Ferry runs again | The Daily</title></head><body>
       <div class="menu"><ul>{menu}</ul></div><article><h1>Ferry runs again</h1>
-      <p>{story}<sup><a href="#n">[1]</a></sup></p><p>Advertisement</p><p>Fares are the same.</p>
+      <p>{story}<sup><a href="#n">[1]</a></sup></p><p class="advertisement">Buy now</p>
+      <p>Fares are the same.</p>
       </article><footer><a href="/privacy">Privacy policy</a></footer></body></html>"""
     book = read("a.html", page)
     assert words(book) == f"Ferry runs again {story}Fares are the same."
     assert book.title == "Ferry runs again"
+    assert [(each.reason, each.text) for each in book.left_out] == [
+        ("site", "Home News Login"),
+        ("note_mark", "[1]"),
+        ("site", "Buy now"),
+        ("site", "Privacy policy"),
+    ]
 
 
 def saved(document):

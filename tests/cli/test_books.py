@@ -96,7 +96,7 @@ def test_a_book_that_cannot_be_read_has_its_cause_named(run, name, make, cause):
 
 
 def test_a_missing_extra_is_named(run, monkeypatch):
-    monkeypatch.setitem(sys.modules, "vaak.books.epub", None)
+    monkeypatch.setitem(sys.modules, "vaak.books.epub.document", None)
     Path("b.epub").write_bytes(books.epub())
     assert "pip install '.[books]'" in run("text", "b.epub").err
 
@@ -121,9 +121,31 @@ def test_chapters_are_listed_chosen_and_parted_by_a_gap(run):
         assert listed[2].split() == ["2", "9", "0.1", "The", "Island"]
     chosen = run("text", "b.epub", "--chapters", "2")
     assert chosen.out.split() == " ".join(books.SPOKEN[2:]).split()
-    assert "page and verse numbers" in chosen.err
+    assert "page_number" in chosen.err
     narrate(run, "b.epub", books.epub(), "-o", "part.wav", "--split", "--chapters", "2")
     assert [path.name for path in Path().glob("part*")] == ["part-02.wav"]
+
+
+def test_the_summary_tells_a_book_that_lost_something_from_one_that_did_not(run):
+    Path("whole.html").write_text("<h1>Rain</h1><ul><li>It fell.</li></ul>")
+    assert run("text", "whole.html").err == ""
+    Path("b.epub").write_bytes(books.epub())
+    result = run("text", "b.epub", "--report", "r.json")
+    assert result.err == "Left out: note_mark 2, page_number 2, note 2, contents 1.\n"
+    assert json.loads(Path("r.json").read_text())["left_out"][3] == {
+        "span": [54, 54],
+        "reason": "note",
+        "text": "A note.",
+        "file": "b/c9.xhtml",
+    }
+
+
+def test_a_chapter_that_cannot_be_read_is_named_and_the_rest_is_read(run):
+    Path("b.epub").write_bytes(books.epub(extra={"b/c8.xhtml": '<img src="page.png"/>'}))
+    result = run("text", "b.epub")
+    assert result.code == 1
+    assert "Could not read b/c8.xhtml: it is only a picture." in result.err
+    assert books.SPOKEN[1] in result.out
 
 
 def test_a_second_run_on_one_output_is_refused(run):

@@ -57,7 +57,21 @@ def epub(chapters=CHAPTERS, language="en", extra=None, media_type="application/x
         "b/nav.xhtml": "<p>The Ferry, page 1</p>",
         "b/front cover.jpg": cover(),
     }
-    return zipped(files | {f"b/{n}.xhtml": page for n, page in pages.items()} | (extra or {}))
+    files |= {f"b/{n}.xhtml": page for n, page in pages.items()} | (extra or {})
+    return zipped({name: content for name, content in files.items() if content is not None})
+
+
+def epub_of(pages, contents=""):
+    """`contents` is the list of the navigation document. The files are c9, c8 and so on."""
+    chapters = {str(n): "" for n in range(len(pages))}
+    files = {f"b/c{9 - n}.xhtml": page for n, page in enumerate(pages)}
+    return epub(chapters, extra=files | {"b/nav.xhtml": f"<nav><ol>{contents}</ol></nav>"})
+
+
+def docx_of(body):
+    word = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+    document = f'<w:document xmlns:w="{word}"><w:body>{body}</w:body></w:document>'
+    return zipped({"word/document.xml": document})
 
 
 def docx():
@@ -77,9 +91,9 @@ def docx():
     return data.getvalue()
 
 
-def odt():
+def odt(body=None):
     note = "<t:note><t:note-body><t:p>A note.</t:p></t:note-body></t:note>"
-    body = "".join(
+    body = body or "".join(
         f'<t:h t:outline-level="1">{title}</t:h><t:p>{text.replace(" ", "<t:s/>", 1)}{note}</t:p>'
         for title, text in CHAPTERS.items()
     )

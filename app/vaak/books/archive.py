@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element, ParseError, fromstring
 from xml.parsers.expat import ExpatError
 
 from vaak.books.book import Unreadable
@@ -46,6 +46,10 @@ def opened(path: Path) -> Iterator[zipfile.ZipFile]:
         NotImplementedError,
     ) as error:
         raise Unreadable(f"is damaged, or is not what its extension says ({error})") from error
+
+
+def optional_xml(files: zipfile.ZipFile, name: str) -> Element:
+    return fromstring(files.read(name)) if name in files.NameToInfo else Element("none")
 
 
 def dublin_core(metadata: Element) -> tuple[str | None, str | None, str | None]:

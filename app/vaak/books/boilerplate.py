@@ -1,63 +1,104 @@
-"""Boilerplate that is known by its words: Project Gutenberg's, and notices of rights."""
+"""Boilerplate that has a fixed form: Project Gutenberg's wrapper, and notices of rights.
+
+Spaces take its place, so that nothing else in the text moves.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
 import regex
 
-from vaak.books.book import Book, Reading
+from vaak.books.book import Book, Omission, Reading, Reason
+from vaak.text.markup.escapes import unescaped
 
 _STARS = r"(?:\\?\*[ ]?){3}"
 _START = regex.compile(
-    rf"(?i){_STARS}START OF (?:THE|THIS) PROJECT GUTENBERG[^*]{{0,300}}{_STARS}"
-    r"|\*END\W{1,3}THE SMALL PRINT.*"
+    rf"(?im)^[# ]{{0,9}}{_STARS}START OF (?:THE|THIS) PROJECT GUTENBERG[^*]{{0,300}}{_STARS}"
+    r"|^\W{0,3}END\W{1,3}THE SMALL PRINT.*"
 )
 _END = regex.compile(
-    rf"(?im){_STARS}END OF (?:THE|THIS) PROJECT GUTENBERG"
-    r"|^\W*End of (?:the |this )?Project Gutenberg"
+    rf"(?im)^[# ]{{0,9}}{_STARS}END OF (?:THE|THIS) PROJECT GUTENBERG.*"
+    r"|^\W{0,9}End of (?:the |this )?Project Gutenberg(?:['’]s| e-?(?:book|text)).*"
 )
-_PARAGRAPH = regex.compile(r"(?:.*\S.*\n?)+")
-_RIGHTS = regex.compile(
-    r"(?i)^\W*©|(?:©|copyright)(?: ©| \(c\))? ?\d{4}|all rights reserved|\bISBN\W+\d"
-    r"|this work is licensed under"
-    r"|no part of this (?:e-?)?(?:book|publication|work) may|सर्वाधिकार"
-)
-_FRONT_AND_BACK, _LONGEST_NOTICE = 4000, 900
+_OPENS_HEADER = regex.compile(r"(?im)^.{0,40}Project Gutenberg")
+_ENDS_LICENCE = regex.compile(r"(?i)newsletter\s+to\s+hear\s+about\s+new\s+eBooks\.")
 _CREDIT = regex.compile(
-    r"(?i)\s*(?:(?:this |e-?text |e-?book |was )*(?:produced|prepared|transcribed) (?:by|from)"
+    r"(?i)\s*+(?:(?:this |e-?text |e-?book |was )*(?:produced|prepared|transcribed) (?:by|from)"
     r"|note: project gutenberg)(?:.*\S\r?\n){1,8}"
 )
+_PARAGRAPH = regex.compile(r"(?m)(?:^[^\S\n]*+\S.*\n?)+")
+_OWNER = r"(?:[ ,]+(?:[\p{Lu}\p{Lo}&][\w.'’&-]*+|by|and|of|the)){0,12}"
+_COPYRIGHT = (
+    rf"(?:(?i:(?:text )?copyright) ?(?:©|\([cC]\))|©){_OWNER}[ ,]*\d{{4}}[\d, –-]*?{_OWNER}"
+)
+_RESERVED = (
+    r"(?i:all rights reserved|सर्वाधिकार सुरक्षित|ISBN[\d: -]{10,24}X?"
+    r"|no part of this (?:e-?)?(?:book|publication|work) may be [^.]{0,500})"
+)
+# A paragraph that holds anything but these formulas is spoken.
+_NOTICE = regex.compile(
+    rf"(?=.*©|.*\([cC]\)|.*{_RESERVED}.+{_RESERVED})(?:(?:{_COPYRIGHT}|{_RESERVED})[.।, ]*){{1,6}}"
+)
+_FRONT_AND_BACK, _LONGEST_NOTICE = 4000, 900
 
 
-def is_gutenbergs(text: str) -> bool:
-    return _START.search(text) is not None
+def facts_in(text: str) -> tuple[str | None, str | None, str | None]:
+    """The title, the author and the language that Project Gutenberg's header gives."""
+    marker = _START.search(text)
+    header = text[: marker.start()] if marker else ""
+    facts = dict(regex.findall(r"(Title|Author|Language): *(.*\S)", header))
+    return facts.get("Title"), facts.get("Author"), facts.get("Language")
 
 
-def work_in(text: str, reading: Reading) -> slice:
-    """Where the work is. That is all of a text from anywhere else."""
-    header = _START.search(text)
-    start = header.end() if header else 0
-    licence = _END.search(text, start)
-    if not (header or licence) or not reading.leaves_out("Project Gutenberg's header and licence"):
-        return slice(0, len(text))
-    while header and (credit := _CREDIT.match(text, start)):
-        start = credit.end()
-    return slice(start, licence.start() if licence else len(text))
+def without_gutenbergs(book: Book, reading: Reading) -> Book:
+    return _blanked(book, _wrappers(book.text), Reason.GUTENBERG, reading)
 
 
-def as_book(text: str, reading: Reading) -> Book:
-    work = work_in(text, reading)
-    facts = dict(regex.findall(r"(Title|Author|Language): *(.*\S)", text[: work.start]))
-    return Book(text[work], facts.get("Title"), facts.get("Author"), facts.get("Language"))
+def _wrappers(text: str) -> Iterator[tuple[int, int]]:
+    """The header and the licence of each volume. What stands outside them is kept."""
+    markers = list(_START.finditer(text))
+    position = 0
+    for number, marker in enumerate(markers, start=1):
+        header = _OPENS_HEADER.search(text, position, marker.start()) or marker
+        position = marker.end()
+        limit = markers[number].start() if number < len(markers) else len(text)
+        while credit := _CREDIT.match(text, position, limit):
+            position = credit.end()
+        yield header.start(), position
+        if licence := _END.search(text, position, limit):
+            last_words = _ENDS_LICENCE.search(text, licence.end(), limit)
+            position = last_words.end() if last_words else limit
+            yield licence.start(), position
+        else:  # Nothing parts this volume from the header of the next.
+            position = limit
 
 
-def without_rights_notices(text: str, reading: Reading) -> str:
-    """Near either end of a book. Spaces take their place, so that no chapter moves."""
+def without_rights_notices(book: Book, reading: Reading) -> Book:
+    """Those near either end of it."""
+    text = book.text
+    first, last = len(text) - len(text.lstrip()), len(text.rstrip())
+    notices = (
+        found.span()
+        for found in _PARAGRAPH.finditer(text)
+        if min(found.start() - first, last - found.end()) < _FRONT_AND_BACK
+        and len(found[0]) < _LONGEST_NOTICE
+        and _NOTICE.fullmatch(" ".join(found[0].split()))
+    )
+    return _blanked(book, notices, Reason.RIGHTS_NOTICE, reading)
 
-    def blanked(found: regex.Match[str]) -> str:
-        is_at_an_end = min(found.start(), len(text) - found.end()) < _FRONT_AND_BACK
-        is_notice = is_at_an_end and len(found[0]) < _LONGEST_NOTICE and _RIGHTS.search(found[0])
-        if is_notice and reading.leaves_out("notices of rights"):
-            return "\n".rjust(len(found[0]))
-        return found[0]
 
-    return _PARAGRAPH.sub(blanked, text)
+def _blanked(
+    book: Book, spans: Iterable[tuple[int, int]], reason: Reason, reading: Reading
+) -> Book:
+    if not reading.leaves_out(reason):
+        return book
+    parts, left_out, position = [], list(book.left_out), 0
+    for start, end in spans:
+        text = book.text[start:end]
+        parts += [book.text[position:start], regex.sub(r"[^\r\n]", " ", text)]
+        words = " ".join(unescaped(text).split()) if book.is_converted else text
+        left_out.append(Omission(reason, words, (start, end)))
+        position = end
+    return replace(book, text="".join(parts) + book.text[position:], left_out=tuple(left_out))

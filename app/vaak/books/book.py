@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from enum import StrEnum, auto
 
 from vaak.core import TimedText
 
@@ -21,10 +22,76 @@ class Chapter:
 
 
 @dataclass(frozen=True)
+class Entry:
+    """A line of a table of contents. Level 1 is the highest. `file` is an EPUB's."""
+
+    level: int
+    title: str
+    start: int
+    file: str = ""
+
+
+class Reason(StrEnum):
+    """Why a reader left something out. Reports give these names, so they do not change."""
+
+    COMMENT = auto()
+    CONTENTS = auto()
+    EQUATION = auto()
+    FORM_CONTROL = auto()
+    GUTENBERG = auto()
+    HIDDEN = auto()
+    ILLEGIBLE = auto()
+    LINE_NUMBER = auto()
+    MEDIA_FALLBACK = auto()
+    NOTE = auto()
+    NOTE_MARK = auto()
+    OUTSIDE_READING_ORDER = auto()
+    PAGE_NUMBER = auto()
+    PICTURE = auto()
+    PUBLISHER = auto()
+    REPEATED_CAPTION = auto()
+    RIGHTS_NOTICE = auto()
+    RUBY = auto()
+    RUNNING_HEAD = auto()
+    SITE = auto()
+    SOUND_CAPTION = auto()
+    SPEAKER_LABEL = auto()
+    TRACKED_DELETION = auto()
+    UNSUPPORTED = auto()
+    UNTIMED = auto()
+
+
+@dataclass(frozen=True)
+class Omission:
+    """Words of a file that are not read.
+
+    `span` is where they stood in the book's text, and is empty if they take up no room there.
+    `page` is a PDF's, counted from 1, and `file` is an EPUB's.
+    """
+
+    reason: Reason
+    text: str
+    span: tuple[int, int] = (0, 0)
+    page: int | None = None
+    file: str | None = None
+
+
+@dataclass(frozen=True)
+class Unread:
+    """A `part`, such as "page 4", that could not be read. The `cause` is a clause."""
+
+    part: str
+    cause: str
+
+
+@dataclass(frozen=True)
 class Book:
     """`text` is markdown. A file of subtitles also has its `cues`.
 
-    `notes` tell the user what was left out, and what was read from pictures.
+    If it `is_converted` from another format, its words are escaped, and its markup is a reader's.
+    Otherwise every character of `text` has the position that it has in the file.
+    `contents` are the file's own, from which the `chapters` are chosen.
+    `notes` tell the user what was read from pictures.
     """
 
     text: str
@@ -35,23 +102,23 @@ class Book:
     cues: tuple[TimedText, ...] = ()
     chapters: tuple[Chapter, ...] = ()
     notes: tuple[str, ...] = ()
+    contents: tuple[Entry, ...] = ()
+    left_out: tuple[Omission, ...] = ()
+    unread: tuple[Unread, ...] = ()
+    is_converted: bool = False
 
 
-@dataclass
+@dataclass(frozen=True)
 class Reading:
-    """One reading of one file. `language` is a hint for pages that must be read from pictures."""
+    """How a file is to be read. `language` is a hint for pages that must be read from pictures."""
 
     keep_all: bool = False
     language: str | None = None
     on_progress: OnProgress = lambda *_: None
-    left_out: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
 
-    def leaves_out(self, kind: str) -> bool:
-        """Asked for each thing that is found to be no part of the work."""
-        if not self.keep_all and kind not in self.left_out:
-            self.left_out.append(kind)
-        return not self.keep_all
+    def leaves_out(self, reason: Reason) -> bool:
+        """Words that their author deleted would garble the sentence around them."""
+        return not self.keep_all or reason is Reason.TRACKED_DELETION
 
 
 class Unreadable(Exception):

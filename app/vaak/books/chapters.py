@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import regex
 
-from vaak.books.book import Book, Chapter
+from vaak.books.book import Book, Chapter, Entry
 from vaak.errors import BadInput
+from vaak.text.markup.escapes import unescaped
 
 _PART = "part|book|volume|भाग|खंड|खण्ड|பாகம்|பகுதி|খণ্ড|ভাগ|భాగం|ಭಾಗ|ഭാഗം|ભાગ|ਭਾਗ"
 _CHAPTER = "chapter|act|canto|अध्याय|प्रकरण|परिच्छेद|அத்தியாயம்|অধ্যায়|পরিচ্ছেদ|అధ్యాయం|ಅಧ್ಯಾಯ|അധ്യായം|પ્રકરણ|ਅਧਿਆਇ"
@@ -33,26 +34,17 @@ _HEADING = regex.compile(
 _TITLE_PAGE = regex.compile(r"(?i)cover|(?:half[ -]?)?title ?(?:page)?|.*\.docx?")
 _CASTING = regex.compile(r"(?i)\[(?:cast|voice):[^\]\n]*\]|<!--\s*voice:[^>]*-->")
 _NOT_TITLE = regex.compile(
-    r"[*_`\\]|[ #]+$|\[(?:cast|voice|pause):[^\]]*\]|<[^<>]*>|\]\([^)]*\)|\["
+    r"\\.(*SKIP)(*FAIL)|[*_`]|[ #]+$|\[(?:cast|voice|pause):[^\]]*\]|<[^<>]*>|\]\([^)]*\)|\["
 )
 _RANGE = regex.compile(r"(\d{1,6})(?:\s*([-–])\s*(\d{1,6})?)?")
 _LONGEST_PREAMBLE = 500
 
 
-@dataclass(frozen=True)
-class Entry:
-    """A line of a table of contents. Level 1 is the highest. `file` is an EPUB's."""
-
-    level: int
-    title: str
-    start: int
-    file: str = ""
-
-
-def find_chapters(text: str, contents: Sequence[Entry] = ()) -> tuple[Chapter, ...]:
+def find_chapters(book: Book) -> tuple[Chapter, ...]:
     """The first of these that gives several, or else that gives one."""
+    text, plain = book.text, unescaped if book.is_converted else _without_markup
     lone: tuple[Chapter, ...] = ()
-    for entries in (contents, _headings(text), _labels(text)):
+    for entries in (book.contents, _headings(text, plain), _labels(text, plain)):
         chapters = _as_chapters(text, sorted(entries, key=lambda entry: entry.start))
         if len(chapters) > 1:
             return chapters
@@ -60,32 +52,32 @@ def find_chapters(text: str, contents: Sequence[Entry] = ()) -> tuple[Chapter, .
     return lone
 
 
-def _headings(text: str) -> Iterator[Entry]:
+def _headings(text: str, plain: Callable[[str], str]) -> Iterator[Entry]:
     for found in _HEADING.finditer(text):
         level = len(found["hashes"] or "") or (1 if "=" in found["underline"] else 2)
-        yield Entry(level, _plain(found["title"]), found.start())
+        yield Entry(level, " ".join(plain(found["title"]).split()), found.start())
 
 
-def _labels(text: str) -> Iterator[Entry]:
+def _labels(text: str, plain: Callable[[str], str]) -> Iterator[Entry]:
     """Lines such as "Chapter 3" that stand alone, in a text that has no headings."""
     for found in _LABEL_LINE.finditer(text):
-        yield Entry(1, _plain(found["title"]), found.start())
+        yield Entry(1, " ".join(plain(found["title"]).split()), found.start())
 
 
-def _plain(title: str) -> str:
-    return " ".join(_NOT_TITLE.sub("", title).split())
+def _without_markup(title: str) -> str:
+    return unescaped(_NOT_TITLE.sub("", title))
 
 
 def _as_chapters(text: str, entries: list[Entry]) -> tuple[Chapter, ...]:
     """What has nothing to say but titles goes with the chapter after it."""
     chapters: list[Chapter] = []
-    start = 0
-    chosen = [*_at_chapter_level(entries, len(text)), (Entry(0, "", len(text)), False)]
+    start, end = 0, len(text.rstrip())
+    chosen = [*_at_chapter_level(entries, end), (Entry(0, "", end), False)]
     for (entry, is_preamble), (following, _) in pairwise(chosen):
         body = _HEADING.sub("", text[entry.start : following.start])
         own_words = len(regex.findall(r"\w+", body)) - len(entry.title.split())
         has_body = own_words > 0 or (_HEADING.match(text, entry.start) and body.strip())
-        if has_body and not (is_preamble and len(body) < _LONGEST_PREAMBLE):
+        if has_body and not (is_preamble and len(body.strip()) < _LONGEST_PREAMBLE):
             chapters.append(Chapter(len(chapters) + 1, entry.title, start))
             start = following.start
     if len(chapters) == 1:  # Its last title may be only an author or a date.

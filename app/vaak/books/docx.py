@@ -2,24 +2,52 @@
 
 from __future__ import annotations
 
+import io
 from collections import Counter
-from functools import partial
+from collections.abc import Iterator
+from html import escape
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import fromstring, iterparse
+from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 from zipfile import ZipFile
 
 import mammoth
+import regex
 from mammoth.documents import Paragraph, Run, Text
 from mammoth.transforms import get_descendants_of_type
 
-from vaak.books import archive, html, legacy_fonts
-from vaak.books.book import Book, Reading, Unreadable
+from vaak.books import archive, legacy_fonts
+from vaak.books.book import Book, Omission, Reading, Reason, Unread, Unreadable
+from vaak.books.html.furniture import REASON_ATTRIBUTE, marked
+from vaak.books.html.page import from_markup
 
 # Word wraps a document that has a password in the container of its older format.
 _OLDER_CONTAINER = b"\xd0\xcf\x11\xe0"
-_PROPERTIES, _BODY = "docProps/core.xml", "word/document.xml"
-_STYLES = "p[style-name^='toc'] => p.toc:fresh"
+_BODY = regex.compile(r"word/document\d*\.xml")
+# The files of a document that mammoth does not read.
+_OTHER_FILES = {
+    Reason.RUNNING_HEAD: regex.compile(r"word/(?:header|footer)\d*\.xml"),
+    Reason.COMMENT: regex.compile(r"word/comments\.xml"),
+    Reason.PICTURE: regex.compile(r"word/(?:diagrams/data|charts/chart)\d*\.xml"),
+}
+# The elements that mammoth passes over in silence. Some only wrap ordinary words.
+_WRAPPERS = {"fldSimple", "dir", "bdo", "ruby", "rubyBase"}
+_REASONS = {
+    "del": Reason.TRACKED_DELETION,
+    "moveFrom": Reason.TRACKED_DELETION,
+    "oMath": Reason.EQUATION,
+    "oMathPara": Reason.EQUATION,
+    "rt": Reason.RUBY,
+}
+_STYLES = "\n".join(
+    [
+        *(f"r.vaak_{e} => span[{REASON_ATTRIBUTE}='{e}']" for e in sorted(set(_REASONS.values()))),
+        *(
+            f"p[style-name='toc {level}'] => p[{REASON_ATTRIBUTE}='{Reason.CONTENTS}']:fresh"
+            for level in (*range(1, 10), "heading")
+        ),
+    ]
+)
 _MOST_STRAY_LETTERS = 10
 
 
@@ -29,32 +57,96 @@ def read(path: Path, reading: Reading) -> Book:
             raise Unreadable(
                 "is locked with a password, or is an old .doc. Save it as a plain .docx"
             )
-        with archive.opened(path) as files:
-            converted = mammoth.convert_to_html(
-                file,
-                style_map=_STYLES,
-                convert_image=lambda _: [],
-                transform_document=partial(_checked_and_joined, _drop_caps(files)),
-            )
-            properties = files.read(_PROPERTIES) if _PROPERTIES in files.namelist() else b"<none/>"
-            facts = archive.dublin_core(fromstring(properties))
-    return Book(html.work_as_markdown(converted.value, reading), *facts)
+    with archive.opened(path) as files:
+        name = next(filter(_BODY.fullmatch, files.namelist()), "word/document.xml")
+        body = fromstring(files.read(name))
+        try:
+            markup, missed = _converted(files, name, body)
+        except RecursionError:
+            raise Unreadable("has elements nested too deeply") from None
+        book = from_markup(markup + "".join(_other_files(files)), reading)
+        about = archive.optional_xml(files, "docProps/core.xml")
+    title, author, language = archive.dublin_core(about)
+    end = (len(book.text), len(book.text))
+    unsupported = [Omission(Reason.UNSUPPORTED, text, end) for text in missed]
+    unread = tuple(
+        Unread(f"inserted document {number}", "Word has not merged it. Save the file in Word")
+        for number, _ in enumerate(body.iterfind(".//{*}altChunk"), start=1)
+    )
+    left_out = (*book.left_out, *unsupported)
+    return Book(book.text, title, author, language, left_out=left_out, unread=unread)
 
 
-def _drop_caps(files: ZipFile) -> set[str]:
-    """Each is a paragraph of its own, in a frame that mammoth does not report."""
-    letters = set()
-    for _, element in iterparse(files.open(_BODY)) if _BODY in files.namelist() else ():
-        if element.tag.endswith("}p"):
-            frame = element.find("{*}pPr/{*}framePr")
-            if frame is not None and any(key.endswith("}dropCap") for key in frame.attrib):
-                letters.add("".join(text.text or "" for text in element.iterfind(".//{*}t")))
+def _converted(files: ZipFile, name: str, body: Element) -> tuple[str, list[str]]:
+    """The HTML, and any words of the body that mammoth did not take up."""
+    _expose(body)
+    missed = Counter(text.text or "" for text in body.iterfind(".//{*}t"))
+
+    def transform(document: Any) -> Any:
+        _refuse_legacy_fonts(document)
+        missed.subtract(text.value for text in get_descendants_of_type(document, Text))
+        return _with_drop_caps_joined(document, _drop_caps(body))
+
+    with ZipFile(copy := io.BytesIO(), "w") as changed:
+        changed.writestr(name, tostring(body, encoding="utf-8"))
+        for other in files.NameToInfo.keys() - {name}:
+            if other.endswith((".xml", ".rels")):
+                changed.writestr(other, files.read(other))
+    converted = mammoth.convert_to_html(
+        copy,
+        style_map=_STYLES,
+        include_embedded_style_map=False,
+        convert_image=mammoth.images.img_element(lambda _: {}),
+        transform_document=transform,
+    )
+    return converted.value, [text for text in missed.elements() if any(map(str.isalnum, text))]
+
+
+def _expose(body: Element) -> None:
+    """Rewrites what mammoth would pass over, as runs whose style gives the reason."""
+    word = body.tag.removesuffix("document")
+    for element in body.iter():
+        name = _name(element)
+        if name in _WRAPPERS:
+            element.tag = f"{word}smartTag"
+        elif name == "trPr":  # The runs of a deleted row are marked too.
+            element[:] = [child for child in element if _name(child) != "del"]
+        elif name == "AlternateContent" and element.find("{*}Fallback") is not None:
+            element[:] = element.findall("{*}Fallback")
+        elif name in _REASONS and (text := _words(element)):
             element.clear()
-    return letters
+            element.tag = f"{word}r"
+            style = {f"{word}val": f"vaak_{_REASONS[name]}"}
+            SubElement(SubElement(element, f"{word}rPr"), f"{word}rStyle", style)
+            SubElement(element, f"{word}t").text = text
 
 
-def _checked_and_joined(drop_caps: set[str], document: Any) -> Any:
-    _refuse_legacy_fonts(document)
+def _name(element: Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def _words(element: Element) -> str:
+    return "".join(each.text or "" for each in element.iter() if _name(each) in ("t", "delText"))
+
+
+def _other_files(files: ZipFile) -> Iterator[str]:
+    for reason, pattern in _OTHER_FILES.items():
+        for name in filter(pattern.fullmatch, files.namelist()):
+            for paragraph in fromstring(files.read(name)).iterfind(".//{*}p"):
+                yield marked(reason, f"<p>{escape(_words(paragraph))}</p>")
+
+
+def _drop_caps(body: Element) -> set[str]:
+    """Each is a paragraph of its own, in a frame that mammoth does not report."""
+    return {
+        _words(paragraph)
+        for paragraph in body.iterfind(".//{*}p")
+        for frame in paragraph.iterfind("{*}pPr/{*}framePr")
+        if any(key.endswith("}dropCap") for key in frame.attrib)
+    }
+
+
+def _with_drop_caps_joined(document: Any, drop_caps: set[str]) -> Any:
     blocks: list[Any] = []
     for block in document.children:
         if blocks and isinstance(block, Paragraph) and _text_of(blocks[-1]) in drop_caps:

@@ -35,5 +35,7 @@ def looks_legacy(text: str) -> bool:
         return False
     from wordfreq import zipf_frequency  # Slow to import, and seldom needed.
 
+    if sum(word.isalpha() and zipf_frequency(word, "en") > 6 for word in words) > 0.15 * len(words):
+        return False  # It has English's small words, among formulas or code.
     pieces = regex.findall(r"[A-Za-z][a-z]{3,}", " ".join(words))
     return sum(zipf_frequency(piece, "en") > 2.5 for piece in pieces) < 0.25 * len(words)

@@ -16,16 +16,17 @@ from vaak.errors import BadInput, ModelUnavailable
 from vaak.files import read_text
 from vaak.options import Options
 from vaak.text.languages import find_language, language_of_script
+from vaak.text.markup.escapes import unescaped
 
 FORMATS = "text, markdown, EPUB, DOCX, ODT, HTML, PDF, SRT or VTT"
 # Imported only when they are needed, as most need the extra.
 _READERS = {
-    ".epub": "epub",
+    ".epub": "epub.document",
     ".docx": "docx",
     ".odt": "odt",
     ".pdf": "pdf.document",
-    **dict.fromkeys((".html", ".htm", ".xhtml"), "web_page"),
-    **dict.fromkeys((".srt", ".vtt"), "cues"),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "html.page"),
+    **dict.fromkeys((".srt", ".vtt"), "subtitles.cues"),
 }
 _REFUSED = {
     "an old Word": ".doc .dot .wps",
@@ -63,8 +64,10 @@ def open_book(path: Path, reading: Reading) -> Book:
         raise ModelUnavailable(message, code="extra_missing") from error
     except Unreadable as cause:
         raise BadInput(f"{path} {cause}.") from cause
+    book = replace(book, is_converted=True)
     if not book.cues:
-        book = replace(book, text=boilerplate.without_rights_notices(book.text, reading))
+        book = boilerplate.without_gutenbergs(book, reading)
+        book = boilerplate.without_rights_notices(book, reading)
     if not any(map(str.isalnum, book.text)):
         raise BadInput(f"{path} has no text to read.")
     return _finished(book, reading, path)
@@ -78,21 +81,22 @@ def _refused_kind(suffix: str) -> str | None:
 
 def from_markdown(text: str, reading: Reading, name: object) -> Book:
     """Its front matter may give a title, an author and a language."""
-    book = boilerplate.as_book(text, reading)
+    book = boilerplate.without_gutenbergs(Book(text, *boilerplate.facts_in(text)), reading)
     if matter := _FRONT_MATTER.match(text):
         pairs = regex.findall(r"(?m)^(\w+): *(.*\S)", matter[1])
         facts = {key.lower(): value.strip("\"'") for key, value in pairs}
         language = facts.get("language") or facts.get("lang")
-        book = Book(book.text, facts.get("title"), facts.get("author"), language)
+        book = replace(
+            book, title=facts.get("title"), author=facts.get("author"), language=language
+        )
     return _finished(book, reading, name)
 
 
 def _finished(book: Book, reading: Reading, name: object) -> Book:
-    if not reading.keep_all and legacy_fonts.looks_legacy(book.text):
+    if not reading.keep_all and legacy_fonts.looks_legacy(unescaped(book.text).lstrip()):
         raise BadInput(f"{name} seems to be typed in a legacy font. {legacy_fonts.REMEDY}.")
-    left_out = [f"Left out: {'; '.join(reading.left_out)}."] if reading.left_out else []
-    chapters = book.chapters or (() if book.cues else find_chapters(book.text))
-    return replace(book, chapters=chapters, notes=(*reading.notes, *left_out))
+    left_out = tuple(sorted(book.left_out, key=lambda omission: omission.span))
+    return replace(book, chapters=() if book.cues else find_chapters(book), left_out=left_out)
 
 
 def options_for(book: Book, options: Options) -> Options:
@@ -103,7 +107,7 @@ def options_for(book: Book, options: Options) -> Options:
         language = find_language(book.language)
     except BadInput:
         return options
-    written = language_of_script(book.text)
+    written = language_of_script(book.text.lstrip())
     # Editors mark any new file as English, so a mark that the text's script belies is ignored.
     if language.script != (written.script if written else "Latin"):
         return options

@@ -96,7 +96,7 @@ def read_input(name: str) -> str:
 
 
 def read_book(name: str, arguments: Namespace) -> Book:
-    """Tells the user what was left out of it."""
+    """Tells the user if any of it was read from pictures."""
     from vaak.books.book import Reading
     from vaak.books.chapters import choose_chapters
     from vaak.books.opening import from_markdown, open_book
@@ -107,21 +107,21 @@ def read_book(name: str, arguments: Namespace) -> Book:
             book = from_markdown(read_input(name), reading, "Standard input")
         else:
             book = open_book(Path(name), reading)
-    hint = ["Give --keep-all to read those too."] if reading.left_out else []
-    for note in (*book.notes, *hint):
+    for note in book.notes:
         print(note, file=sys.stderr)
     return book if arguments.chapters is None else choose_chapters(book, arguments.chapters)
 
 
 def print_chapters(book: Book) -> None:
     from vaak.books.chapters import texts_of
+    from vaak.text.markup.escapes import unescaped
 
     if not book.chapters:
         print("The script has no chapters.")
         return
     rows: list[Sequence[object]] = [("Number", "Words", "Minutes", "Title")]
     for chapter, text in zip(book.chapters, texts_of(book), strict=True):
-        words = [word for word in text.split() if any(map(str.isalnum, word))]
+        words = [word for word in unescaped(text).split() if any(map(str.isalnum, word))]
         minutes = sum(len(word) + 1 for word in words) / _CHARACTERS_A_MINUTE
         rows.append((chapter.number, len(words), f"{minutes:.1f}", chapter.title))
     print_table(rows)

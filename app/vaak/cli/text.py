@@ -1,7 +1,9 @@
 """Show a text as it will be spoken, with no model loaded."""
 
+import json
 import sys
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from vaak.cli.shared import (
     SCRIPT_HELP,
@@ -13,6 +15,7 @@ from vaak.cli.shared import (
     read_book,
     settings_from,
 )
+from vaak.files import check_outputs, write_text
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,19 +26,22 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_reading(parser)
     add_model(parser)
     parser.add_argument("--chunk-size", type=int, metavar="N", help="characters a segment")
+    parser.add_argument("--report", type=Path, metavar="FILE", help="what was left out, as JSON")
 
 
-def run(arguments: Namespace) -> None:
+def run(arguments: Namespace) -> int:
     import asyncio
 
+    from vaak.books.losses import loss_lines, losses_of
     from vaak.books.opening import options_for
     from vaak.synthesis.planning import Planning
 
+    check_outputs(Path(arguments.file), arguments.report)
     planning = Planning(settings_from(arguments))
     book = read_book(arguments.file, arguments)
     if arguments.list_chapters:
         print_chapters(book)
-        return
+        return 0
     options = options_for(book, options_from(arguments))
     plan = asyncio.run(planning.plan(book.text, options))
     told = len(plan.warnings)
@@ -54,3 +60,9 @@ def run(arguments: Namespace) -> None:
                 if phonemes[number] is None
                 else f"/{phonemes[number]}/"
             )
+    losses = losses_of(book, plan.left_out)
+    if arguments.report:
+        write_text(arguments.report, json.dumps(losses, ensure_ascii=False, indent=2) + "\n")
+    for line in loss_lines(losses):
+        print(line, file=sys.stderr)
+    return 1 if book.unread else 0

@@ -9,55 +9,77 @@ from dataclasses import replace
 from pathlib import Path
 
 import pypdfium2
-import regex
 from pypdfium2 import raw
 
-from vaak.books import boilerplate
 from vaak.books.archive import LOCKED
-from vaak.books.book import Book, Reading, Unreadable
-from vaak.books.chapters import Entry, find_chapters
+from vaak.books.book import Book, Entry, Reading, Unread, Unreadable
+from vaak.books.draft import Draft
+from vaak.books.pdf.damage import Damage
 from vaak.books.pdf.faults import NO_LAYER, faults_of
 from vaak.books.pdf.furniture import body_lines, body_size
-from vaak.books.pdf.page import Page
+from vaak.books.pdf.page import Page, letters_of
 from vaak.books.pdf.prose import Paragraph, paragraphs_of
 from vaak.books.pdf.recognition import Recognition
+from vaak.books.pdf.scans import is_scan
 from vaak.books.pdf.text_layer import TextLayer
 
 # PDFium may be used by only one thread at a time, whatever the document.
 _PDFIUM = threading.Lock()
+_DAMAGED = "it is damaged"
 
 
 def read(path: Path, reading: Reading) -> Book:
     try:
         with _PDFIUM, closing(pypdfium2.PdfDocument(path)) as document:
-            pages = list(_pages(document))
-            if faults := faults_of(pages):
-                Recognition(document, pages, faults, reading).mend_pages()
+            pages = list(_pages(document, Damage(document, path.read_bytes())))
+            for page in pages:
+                page.is_scan = is_scan(document, page, pages)
+            faults = faults_of(pages)
+            notes = Recognition(document, pages, faults, reading).mend_pages() if faults else ()
             facts, outline = document.get_metadata_dict(), list(_outline(document))
     except pypdfium2.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise Unreadable(LOCKED) from error
         raise Unreadable("is damaged, or is not a PDF") from error
+    unread = tuple(Unread(f"page {page.number}", page.unread) for page in pages if page.unread)
     if not any(page.lines for page in pages):
-        raise Unreadable(f"has {NO_LAYER}, and no pictures of pages")
+        raise Unreadable("is damaged" if unread else f"has {NO_LAYER}, and no pictures of pages")
     _match_sizes(pages)
     size = body_size(pages)
-    paragraphs = list(paragraphs_of(body_lines(pages, size, reading), pages, size))
-    text = "\n\n".join(each.markdown for each in paragraphs)
-    work = boilerplate.work_in(text, reading)
-    contents = [
-        Entry(level, title, max(0, start - work.start))
-        for level, title, start in _placed(outline, paragraphs)
-        if start < work.stop
-    ]
-    chapters = find_chapters(text[work], contents)
-    return Book(text[work], facts["Title"] or None, facts["Author"] or None, chapters=chapters)
+    titles = [facts["Title"], facts["Author"], *(title for _, title, _ in outline)]
+    lines, left_out_first = body_lines(pages, size, titles, reading)
+    paragraphs = list(paragraphs_of(lines, pages, size))
+    draft = Draft()
+    for omission in left_out_first:
+        draft.omit(omission)
+    for number, paragraph in enumerate(paragraphs):
+        draft.anchor(number)
+        paragraph.write(draft)
+    text = draft.finish()
+    contents = tuple(
+        Entry(level, title, draft.anchors.get(number, len(text)))
+        for level, title, number in _placed(outline, paragraphs)
+    )
+    return Book(
+        text,
+        facts["Title"] or None,
+        facts["Author"] or None,
+        notes=notes,
+        contents=contents,
+        left_out=tuple(draft.left_out),
+        unread=unread,
+    )
 
 
-def _pages(document: pypdfium2.PdfDocument) -> Iterator[Page]:
+def _pages(document: pypdfium2.PdfDocument, damage: Damage) -> Iterator[Page]:
     for index in range(len(document)):
-        with closing(document[index]) as page:
-            yield TextLayer(page, index).read()
+        try:
+            with closing(document[index]) as shown:
+                page = TextLayer(shown, index).read()
+        except pypdfium2.PdfiumError:
+            yield Page(index, 1, [], unread=_DAMAGED)
+        else:
+            yield replace(page, unread=_DAMAGED) if damage.is_on(index, page.is_empty) else page
 
 
 def _match_sizes(pages: list[Page]) -> None:
@@ -81,15 +103,13 @@ def _outline(document: pypdfium2.PdfDocument) -> Iterator[tuple[int, str, int]]:
 def _placed(
     outline: list[tuple[int, str, int]], paragraphs: list[Paragraph]
 ) -> Iterator[tuple[int, str, int]]:
-    """At the paragraph of its page that has its title, or else at that page's first."""
+    """The number of the paragraph of its page that has its title, or else of that page's first."""
     by_page: dict[int, list[tuple[int, Paragraph]]] = {}
-    start = 0
-    for paragraph in paragraphs:
-        by_page.setdefault(paragraph.lines[0].page, []).append((start, paragraph))
-        start += len(paragraph.markdown) + 2
+    for number, paragraph in enumerate(paragraphs):
+        by_page.setdefault(paragraph.lines[0].page, []).append((number, paragraph))
     for level, title, page in outline:
         on_page = by_page.get(page) or by_page.get(page + 1) or []
-        titled = [n for n, (_, e) in enumerate(on_page) if _is_titled(e.markdown, title)]
+        titled = [n for n, (_, e) in enumerate(on_page) if _is_titled(e.text, title)]
         first = titled[0] if titled else 0
         if first == 1 and on_page[0][1].level:  # As "Chapter 3" stands above its name.
             first = 0
@@ -98,5 +118,5 @@ def _placed(
 
 
 def _is_titled(text: str, title: str) -> bool:
-    text, title = (regex.sub(r"[\W\d]", "", each.casefold()) for each in (text[:200], title))
+    text, title = letters_of(text[:200]), letters_of(title)
     return bool(title) and title in text and len(text) < len(title) + 20

@@ -40,17 +40,9 @@ def faults_of(pages: Sequence[Page]) -> dict[int, str]:
             faults[page.index] = "fonts that do not say what their letters are"
         elif looks_legacy(page.text):
             faults[page.index] = "text in a legacy font"
-        elif page.has_picture and _has_only_a_stamp(page, pages):
+        elif page.is_scan or (page.has_picture and not letters):
             faults[page.index] = NO_LAYER
     return faults
-
-
-def _has_only_a_stamp(page: Page, pages: Sequence[Page]) -> bool:
-    """A scanner may put its name or a number on each page."""
-    neighbours = pages[max(0, page.index - 1) : page.index + 2]
-    shapes = {regex.sub(r"[\W\d]", "", each.text) for each in neighbours}
-    is_stamp = len(page.lines) <= 2 and len(neighbours) > 1 and len(shapes) == 1
-    return is_stamp or not any(map(str.isalpha, page.text))
 
 
 def _indian_fault(pages: list[Page]) -> str | None:

@@ -4,10 +4,20 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+import regex
+
+from vaak.books.book import Omission
+
+# Sizes of type, against that of the body.
+HEADING_SIZE, SMALL_PRINT = 1.15, 0.93
+
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """A line of print, or one word of it. `size` is that of its type."""
+    """A line of print, or one word of it. `size` is that of its type.
+
+    `left_out` is what stood in it, or between it and the next line that is read.
+    """
 
     text: str
     size: float
@@ -17,6 +27,8 @@ class Line:
     bottom: float
     page: int
     is_table_row: bool = False
+    is_aside: bool = False
+    left_out: tuple[Omission, ...] = ()
 
     def shares_row_with(self, other: Line) -> bool:
         shared = min(self.bottom, other.bottom) - max(self.top, other.top)
@@ -28,7 +40,10 @@ class Line:
 
 @dataclass
 class Page:
-    """`index` counts from 0. `split_words` are the spaces that the PDF itself does not have."""
+    """`index` counts from 0. `split_words` are the spaces that the PDF itself does not have.
+
+    `picture_share` is how much of it pictures cover. `unread` is why its words could not be read.
+    """
 
     index: int
     height: float
@@ -37,8 +52,26 @@ class Page:
     legacy_font: str | None = None
     lost_glyphs: int = 0
     split_words: int = 0
-    is_recognised: bool = field(default=False, kw_only=True)
+    picture_share: float = 0
+    left_out: list[Omission] = field(default_factory=list)
+    is_empty: bool = False
+    is_scan: bool = False
+    is_recognised: bool = False
+    unread: str | None = None
+
+    @property
+    def number(self) -> int:
+        return self.index + 1
 
     @property
     def text(self) -> str:
         return "\n".join(line.text for line in self.lines)
+
+    def has_in_margin(self, line: Line, margin: float) -> bool:
+        """`margin` is a share of its height, at its top and at its foot."""
+        return not margin < (line.top + line.bottom) / 2 / self.height < 1 - margin
+
+
+def letters_of(text: str) -> str:
+    """What a title has in common wherever it is printed."""
+    return regex.sub(r"[\d\W]+", "", text.casefold())

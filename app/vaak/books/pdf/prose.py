@@ -8,8 +8,8 @@ from itertools import pairwise
 
 import regex
 
-from vaak.books.pdf.furniture import HEADING_SIZE, SMALL_PRINT
-from vaak.books.pdf.page import Line, Page
+from vaak.books.draft import LINE, PARAGRAPH, Draft
+from vaak.books.pdf.page import HEADING_SIZE, SMALL_PRINT, Line, Page
 from vaak.books.pdf.text_layer import with_drop_cap
 from vaak.text.languages import sentence_marks
 
@@ -31,12 +31,20 @@ class Paragraph:
     is_aside: bool = False
 
     @property
-    def markdown(self) -> str:
-        texts = [_BULLET.sub("", line.text, count=1) for line in self.lines]
-        if self.level:
-            return f"{'#' * min(self.level, 6)} {' '.join(texts)}"
-        # Only a hyphen's line break is kept, where the text's own rules join the word again.
-        return "".join(text + ("\n" if text.endswith("-") else " ") for text in texts).strip()
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)
+
+    def write(self, draft: Draft) -> None:
+        draft.open_with(f"{'#' * min(self.level, 6)} " if self.level else "")
+        for line in self.lines:
+            draft.write(_BULLET.sub("", line.text, count=1))
+            for omission in line.left_out:
+                draft.omit(omission)
+            # Only a hyphen's line break is kept, where the text's own rules join the word again.
+            if line.text.endswith("-") and not self.level:
+                draft.end(LINE)
+            draft.write(" ")
+        draft.end(PARAGRAPH)
 
 
 def paragraphs_of(lines: list[Line], pages: Sequence[Page], size: float) -> Iterator[Paragraph]:
@@ -49,7 +57,7 @@ def paragraphs_of(lines: list[Line], pages: Sequence[Page], size: float) -> Iter
         is_large = first.size >= HEADING_SIZE * size and len(block) <= 3
         is_heading = is_large and any(map(str.isalnum, first.text))
         is_plate = page.has_picture and len(page.lines) <= _MOST_CAPTION_LINES
-        is_small = first.size < SMALL_PRINT * size
+        is_small = first.is_aside or first.size < SMALL_PRINT * size
         level = heading_sizes.index(round(first.size)) + 1 if is_heading else 0
         is_aside = not level and bool(is_small or is_plate or _CAPTION.match(first.text))
         paragraph = Paragraph(block, level, is_aside)
@@ -57,7 +65,8 @@ def paragraphs_of(lines: list[Line], pages: Sequence[Page], size: float) -> Iter
             asides.append(paragraph)
             continue
         if unfinished and not level and not _BULLET.match(first.text):
-            paragraph.lines[:0] = unfinished.lines
+            unfinished.lines += block
+            paragraph.lines = unfinished.lines
         elif unfinished:
             yield from (unfinished, *asides)
             asides = []
@@ -70,14 +79,19 @@ def paragraphs_of(lines: list[Line], pages: Sequence[Page], size: float) -> Iter
 
 
 def _with_drop_caps(lines: list[Line], size: float) -> Iterator[Line]:
-    letter = ""
+    letter: Line | None = None
     for line, following in zip(lines, [*lines[1:], None], strict=True):
         is_large_letter = line.size > 1.6 * size and regex.fullmatch(r"\W?\p{Lu}", line.text)
         if is_large_letter and following and following.top < line.bottom - 0.3 * size:
-            letter = line.text
+            if letter:
+                yield letter
+            letter = line
+        elif letter:
+            text = with_drop_cap(letter.text, line.text)
+            yield replace(line, text=text, left_out=letter.left_out + line.left_out)
+            letter = None
         else:
-            yield replace(line, text=with_drop_cap(letter, line.text)) if letter else line
-            letter = ""
+            yield line
 
 
 def _blocks(lines: list[Line]) -> Iterator[tuple[list[Line], bool]]:
@@ -93,6 +107,7 @@ def _blocks(lines: list[Line]) -> Iterator[tuple[list[Line], bool]]:
         is_full = following.text[0].islower() or not _is_short(line, following, near)
         is_full &= following.text[0].islower() or not (line.is_table_row or following.is_table_row)
         is_same_type = abs(following.size - line.size) < 0.07 * line.size
+        is_same_type &= following.is_aside == line.is_aside
         if not following.shares_column_with(line) or following.top < line.top or not is_same_type:
             is_narrow = line.right - line.left < 0.8 * (following.right - following.left)
             is_lone_title = len(block) == 1 and (

@@ -6,25 +6,27 @@ import os
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import replace
 
 import numpy as np
 import pypdfium2
 
-from vaak.books.book import Reading, Unreadable
+from vaak.books.book import Omission, Reading, Reason, Unreadable
 from vaak.books.legacy_fonts import language_of_font
 from vaak.books.pdf import tesseract
 from vaak.books.pdf.faults import NO_LAYER
 from vaak.books.pdf.page import Line, Page
+from vaak.books.pdf.scans import picture_of
 from vaak.books.pdf.tesseract import Picture, Word
 from vaak.books.pdf.text_layer import TextLayer
 from vaak.text.languages import Language, find_language, language_of_script, languages
 
-_SCALE, _MOST_PIXELS = 300 / 72, 4200
+_SCALE = 300 / 72
 # Of 100. The right language scores about 90 on clean print, and a wrong one under 50.
 _LEAST_CONFIDENCE = 65
 # A book may have this share of pages that are only pictures.
 _MOST_PLATES = 1 / 3
+# A picture in which Tesseract finds this many words has print, whether or not it can read them.
+_FEWEST_WORDS_OF_PRINT = 40
 _AT_ONCE = min(8, os.cpu_count() or 1)
 
 
@@ -43,28 +45,40 @@ class Recognition:
         self._installed = tesseract.installed_models()
         self._asked = find_language(reading.language) if reading.language else None
 
-    def mend_pages(self) -> None:
+    def mend_pages(self) -> tuple[str, ...]:
+        """Gives its notes for the user. A file that is mostly beyond mending is refused."""
         expected = self._expected_language()
         language = expected or self._language_by_trial()
         can_read = language is not None and tesseract.model_of(language) in self._installed
-        unread = self._read(language) if language and can_read else list(self._faults)
-        is_only_plates = all(self._faults[index] == NO_LAYER for index in unread)
-        if len(unread) > _MOST_PLATES * len(self._pages) or not (can_read or is_only_plates):
-            raise self._refusal(expected or self._asked, can_read)
-        for index in unread:
-            self._pages[index].lines = []
-        if language and (count := len(self._faults) - len(unread)):
-            self._reading.notes.append(
-                f"Tesseract read {count} of {len(self._pages)} pages in {language.name}, as they "
-                f"have {self._fault}. It misreads some words, so check the text."
-            )
-        if unread:
-            numbers = ", ".join(str(index + 1) for index in unread)
-            self._reading.notes.append(f"No words could be read on these pages: {numbers}.")
+        failed = self._read(language) if language and can_read else list(self._faults)
+        remedy = self._remedy(expected or self._asked or language, can_read)
+        broken = sum(self._faults[index] != NO_LAYER for index in failed)
+        readable = {page.index for page in self._pages if page.lines}.difference(failed)
+        if not readable or broken > len(readable):
+            raise Unreadable(f"has {self._fault}{remedy}")
+        for index in failed:
+            self._give_up(self._pages[index], remedy)
+        if not language or len(failed) == len(self._faults):
+            return ()
+        return (
+            f"Tesseract read {len(self._faults) - len(failed)} of {len(self._pages)} pages in "
+            f"{language.name}, as they have {self._fault}. It misreads some words, so check the "
+            "text.",
+        )
 
-    def _refusal(self, language: Language | None, was_tried: bool) -> Unreadable:
+    def _give_up(self, page: Page, remedy: str) -> None:
+        fault = self._faults[page.index]
+        if fault != NO_LAYER:
+            page.lines, page.left_out = [], []
+        if fault != NO_LAYER or page.is_scan:
+            page.unread = f"it has {fault}{remedy}"
+        elif page.index:  # The first is the cover.
+            page.left_out.append(Omission(Reason.PICTURE, "", page=page.number))
+
+    def _remedy(self, language: Language | None, was_tried: bool) -> str:
+        """It follows the name of the fault."""
         if was_tried and language:
-            return Unreadable(f"has {self._fault}, and Tesseract cannot read it as {language.name}")
+            return f", and Tesseract cannot read it as {language.name}"
         if language:
             remedy = f"To read its pages as {language.name}, install Tesseract's model"
         elif self._installed:
@@ -72,14 +86,15 @@ class Recognition:
             language = languages()["hi"]
         else:
             remedy = "To read its pages, install Tesseract and its model for their language"
-        return Unreadable(f"has {self._fault}. {remedy}: {tesseract.install_line(language)}")
+        return f". {remedy}: {tesseract.install_line(language)}"
 
     def _expected_language(self) -> Language | None:
         """From what is left of the text. The caller may name another of the same script."""
         fonts = (language_of_font(page.legacy_font) for page in self._pages if page.legacy_font)
         longest = sorted(self._pages, key=lambda page: -len(page.text))[:3]
         shown = next(fonts, None) or language_of_script("".join(page.text for page in longest))
-        if self._fault == NO_LAYER and len(self._faults) <= _MOST_PLATES * len(self._pages):
+        is_few = self._fault == NO_LAYER and len(self._faults) <= _MOST_PLATES * len(self._pages)
+        if is_few and not any(page.is_scan for page in self._pages):
             shown = shown or languages()["en"]
         return (
             self._asked if shown and self._asked and self._asked.script == shown.script else shown
@@ -122,12 +137,16 @@ class Recognition:
                     for n in batch
                 ]
                 for index, job in zip(batch, jobs, strict=True):
-                    if tesseract.confidence(job.result()) < _LEAST_CONFIDENCE:
+                    words = [] if isinstance(job.exception(), Unreadable) else job.result()
+                    page = self._pages[index]
+                    if tesseract.confidence(words) < _LEAST_CONFIDENCE:
+                        page.is_scan |= (
+                            bool(job.exception()) or len(words) >= _FEWEST_WORDS_OF_PRINT
+                        )
                         unread.append(index)
-                    lines = tesseract.lines_of(job.result(), self._reading)
-                    self._pages[index] = replace(
-                        self._pages[index], lines=lines, has_picture=False, is_recognised=True
-                    )
+                    else:
+                        page.lines, page.left_out = tesseract.lines_of(words, self._reading)
+                        page.has_picture, page.is_recognised = False, True
                 self._reading.on_progress("reading", first + len(batch), len(indexes))
         return unread
 
@@ -139,10 +158,7 @@ class Recognition:
             return list(TextLayer(shown, index).numerals_and_latin())
 
     def _picture(self, index: int) -> tuple[Picture, float]:
-        with closing(self._document[index]) as page:
-            scale = min(_SCALE, _MOST_PIXELS / max(page.get_size()))
-            with closing(page.render(scale=scale, grayscale=True)) as bitmap:
-                return np.array(bitmap.to_numpy()).reshape(bitmap.height, bitmap.width), scale
+        return picture_of(self._document, index, _SCALE)
 
 
 def _words_on(

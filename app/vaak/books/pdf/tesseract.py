@@ -14,7 +14,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from vaak.books.book import Reading, Unreadable
+from vaak.books.book import Omission, Reading, Reason, Unreadable
 from vaak.books.pdf.page import Line
 from vaak.text.languages import Language, languages
 
@@ -151,15 +151,17 @@ def _tidied(row: list[Word]) -> list[Word]:
     return [word for word in row if not is_echo(word)]
 
 
-def lines_of(words: list[Word], reading: Reading) -> list[Line]:
-    """A height that is near the usual one counts as the usual one."""
+def lines_of(words: list[Word], reading: Reading) -> tuple[list[Line], list[Omission]]:
+    """With the lines that are illegible. A height near the usual one counts as the usual one."""
     rows = [_tidied(list(row)) for _, row in groupby(words, lambda word: word.row)]
-    rows = [
-        row
-        for row in rows
-        if confidence(row) > _LEAST_FOR_A_LINE
-        or not reading.leaves_out("lines that were illegible")
-    ]
+    illegible = []
+    if reading.leaves_out(Reason.ILLEGIBLE):
+        illegible = [
+            Omission(Reason.ILLEGIBLE, " ".join(e.box.text for e in row), page=row[0].box.page + 1)
+            for row in rows
+            if confidence(row) <= _LEAST_FOR_A_LINE
+        ]
+        rows = [row for row in rows if confidence(row) > _LEAST_FOR_A_LINE]
     usual = median(word.row_height for row in rows for word in row) if rows else 0.0
     lines = []
     for row in rows:
@@ -175,4 +177,4 @@ def lines_of(words: list[Word], reading: Reading) -> list[Line]:
                 boxes[0].page,
             )
         )
-    return lines
+    return lines, illegible

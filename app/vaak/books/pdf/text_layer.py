@@ -13,6 +13,8 @@ import pypdfium2
 import regex
 from pypdfium2 import raw
 
+from vaak.books.book import Omission, Reason
+from vaak.books.html.prose import RAISED_DIGITS
 from vaak.books.legacy_fonts import language_of_font
 from vaak.books.pdf.page import Line, Page
 
@@ -21,10 +23,11 @@ _LINE = regex.compile(r"[^\s\x02][^\r\n\x02]*\x02?")
 _LOST = regex.compile(r"[\0\x01\x03-\x08\x0e-\x1f\ufffd]|(?<=\w)\p{Co}|\p{Co}(?=\w)")
 _UNPRINTED = regex.compile(r"[\p{Cc}\p{Co}\p{Cs}\ufffd-\uffff]")
 _INDIAN_SPACE = regex.compile(r"(?<=[\u0900-\u0d7f]) (?=[\u0900-\u0d7f])")
-_MAY_BE_NOTE_MARK = regex.compile(r"(?<=[\p{L}\p{M}]{3}|[.,;:!?”’\")])(?:\d{1,3}|[*†‡])(?!\w)")
+_FIGURES = regex.compile(r"(?<![0-9])[0-9]+")
+_WORD = regex.compile(r"\S+")
 # Numerals, Latin words, and the lone letter that numbers an item of a list.
 _UNSHAPED = regex.compile(r"(?m)[A-Za-z\d](?:[!-~\d]*[A-Za-z\d%])?|(?<=^\(?)\p{Lo}(?=[.)] )")
-_DROP_CAP, _NOTE_MARK = 1.6, 0.8
+_DROP_CAP, _RAISED_SIZE, _RISE = 1.6, 0.8, 0.15  # In ems.
 _SPARSE, _CELL_GAP = 0.62, 1.2  # In ems, a letter and a space.
 _MOST_STRAY_WORDS = 2
 _STROKES_OF_A_DRAWING = 100
@@ -43,11 +46,11 @@ class TextLayer:
         for found in _LINE.finditer(self._text):
             line = self._line(found.start(), found.start() + len(found[0].rstrip()))
             if lines and _goes_on(lines[-1], line):  # PDFium breaks a line at a raised figure.
-                before = lines.pop()
-                line = replace(before, text=f"{before.text} {line.text}", right=line.right)
+                line = self._joined(lines.pop(), line, found.start())
             if line.text:
                 lines.append(line)
-        kinds = Counter(each.type for each in self._page.get_objects())
+        objects = list(self._page.get_objects())
+        kinds = Counter(each.type for each in objects)
         has_picture = (
             kinds[raw.FPDF_PAGEOBJ_IMAGE] or kinds[raw.FPDF_PAGEOBJ_PATH] > _STROKES_OF_A_DRAWING
         )
@@ -59,6 +62,9 @@ class TextLayer:
             self._legacy_font(),
             len(_LOST.findall(self._text)) + self._unmapped(),
             self._split_words(),
+            picture_share=self._picture_share(objects) if kinds[raw.FPDF_PAGEOBJ_IMAGE] else 0,
+            left_out=self._words_with_lost_glyphs(),
+            is_empty=not objects,
         )
 
     def numerals_and_latin(self) -> Iterator[Line]:
@@ -70,6 +76,37 @@ class TextLayer:
             if not legacy or (is_ascii_figure and legacy.code != "ne"):
                 yield self._line(*found.span())
 
+    def _picture_share(self, objects: list[pypdfium2.PdfObject]) -> float:
+        """A picture inside a form has the form's own units, so the form is measured instead."""
+        area = 0.0
+        for each in objects:
+            if each.level == 0 and each.type in (raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_FORM):
+                left, bottom, right, top = each.get_bounds()
+                area += (right - left) * (top - bottom)
+        return area / max(1.0, float(math.prod(self._page.get_size())))
+
+    def _words_with_lost_glyphs(self) -> list[Omission]:
+        words = (word for word in _WORD.findall(self._text) if _LOST.search(word))
+        return [
+            Omission(Reason.ILLEGIBLE, _LOST.sub("\ufffd", word), page=self._index + 1)
+            for word in words
+            if any(map(str.isalnum, word))
+        ]
+
+    def _joined(self, before: Line, line: Line, start: int) -> Line:
+        """`line` begins at `start`, on the row of `before`."""
+        figures = _FIGURES.match(line.text)
+        is_close = line.left - before.right < 0.5 * before.size
+        if figures and is_close and self._is_raised(start, before.size, before.bottom):
+            text = before.text + figures[0].translate(RAISED_DIGITS) + line.text[figures.end() :]
+        else:
+            text = f"{before.text} {line.text}"
+        return replace(before, text=text, right=line.right)
+
+    def _is_raised(self, index: int, size: float, bottom: float) -> bool:
+        is_small = 0.4 * size < self._size(index) < _RAISED_SIZE * size
+        return is_small and self._box(index)[3] < bottom - _RISE * size
+
     def _line(self, start: int, end: int) -> Line:
         step = max(1, (end - start) // 7)
         printed = [n for n in range(start, end, step) if not self._text[n].isspace()]
@@ -77,17 +114,22 @@ class TextLayer:
         usual = min(printed, key=lambda n: abs(self._size(n) - size))
         corners = [self._box(n) for n in (start, usual, end - 1)]
         left, right = min(box[0] for box in corners), max(box[2] for box in corners)
+        _, top, _, bottom = corners[1]
 
-        def unless_raised(mark: regex.Match[str]) -> str:
-            return "" if self._size(start + mark.start()) < _NOTE_MARK * size else mark[0]
+        def with_raised_digits(figures: regex.Match[str]) -> str:
+            if not self._is_raised(start + figures.end() - 1, size, bottom):
+                return figures[0]
+            return "".join(
+                digit.translate(RAISED_DIGITS) if self._is_raised(index, size, bottom) else digit
+                for index, digit in enumerate(figures[0], start + figures.start())
+            )
 
         is_sparse = right - left > _SPARSE * size * (end - start)
         text = self._with_cells(start, end, size) if is_sparse else self._text[start:end]
-        text, is_row = _MAY_BE_NOTE_MARK.sub(unless_raised, text), is_sparse and "\t" in text
+        text, is_row = _FIGURES.sub(with_raised_digits, text), is_sparse and "\t" in text
         if text[1:2] == " " and self._size(start) > _DROP_CAP * size:
             text = with_drop_cap(text[0], text[2:])
         text = _UNPRINTED.sub("", text.replace("\x02", "-").replace("\t", ", " if is_row else " "))
-        _, top, _, bottom = corners[1]
         return Line(text.strip(), round(size, 1), left, top, right, bottom, self._index, is_row)
 
     def _box(self, index: int) -> tuple[float, float, float, float]:

@@ -1,0 +1,108 @@
+"""A book's text while a reader writes it. This is the only way in for a document's words."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Hashable
+from dataclasses import replace
+
+import regex
+
+from vaak.books.book import Omission
+from vaak.text.markup.escapes import escaped
+
+LINE, PARAGRAPH = "\n", "\n\n"
+_SPACES = regex.compile(r"\s+")
+_ESCAPE = regex.compile(r"\\.")
+_BARE_PIPE = regex.compile(r"\\.(*SKIP)(*FAIL)|\|")
+
+
+class Draft:
+    """Words are escaped a line or a cell at a time, so that no two pieces join into markup.
+
+    Breaks and markup wait for the next words, so that nothing is written for an empty block.
+    `anchors` and `left_out` have their positions once `finish` has been called.
+    """
+
+    def __init__(self) -> None:
+        self.anchors: dict[Hashable, int] = {}
+        self.left_out: list[Omission] = []
+        self._parts: list[str] = []
+        self._length = 0
+        self._gap = self._opening = ""
+        self._is_row = False
+        self._line_start = 0
+        self._waiting_anchors: list[Hashable] = []
+        # The words that are not yet escaped, and what was left out at offsets among them.
+        self._words: list[str] = []
+        self._words_length = 0
+        self._omissions: list[tuple[int, Omission]] = []
+
+    @property
+    def last_character(self) -> str:
+        return self._words[-1][-1] if self._words else " "
+
+    def write(self, words: str) -> None:
+        words = _SPACES.sub(" ", words)
+        if self.last_character == " ":
+            words = words.lstrip()
+        if not words:
+            return
+        if not self._words:
+            self._begin_words()
+        for key in self._waiting_anchors:
+            self.anchors.setdefault(key, self._line_start)
+        self._waiting_anchors.clear()
+        self._words.append(words)
+        self._words_length += len(words)
+
+    def end(self, gap: str) -> None:
+        """Ends the line or the paragraph."""
+        self._end_words()
+        if self._is_row:
+            self._append(" |")
+        self._gap, self._is_row = max(self._gap, gap), False
+
+    def open_with(self, markup: str) -> None:
+        """Sets what the next line begins with, such as the mark of a heading."""
+        self._opening = markup
+
+    def open_cell(self) -> None:
+        self._end_words()
+        self._opening = "| "
+
+    def anchor(self, key: Hashable) -> None:
+        """Finds the start of the line that the next words are in."""
+        self._waiting_anchors.append(key)
+
+    def omit(self, omission: Omission) -> None:
+        self._omissions.append((self._words_length, omission))
+
+    def finish(self) -> str:
+        self.end("")
+        return "".join(self._parts)
+
+    def _begin_words(self) -> None:
+        if self._is_row:
+            self._append(" ")
+        else:
+            self._append(self._gap if self._length else "")
+            self._line_start = self._length
+        self._append(self._opening)
+        self._is_row = self._opening == "| "
+        self._gap = self._opening = ""
+
+    def _end_words(self) -> None:
+        script = escaped("".join(self._words).rstrip())
+        if self._is_row:
+            script = _BARE_PIPE.sub(r"\\|", script)
+        escapes = [found.start() - n for n, found in enumerate(_ESCAPE.finditer(script))]
+        for offset, omission in self._omissions:
+            place = self._length + min(offset + bisect_left(escapes, offset), len(script))
+            self.left_out.append(replace(omission, span=(place, place)))
+        self._append(script)
+        self._words, self._words_length, self._omissions = [], 0, []
+
+    def _append(self, script: str) -> None:
+        self._parts.append(script)
+        self._length += len(script)

@@ -1,0 +1,1 @@
+"""EPUB: the documents of its spine, in order, and its chapters from its contents."""

@@ -1,0 +1,1 @@
+"""HTML, which is also what the chapters of an EPUB are, and what documents are turned into."""

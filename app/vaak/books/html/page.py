@@ -1,0 +1,40 @@
+"""An HTML file: a page that was saved from a site, or a document that is all to be read."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+from vaak.books.book import Book, Reading, Reason
+from vaak.books.draft import Draft
+from vaak.books.html import site
+from vaak.books.html.furniture import furniture_of
+from vaak.books.html.prose import Writer
+from vaak.books.html.tree import Element, parse
+from vaak.files import read_bytes
+
+
+def read(path: Path, reading: Reading) -> Book:
+    page = parse(read_bytes(path))
+    facts = {e.get("name") or e.get("property"): e.get("content") for e in page.elements("meta")}
+    title = next((each.text for each in page.elements("title")), "")
+    furniture = furniture_of(page)
+    if site.is_from_a_site(page):
+        headline = site.headline_of(page, f"{title} {facts.get('og:title', '')}")
+        title = headline.text if headline else facts.get("og:title") or title
+        furniture = site.surroundings_of(page, headline, furniture)
+    language = next((each.get("lang") for each in page.elements("html")), "")
+    book = _written(page, furniture, reading)
+    return replace(book, title=title or None, author=facts.get("author"), language=language or None)
+
+
+def from_markup(markup: str, reading: Reading) -> Book:
+    """For a document that another reader has turned into HTML."""
+    page = parse(markup)
+    return _written(page, furniture_of(page), reading)
+
+
+def _written(page: Element, furniture: dict[Element, Reason], reading: Reading) -> Book:
+    draft = Draft()
+    Writer(draft, reading).write(page, furniture)
+    return Book(draft.finish(), left_out=tuple(draft.left_out))

@@ -1,0 +1,1 @@
+"""SRT and WebVTT files, as the words that are to be dubbed."""
