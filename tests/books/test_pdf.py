@@ -153,6 +153,7 @@ def test_a_page_that_needs_tesseract_is_named_and_the_rest_are_read(read, monkey
 def test_a_scan_that_bears_a_stamp_is_read(read):
     book = read("a.pdf", joined(printed(*GOOD_PAGES), stamped_scan()))
     assert "closed on Tuesday" in book.text
+    assert book.text.count("Signed by A. Rao") == 1
     assert not book.unread
 
 

@@ -66,10 +66,12 @@ def test_every_letter_reaches_the_planner_as_a_word(read, kind):
         lines = [chance.choice(["", " "]).join(chance.choices(pieces, k=3)) for _ in range(8)]
         lines = ["It began with these words.", *lines, "It ended with these."]
         book = read(f"a.{kind}", MAKERS[kind](lines, chance), keep_all=kind in ("pdf", "vtt"))
-        scanner = MarkupScanner({"happy": "happy"})
+        left_out = []
+        scanner = MarkupScanner({"happy": "happy"}, lambda *entry, to=left_out: to.append(entry))
         events = scanner.push(MappedText.as_written(book.text, 0)) + scanner.flush()
         said = "".join(each.text for each in events if isinstance(each, MappedText))
         assert letters(said) == letters("".join(lines)), book.text
+        assert {reason for _, reason in left_out} <= {"markup"}
         assert [e for e in events if not isinstance(e, MappedText | Boundary | Heading)] == []
 
 

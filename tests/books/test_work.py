@@ -91,6 +91,13 @@ def test_a_plain_text_has_chapters_where_it_names_them(read):
     assert titles(read("a.txt", text)) == ["CHAPTER I.", "CHAPTER II. Rain"]
 
 
+@pytest.mark.parametrize("ending", ["\r", "\r\n", "  \n"])
+def test_a_script_has_its_title_and_chapters_however_its_lines_end(read, ending):
+    script = "---\ntitle: Sky\n---\n\n# Rain\nIt fell.\n\n# Sun\nIt shone.\n"
+    book = read("a.md", script.replace("\n", ending))
+    assert (book.title, titles(book)) == ("Sky", ["Rain", "Sun"])
+
+
 def test_a_chosen_chapter_keeps_the_cast_of_the_others(read):
     book = read("a.md", "[cast: A = en_male]\n\n# One\nFirst.\n\n# Two\n[voice: A] Second.")
     assert words(choose_chapters(book, "2")) == "[cast: A = en_male] Two [voice: A] Second."

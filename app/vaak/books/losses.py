@@ -35,6 +35,7 @@ def losses_of(book: Book, planned: Iterable[LeftOut]) -> dict[str, list[dict[str
 def loss_lines(report: Mapping[str, Sequence[Mapping[str, Any]]]) -> list[str]:
     """A count of each kind, and a line for each part that was not read. None if nothing is lost."""
     counts = Counter(entry["reason"] for entry in report["left_out"])
+    del counts["control"]  # It was obeyed.
     kinds = ", ".join(f"{reason} {count}" for reason, count in counts.most_common())
     unread = [f"Could not read {each['part']}: {each['cause']}." for each in report["unread"]]
     return [f"Left out: {kinds}.", *unread] if counts else unread

@@ -45,7 +45,7 @@ _REFUSED = {
     "another kind of subtitle": ".ass .ssa .sub .sbv .ttml .dfxp",
 }
 _MEDIA = {"image": "an image", "audio": "an audio", "video": "a video"}
-_FRONT_MATTER = regex.compile(r"\A---\r?\n(.{0,5000}?)\n---", regex.DOTALL)
+_FRONT_MATTER = regex.compile(r"\A---[ \t]*\r?\n(.{0,5000}?)\n---", regex.DOTALL)
 
 
 def open_book(path: Path, reading: Reading) -> Book:
@@ -81,6 +81,7 @@ def _refused_kind(suffix: str) -> str | None:
 
 def from_markdown(text: str, reading: Reading, name: object) -> Book:
     """Its front matter may give a title, an author and a language."""
+    text = regex.sub(r"\r(?!\n)", "\n", text)
     book = boilerplate.without_gutenbergs(Book(text, *boilerplate.facts_in(text)), reading)
     if matter := _FRONT_MATTER.match(text):
         pairs = regex.findall(r"(?m)^(\w+): *(.*\S)", matter[1])

@@ -16,6 +16,8 @@ _MARK = regex.compile(
     (?:\ (?={_RAISED}))? (?P<mark>{_RAISED}{{1,3}}|[*†‡]) (?![\w*⁰¹²³⁴-⁹])""",
     regex.VERBOSE,
 )
+# It is the power of nothing, and so is an ordinary number.
+_RAISED_ALONE = regex.compile(rf"(?<!\S)({_RAISED}+) ?")
 _OPENING = regex.compile(rf"{_RAISED}{{1,3}}|\d{{1,3}}(?!\d)|[*†‡]")
 
 
@@ -46,7 +48,8 @@ def without_marks(line: Line, marks: set[str]) -> tuple[str, list[str]]:
         return _plain(found["mark"]) in marks or bool(found["stop"] and found["mark"].isdigit())
 
     removed = [_plain(found["mark"]) for found in _MARK.finditer(line.text) if is_mark(found)]
-    return _MARK.sub(lambda found: "" if is_mark(found) else found[0], line.text), removed
+    text = _MARK.sub(lambda found: "" if is_mark(found) else found[0], line.text)
+    return _RAISED_ALONE.sub(lambda found: f"{_plain(found[1])} ", text).strip(), removed
 
 
 def _goes_on(note: Line, line: Line) -> bool:

@@ -6,6 +6,8 @@ import os
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
+from heapq import merge
 
 import numpy as np
 import pypdfium2
@@ -138,17 +140,24 @@ class Recognition:
                 ]
                 for index, job in zip(batch, jobs, strict=True):
                     words = [] if isinstance(job.exception(), Unreadable) else job.result()
-                    page = self._pages[index]
-                    if tesseract.confidence(words) < _LEAST_CONFIDENCE:
-                        page.is_scan |= (
-                            bool(job.exception()) or len(words) >= _FEWEST_WORDS_OF_PRINT
-                        )
+                    self._pages[index].is_scan |= job.exception() is not None
+                    if not self._take_up(words, self._pages[index]):
                         unread.append(index)
-                    else:
-                        page.lines, page.left_out = tesseract.lines_of(words, self._reading)
-                        page.has_picture, page.is_recognised = False, True
                 self._reading.on_progress("reading", first + len(batch), len(indexes))
         return unread
+
+    def _take_up(self, words: list[Word], page: Page) -> bool:
+        """False if they are illegible. What is typed on a picture is surer than Tesseract."""
+        typed = page.lines if self._faults[page.index] == NO_LAYER else []
+        words = [e for e in words if not any(tesseract.overlaps(e.box, line) for line in typed)]
+        if tesseract.confidence(words) < _LEAST_CONFIDENCE:
+            page.is_scan |= len(words) >= _FEWEST_WORDS_OF_PRINT
+            return False
+        lines, page.left_out = tesseract.lines_of(words, self._reading)
+        typed = [replace(line, size=tesseract.USUAL_SIZE) for line in typed]
+        page.lines = list(merge(lines, typed, key=lambda line: line.top))
+        page.has_picture, page.is_recognised = False, True
+        return True
 
     def _known_words(self, index: int) -> list[Line] | None:
         page = self._pages[index]

@@ -15,7 +15,7 @@ from vaak.books.pdf.tesseract import Picture
 _SCALE = 100 / 72
 _MOST_PIXELS = 4200
 # What is typed on a scan may be a scanner's name, a file's number or a signature.
-_LONGEST_STAMP = 600
+_LONGEST_STAMP, _MOST_LINES_OF_A_STAMP = 600, 10
 _LEAST_OF_A_SCAN, _WHOLE_PAGE = 0.3, 0.7
 _DARKEST_PAPER = 140
 _STRIPS, _FEWEST_LINES = 3, 2
@@ -37,7 +37,8 @@ def is_scan(document: pypdfium2.PdfDocument, page: Page, pages: Sequence[Page]) 
     has_words = bool(letters_of(page.text))
     if not page.has_picture or len(page.text) > _LONGEST_STAMP:
         return False
-    if has_words and page.picture_share < _LEAST_OF_A_SCAN:
+    is_typed = len(page.lines) > _MOST_LINES_OF_A_STAMP and page.picture_share < _WHOLE_PAGE
+    if has_words and (is_typed or page.picture_share < _LEAST_OF_A_SCAN):
         return False
     if has_words and page.picture_share > _WHOLE_PAGE and _is_stamped(page, pages):
         return True

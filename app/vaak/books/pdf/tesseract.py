@@ -19,6 +19,7 @@ from vaak.books.pdf.page import Line
 from vaak.text.languages import Language, languages
 
 Picture = NDArray[np.uint8]
+USUAL_SIZE = 12.0
 _LONGEST_SECONDS = 300
 _LEAST_FOR_A_LINE = 55
 _LAST_JOINER = regex.compile(r"\u200c(?![\p{L}\p{M}])")
@@ -108,7 +109,7 @@ def corrected(words: list[Word], known: list[Line], *, overrules: bool) -> list[
     """Puts in the `known` words. Unless it `overrules`, they replace only what may be Latin."""
     words = list(words)
     for right in known:
-        under = [n for n, word in enumerate(words) if _overlaps(word.box, right)]
+        under = [n for n, word in enumerate(words) if overlaps(word.box, right)]
         if not under or not (overrules or any(_may_be_latin(words[n]) for n in under)):
             continue
         first, last = words[under[0]], words[under[-1]]
@@ -126,7 +127,7 @@ def _joined_on(word: Line, known: Line) -> str:
     return found[0] if found and ems > 0.15 else ""
 
 
-def _overlaps(word: Line, known: Line) -> bool:
+def overlaps(word: Line, known: Line) -> bool:
     shared = min(word.right, known.right) - max(word.left, known.left)
     narrower = min(word.right - word.left, known.right - known.left)
     return 2 * shared > narrower and word.shares_row_with(known)
@@ -146,7 +147,7 @@ def _tidied(row: list[Word]) -> list[Word]:
 
     def is_echo(word: Word) -> bool:
         others = (each for each in row if len(each.box.text) > len(word.box.text))
-        return word.confidence < 60 and any(_overlaps(each.box, word.box) for each in others)
+        return word.confidence < 60 and any(overlaps(each.box, word.box) for each in others)
 
     return [word for word in row if not is_echo(word)]
 
@@ -169,7 +170,7 @@ def lines_of(words: list[Word], reading: Reading) -> tuple[list[Line], list[Omis
         lines.append(
             Line(
                 " ".join(box.text for box in boxes),
-                round(ratio * 4) * 3.0 if not 0.55 < ratio < 1.45 else 12.0,
+                round(ratio * 4) * 3.0 if not 0.55 < ratio < 1.45 else USUAL_SIZE,
                 boxes[0].left,
                 min(box.top for box in boxes),
                 boxes[-1].right,
