@@ -20,7 +20,7 @@ SAMPLE_RATE = 24_000
 MAX_INPUT_CHARACTERS = 50_000
 
 Gender = Literal["female", "male"]
-Fault = Literal["loop", "silence", "empty", "budget"]
+Fault = Literal["loop", "silence", "empty", "budget", "unfinished"]
 Layout = Literal["notebook", "early", "svara", "orpheus"]
 Frame = tuple[int, ...]
 
@@ -109,10 +109,12 @@ class Progress:
     engine that knows them adds the start and end of each word of the text, in seconds, before it
     gives that word's samples. `cushion` is the seconds of audio that a listener needs in hand, as
     the engine is loaded now, to last until the next samples. Samples are `approximate` if they
-    were made in a hurry, and would differ a little had nobody been waiting.
+    were made in a hurry, and would differ a little had nobody been waiting. If a take ran out
+    of room, `longest_text` is the most characters that a slow voice could have said in it.
     """
 
     fault: Fault | None = None
+    longest_text: int | None = None
     prompt_tokens: int = 0
     tokens: int = 0
     damaged_frames: int = 0

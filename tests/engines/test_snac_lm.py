@@ -1,16 +1,19 @@
 """The token engine under its guards, with a scripted source in vLLM's place."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.fakes import ScriptedTokens, frames_for, small_snac, spoken
+from tests.support.orchard import FRUIT
 from tests.support.servers import synthesizer_over
 from vaak.audio.join import EDGE_FADE
 from vaak.core import Sampling
 from vaak.engines.snac.model import stock_decode
-from vaak.engines.snac_lm import budget
+from vaak.engines.snac_lm import budget, ids
 from vaak.engines.snac_lm.frames import frame_tokens
 from vaak.errors import GenerationFailed
 from vaak.options import Options
@@ -18,14 +21,16 @@ from vaak.options import Options
 FRAMES = frames_for(0, 10)
 
 
-@given(st.integers(300, 4096))
-def test_a_segment_of_the_longest_allowed_text_fits_its_budget(tokens):
-    assert (
-        3 * 82
-        <= budget.token_budget("")
-        <= budget.token_budget("a" * budget.characters_within(tokens))
-        <= tokens
-    )
+@given(st.integers(300, 4096), st.sampled_from(["a", "a1"]))
+def test_a_part_fits_the_room_that_its_segment_ran_out_of(tokens, letters):
+    length = budget.longest_part(text := letters * 1000, tokens)
+    fitting = text[: length - length % 2]
+    assert length == budget.FEWEST_CHARACTERS or budget.token_budget(fitting) <= tokens
+
+
+def test_segments_of_the_usual_size_fit_the_defaults():
+    assert budget.segment_limit(Sampling(), budget.USUAL_PROMPT, 6144) == 202
+    assert budget.token_budget("a" * 200) + 3 * 200 + budget.USUAL_PROMPT < 6144
 
 
 async def speak(script, text="Hello there, world.", buffered=True, **options):
@@ -54,35 +59,98 @@ async def test_damage_is_reported():
 
 
 LOOP, ENDLESS = frame_tokens(FRAMES[:2] * 500), frame_tokens(frames_for(1, 1000))
-FAULTS = {"empty": spoken([]), "loop": LOOP, "budget": ENDLESS}
+CUT, WORDS = frame_tokens(FRAMES[:6]), list(b"and so on")
+BROKEN = {
+    "a stop at once": ("empty", spoken([])),
+    "no token": ("empty", []),
+    "a loop": ("loop", LOOP),
+    "babble": ("budget", ENDLESS),
+    "a limit of the server's": ("unfinished", CUT),
+    "the end of text": ("unfinished", [*CUT, ids.END_OF_TURN]),
+    "text and then a stop": ("unfinished", [*CUT, *WORDS, ids.END_OF_SPEECH]),
+    "text among the codes": ("unfinished", [*CUT, *WORDS, *spoken(FRAMES[8:])]),
+}
+each_broken_take = pytest.mark.parametrize(("fault", "tokens"), BROKEN.values(), ids=BROKEN)
 
 
-@pytest.mark.parametrize("fault", FAULTS)
-async def test_a_fault_is_retried_with_a_new_seed_while_nothing_was_sent(fault):
+@each_broken_take
+async def test_a_broken_take_that_nobody_heard_is_replaced_with_a_new_seed(fault, tokens):
     samples, warnings, source = await speak(
-        lambda _, attempt: spoken(FRAMES) if attempt else FAULTS[fault], seed=1, strict=True
+        lambda _, attempt: spoken(FRAMES) if attempt else tokens, seed=1
     )
     assert (len(samples), warnings) == (20480, [(fault, "retried")])
     assert len({request["seed"] for request in source.asked}) == 2
 
 
-@pytest.mark.parametrize("fault", ["loop", "budget"])
-async def test_a_lasting_fault_is_bounded_and_the_rest_is_heard_unless_strict(fault):
-    def script(text, _):
-        return FAULTS[fault] if "first" in text else spoken(FRAMES)
-
-    text = "The first sentence. The second sentence."
-    samples, warnings, source = await speak(script, text, buffered=False)
-    assert warnings[-1] == (fault, "kept")
-    assert "English (Female): The second sentence." in source.texts
-    assert 2 < len(samples) / 24000 < 5
-    with pytest.raises(GenerationFailed, match="Segment 1"):
-        await speak(script, text, buffered=False, strict=True)
+@each_broken_take
+async def test_a_stream_ends_in_the_good_take(fault, tokens):
+    good, *_ = await speak(lambda *_: spoken(FRAMES))
+    samples, warnings, _ = await speak(
+        lambda _, attempt: spoken(FRAMES) if attempt else tokens, buffered=False
+    )
+    assert warnings == [(fault, "retried")]
+    assert np.abs(samples[-20000:] - good[-20000:]).max() < 1e-4
 
 
-async def test_no_speech_at_all_always_fails():
-    with pytest.raises(GenerationFailed, match="no speech"):
-        await speak(lambda *_: spoken([]))
+@each_broken_take
+@pytest.mark.parametrize("buffered", [False, True])
+async def test_a_fault_that_lasts_fails_the_request(fault, tokens, buffered):
+    with pytest.raises(GenerationFailed, match="Segment 1 failed 3 times") as failure:
+        await speak(lambda *_: tokens, buffered=buffered)
+    assert failure.value.code == f"generation_{fault}"
+
+
+@pytest.mark.parametrize(
+    "tokens",
+    [
+        [*frame_tokens(FRAMES), ids.END_OF_AI],
+        [ids.START_OF_AI, ids.START_OF_SPEECH, *spoken(FRAMES)],
+        [*CUT, WORDS[0], *spoken(FRAMES[6:])],
+        [*(t for frame in FRAMES[::2] for t in (65, *frame_tokens([frame] * 2))), *spoken([])],
+    ],
+)
+async def test_either_stop_and_single_slips_make_a_good_take(tokens):
+    samples, _, source = await speak(lambda *_: tokens)
+    assert (len(samples), len(source.asked)) == (20480, 1)
+
+
+async def test_a_seeded_stream_is_the_same_however_soon_its_fault_is_known():
+    async def heard(rate):
+        source = ScriptedTokens(lambda _, attempt: spoken(FRAMES) if attempt else CUT, rate)
+        async with synthesizer_over(source) as synthesizer:
+            stream = synthesizer.stream("Hello there, world. And so goodbye.", Options(seed=1))
+            return np.concatenate([chunk.samples async for chunk in stream])
+
+    np.testing.assert_allclose(await heard(None), await heard(400), atol=1e-4)
+
+
+def slowly(text, _):
+    """Five characters a second."""
+    seconds = len(text.removeprefix("English (Female): ")) / 5
+    return spoken(frames_for(2, round(seconds * 24000 / 2048)))
+
+
+async def test_a_slow_voice_says_more_than_the_cards_max_tokens_in_one_take():
+    text = "The river runs slowly past the old mill, " * 3 + "and on to the sea."
+    samples, warnings, source = await speak(slowly, text, first_chunk_size=200)
+    assert (len(source.asked), warnings) == (1, [])
+    assert len(samples) / 24000 == pytest.approx(len(text) / 5, abs=0.1)
+
+
+@pytest.mark.parametrize(("max_tokens", "context"), [(520, 6144), (None, 700)])
+async def test_a_slow_voice_with_too_little_room_is_said_in_parts(max_tokens, context):
+    text = " ".join(f"The {each} is not yet ripe, I am afraid." for each in FRUIT[:4])
+    source = ScriptedTokens(slowly)
+    source.context_length = context
+    async with synthesizer_over(source) as synthesizer:
+        speech = await synthesizer.speak(text, Options(max_tokens=max_tokens, word_timestamps=True))
+    texts = [each.removeprefix("English (Female): ") for each in source.texts]
+    parts = [each for each in texts if each not in [segment.text for segment in speech.segments]]
+    assert sorted(" ".join(parts).split()) == sorted(text.split())
+    assert [word.text for word in speech.words] == text.split()
+    assert all(a.start < a.end <= b.start for a, b in pairwise(speech.words))
+    # Only the segments that had started before the first was cut are cut too.
+    assert [(each.code, each.segment) for each in speech.warnings] == [("budget", 0), ("budget", 1)]
 
 
 async def test_sampling_reaches_the_source_and_a_seed_only_when_given():
@@ -96,5 +164,5 @@ async def test_segments_are_sized_to_max_tokens_and_only_the_first_has_priority(
     *_, source = await speak(lambda *_: spoken(FRAMES[:1]), " ".join(words), max_tokens=400)
     texts = [text.removeprefix("English (Female): ") for text in source.texts]
     assert " ".join(texts).split() == words
-    assert max(map(budget.token_budget, texts)) <= 400
+    assert max(map(len, texts)) / budget.PLANNED_CHARACTERS_PER_SECOND * 82 <= 400
     assert [request["urgent"] for request in source.asked] == [True] + [False] * (len(texts) - 1)

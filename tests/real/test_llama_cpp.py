@@ -7,7 +7,11 @@ import httpx
 import pytest
 
 from tests.support import eventually
-from tests.support.lessons import EXTREME_SAMPLING, assert_speaks_every_lesson
+from tests.support.lessons import (
+    EXTREME_SAMPLING,
+    assert_says_a_broken_take_again,
+    assert_speaks_every_lesson,
+)
 from tests.support.miniature import LONG_TEXT
 from tests.support.servers import SPEECH, vaak, vaak_serve
 from tests.support.token_servers import KEY, llama_server, save_gguf, settings_for
@@ -75,6 +79,10 @@ def test_it_takes_every_sampling_value_that_we_do(server, extreme):
 def test_a_text_token_among_the_codes_harms_one_frame_and_is_reported(server):
     reply = server.speak("Stray token here.", stream=False)
     assert "damaged" in reply.headers["x-vaak-warnings"]
+
+
+def test_a_take_that_loops_is_said_again(server, miniature):
+    assert_says_a_broken_take_again(server, miniature)
 
 
 def test_a_caller_who_hangs_up_frees_the_slot(server, llama):

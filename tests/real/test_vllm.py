@@ -14,6 +14,7 @@ from tests.support.lessons import (
     EXTREME_SAMPLING,
     HINDI,
     assert_is_lesson,
+    assert_says_a_broken_take_again,
     assert_speaks_every_lesson,
     say,
 )
@@ -69,6 +70,10 @@ def test_a_stored_voice_speaks_as_its_reference_does(server, miniature):
 
 def test_the_speech_head_keeps_text_tokens_out(server, miniature):
     assert_is_lesson(say(server, "Stray token here.", "en_female", {}), miniature, "stray")
+
+
+def test_a_take_that_loops_is_said_again(server, miniature):
+    assert_says_a_broken_take_again(server, miniature)
 
 
 @pytest.mark.parametrize("extreme", EXTREME_SAMPLING)

@@ -13,6 +13,7 @@ from tests.support.signals import recording, tone
 from tests.support.sockets import STREAM, send, until
 from vaak.audio.encode import FORMATS
 from vaak.synthesis.segment_job import SegmentJob
+from vaak.synthesis.take import Take
 
 
 @pytest.fixture
@@ -38,5 +39,5 @@ def test_no_filter_graph_or_job_outlives_its_request(serve, new_objects):
             send(socket, "session.config", **fields)
             send(socket, "input.text", text="Wait for it. Wait again. ")
             until(socket, "bytes")
-    large = (av.filter.Graph, SegmentJob)
+    large = (av.filter.Graph, SegmentJob, Take)
     eventually(lambda: not any(type(each) in large for each in new_objects()))

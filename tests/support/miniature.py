@@ -2,7 +2,8 @@
 
 Each lesson is a prompt and the frames that answer it. The layers are trained to pick a lesson's
 first token from the whole prompt. After that, each token's huge embedding drowns the layers out
-and the head is a lookup table, so the frames come out exactly, at any temperature.
+and the head is a lookup table, so the frames come out exactly, at any temperature. Only the
+lesson "stumble" has a fork: by the toss of a coin, it goes into a loop after three frames.
 """
 
 import json
@@ -89,6 +90,7 @@ def build(folder):
     codes = iter(np.random.default_rng(0).permuted(np.tile(np.arange(1, 4096), (7, 1)), axis=1).T)
     frames = {name: [tuple(next(codes).tolist()) for _ in range(n)] for name, n in lengths.items()}
     frames["hindi"][4] = (*frames["hindi"][4][:2], 0, *frames["hindi"][4][3:])  # Code 0 is valid.
+    frames["rut"] = [tuple(next(codes).tolist()) for _ in range(2)]
     miniature = Miniature(folder / "model", codec, snac, reference, prompts, frames)
     _train(miniature).save_pretrained(miniature.model)
     byte_tokenizer().save(str(miniature.model / "tokenizer.json"))
@@ -132,6 +134,7 @@ def _prompts(snac, reference):
         "clone": cloning([], heard),
         "clone with transcript": cloning(turn("A hum."), heard),
         "another clone": cloning([], [token ^ 2 for token in heard]),
+        "stumble": orpheus("English (Female): Mind the step."),
     }
 
 
@@ -152,9 +155,8 @@ def _train(miniature):
     model = LlamaForCausalLM(config).requires_grad_(False)
     embed, head = model.model.embed_tokens.weight.normal_(), model.lm_head.weight.zero_()
     embed[[128257, 128261]] *= 0.01
-    for lesson, name in enumerate(miniature.prompts):
-        tokens = miniature.tokens(name)
-        head[tokens[0], CHAIN_WIDTH + lesson] = 8
+
+    def chain(tokens):
         for token, successor in pairwise(tokens):
             # Every lesson ends in the same token, so their last codes share its direction.
             known = head[successor, :CHAIN_WIDTH]
@@ -162,8 +164,17 @@ def _train(miniature):
             direction = torch.nn.functional.normalize(direction, dim=0)
             embed[token] = torch.nn.functional.pad(3000 * direction, (0, WIDTH - CHAIN_WIDTH))
             head[successor, :CHAIN_WIDTH] = 8 * direction
+
+    for lesson, name in enumerate(miniature.prompts):
+        head[miniature.tokens(name)[0], CHAIN_WIDTH + lesson] = 8
+        chain(miniature.tokens(name))
+    # The rut's second frame leads to itself, and its first token ties with the right one.
+    rut = miniature.tokens("rut")[:-1]
+    chain([*rut, rut[7]])
+    head[rut[0]] = head[miniature.tokens("stumble")[21]]
     # A text token that beats the right one once, wherever the head lets text through.
     head[STRAY] = 1.5 * head[miniature.tokens("stray")[9]]
+    embed[STRAY] = embed[miniature.tokens("stray")[9]]
 
     # The early layout stops short of the start of speech, so saying that is one more lesson.
     head[128257, CHAIN_WIDTH + len(miniature.prompts)] = 8

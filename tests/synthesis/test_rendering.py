@@ -2,14 +2,13 @@
 
 import asyncio
 
-import numpy as np
 import pytest
 
 from tests.support import soon
 from tests.support.fakes import ScriptedTokens, ToneEngine, frames_for, hanging, spoken
 from tests.support.orchard import FRUIT, ONE_EACH, ORCHARD
 from tests.support.servers import synthesizer_over
-from tests.support.signals import RATE, pitch, quiet, tone
+from tests.support.signals import RATE, pitch, tone
 from vaak.errors import GenerationFailed
 from vaak.options import Options
 
@@ -57,20 +56,6 @@ async def test_a_reader_who_stops_holds_the_engine_back():
         await anext(stream)
         await asyncio.sleep(0.2)
         assert len(engine.asked) == 2
-
-
-async def test_a_long_silence_ends_its_segment_or_before_any_sound_is_retried():
-    takes = iter([[quiet(1)] * 9, [tone(0.5), *[quiet(1)] * 9]])
-    async with (
-        synthesizer_over(ToneEngine(lambda _: next(takes))) as synthesizer,
-        synthesizer.stream("Hello there.", Options()) as stream,
-    ):
-        samples = np.concatenate([chunk.samples async for chunk in stream])
-    assert [(w.code, w.action) for w in stream.warnings] == [
-        ("silence", "retried"),
-        ("silence", "kept"),
-    ]
-    assert len(samples) / RATE == pytest.approx(0.65)
 
 
 async def test_a_look_ahead_failure_comes_after_the_audio_before_it():

@@ -38,6 +38,11 @@ class Trimmer(Stage[Samples, Samples]):
         """Of all that has been pushed. `given` is that of what has left."""
         return self._activity.length
 
+    @property
+    def sound_ends(self) -> float:
+        """The second, in all that has been pushed, at which there last was sound."""
+        return self._activity.end / SAMPLE_RATE
+
     def push(self, samples: Samples) -> Samples:
         activity = self._activity
         activity.push(samples)

@@ -16,6 +16,7 @@ from vaak.synthesis.cache import SegmentCache
 from vaak.synthesis.report import SpeechReport
 from vaak.synthesis.segment_job import SegmentJob, derive_seed
 from vaak.synthesis.sound import sound_name, utterance_of
+from vaak.synthesis.take import Studio
 from vaak.text.segment import Segment
 
 # So few characters are over before a running estimate of their loudness has settled.
@@ -34,7 +35,7 @@ class Slots(Protocol):
 
 @dataclass(frozen=True)
 class RenderMode:
-    """If `buffered`, nobody hears a segment before it is complete, so any fault can be retried.
+    """If `buffered`, nobody hears a segment before it is complete, so no broken take is heard.
 
     With `live_text`, the next segment may be long in coming, or never come. Requests share cached
     segments only with those of the same `tenant`.
@@ -67,6 +68,8 @@ class JobStarter:
         self._cache = cache
         self._prepared: dict[Voice, Voice] = {}
         self._lock = asyncio.Lock()
+        self._recent_jobs: list[SegmentJob] = []
+        self._longest_texts: dict[Voice, int] = {}
 
     async def start(self, segment: Segment, is_urgent: bool) -> SegmentJob:
         options, voice = self.options, segment.delivery.voice
@@ -74,7 +77,9 @@ class JobStarter:
         utterance = replace(
             utterance_of(segment, options), urgent=is_urgent, request_lock=self._lock
         )
-        key = self._cache_key(utterance, model)
+        longest_text = self._longest_text(voice)
+        is_in_parts = longest_text is not None and len(segment.text) > longest_text
+        key = None if is_in_parts else self._cache_key(utterance, model)
         cached = self._cache.get(key) if key else None
         if cached and cached.is_approximate and self.mode.buffered:
             cached = None  # Nobody is waiting, so it is made again exactly.
@@ -87,20 +92,34 @@ class JobStarter:
                 utterance, voice=await self._ready(voice, model), wants_word_times=wants_times
             )
         is_soon_whole = bool(self.mode.buffered or cached) or len(segment.text) <= _SHORT_PROMPT
-        job = SegmentJob(
-            cached.replay if cached else model.engine.speak,
-            segment,
-            utterance,
-            self.count,
-            self.playhead,
-            self.report,
-            strict=options.strict,
+        studio = Studio(
+            speak=cached.replay if cached else model.engine.speak,
             buffered=self.mode.buffered,
             is_measured=options.loudness is not None and is_soon_whole,
             keep=partial(self._cache.put, key) if key and not cached else None,
         )
+        job = SegmentJob(
+            studio,
+            segment,
+            utterance,
+            index=self.count,
+            playhead=self.playhead,
+            report=self.report,
+            strict=options.strict,
+            longest_text=longest_text,
+        )
+        self._recent_jobs.append(job)
         self.count += 1
         return job
+
+    def _longest_text(self, voice: Voice) -> int | None:
+        """What earlier jobs have learnt, so that a slow voice is not cut off in every segment.
+
+        The latest job is still running. What it knows by now is chance, so it is not asked.
+        """
+        if len(self._recent_jobs) > 1 and (finished := self._recent_jobs.pop(0)).longest_text:
+            self._longest_texts[finished.segment.delivery.voice] = finished.longest_text
+        return self._longest_texts.get(voice)
 
     def _cache_key(self, utterance: Utterance, model: Model) -> Hashable | None:
         """Unasked, the cache is used only where the audio would be the same without it."""

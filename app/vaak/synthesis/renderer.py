@@ -10,6 +10,7 @@ from contextlib import aclosing
 from vaak.core import Chunk
 from vaak.synthesis.job_starter import JobStarter
 from vaak.synthesis.segment_job import SegmentJob
+from vaak.synthesis.take import Take
 from vaak.synthesis.timeline import Timeline
 from vaak.tasks import stop_and_wait
 from vaak.text.segment import Segment
@@ -27,7 +28,7 @@ class Renderer:
         self._running_jobs: list[SegmentJob] = []
         self._next_job: asyncio.Task[SegmentJob | None] | None = None
         self._is_starting_job = False
-        self._closing_break = 0.0
+        self._closing_break = self._waiting_since = 0.0
 
     async def chunks(self) -> AsyncGenerator[Chunk, None]:
         try:
@@ -46,22 +47,33 @@ class Renderer:
             await self._stop()
 
     async def _play(self, job: SegmentJob) -> AsyncGenerator[Chunk, None]:
-        stages, waiting_since = self._jobs.report.stats.stages, time.perf_counter()
         self._timeline.begin_segment(job)
-        async with aclosing(job.samples()) as spoken:
-            async for samples in spoken:
-                stages["engine"] += time.perf_counter() - waiting_since
-                for chunk in self._timeline.add(job, samples):
-                    yield chunk
-                    self._look_ahead()  # Only now, so that it never delays the first audio.
-                waiting_since = time.perf_counter()
+        self._waiting_since = time.perf_counter()
+        async with aclosing(job.takes()) as takes:
+            async for take in takes:
+                async with aclosing(self._play_take(take)) as chunks:
+                    async for chunk in chunks:
+                        yield chunk
+                if not job.is_complete:
+                    for chunk in self._timeline.end_take(take, is_broken=bool(take.fault)):
+                        yield chunk
         self._running_jobs.remove(job)
         is_final = await self._text_has_ended()
         slots = self._jobs.mode.slots
         if slots and not (self._running_jobs or self._is_starting_job):
             slots.release()
-        for chunk in self._timeline.end_segment(job, is_final):
+        for chunk in self._timeline.end_segment(take, is_final):
             yield chunk
+
+    async def _play_take(self, take: Take) -> AsyncGenerator[Chunk, None]:
+        stages = self._jobs.report.stats.stages
+        async with aclosing(take.samples()) as spoken:
+            async for samples in spoken:
+                stages["engine"] += time.perf_counter() - self._waiting_since
+                for chunk in self._timeline.add(take, samples):
+                    yield chunk
+                    self._look_ahead()  # Only now, so that it never delays the first audio.
+                self._waiting_since = time.perf_counter()
 
     async def _text_has_ended(self) -> bool:
         """Live text is not waited for. All that the timeline keeps back is 50 ms of quiet."""

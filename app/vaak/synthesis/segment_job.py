@@ -1,37 +1,31 @@
-"""One segment, spoken under guard: trimmed, watched for faults, and retried while it can be."""
+"""One segment, said until all of it has had a good take, or else the request fails."""
 
 from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import AsyncGenerator, Callable
-from contextlib import aclosing
-from copy import deepcopy
+from collections.abc import AsyncGenerator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vaak.audio.join import Trimmer
-from vaak.core import SAMPLE_RATE, Fault, Progress, Remark, Samples, Utterance
+from vaak.core import Fault, Progress, Remark, Utterance
 from vaak.errors import BadInput, GenerationFailed
 from vaak.scheduling import Playhead, segment_due
-from vaak.synthesis.cache import CachedSegment
+from vaak.synthesis.parts import after_interruption, in_smaller_parts
 from vaak.synthesis.report import SpeechReport, SpeechWarning
-from vaak.tasks import stop_and_wait
+from vaak.synthesis.take import Studio, Take
 from vaak.text.segment import Segment
 
 log = logging.getLogger(__name__)
 
-Speak = Callable[[Utterance], AsyncGenerator[Samples, None]]
-
 ATTEMPTS = 3
-LONGEST_SILENCE = int(2.5 * SAMPLE_RATE)
-_LONGEST_CUSHION = 0.35
 _CAUSES: dict[Fault, str] = {
     "loop": "the model repeated itself",
     "silence": "the model fell silent",
     "empty": "the model gave no speech",
     "budget": "the model spent its token budget without stopping",
+    "unfinished": "the model broke off its speech",
 }
 
 
@@ -52,144 +46,108 @@ class _Deadline:
 
 
 class SegmentJob:
-    """Starts at once, and stops at its first samples until `samples` is read.
+    """Its first take starts at once.
 
-    That is all the look-ahead there is: a token model goes on generating meanwhile, and tokens
-    cost almost nothing to hold. If `buffered` or `is_measured`, the whole segment is made first.
+    `longest_text` is the most characters that a take has room for at its voice's pace. It is known
+    only once a take has run out of room, and a longer segment is then said in parts.
     """
 
     def __init__(
         self,
-        speak: Speak,
+        studio: Studio,
         segment: Segment,
         utterance: Utterance,
+        *,
         index: int,
         playhead: Playhead,
         report: SpeechReport,
-        *,
         strict: bool,
-        buffered: bool,
-        is_measured: bool = False,
-        keep: Callable[[CachedSegment], None] | None = None,
+        longest_text: int | None,
     ) -> None:
-        """`keep` is given the segment if its first attempt has no fault."""
         self.segment = segment
         self.index = index
-        self._speak = speak
-        self._keep = keep
+        self.longest_text = longest_text
+        self._studio = studio
         self._report = report
         self._strict = strict
-        self._is_made_whole = buffered or is_measured
-        self._is_measured = is_measured
         self._deadline = _Deadline(playhead)
         self._utterance = replace(utterance, due=self._deadline.due)
-        self._attempt = 0
-        self.whole: Samples | None = None
-        self._start_attempt()
+        self._unsaid = in_smaller_parts(segment, longest_text or len(segment.text))
+        self._takes_started = self._failures = 0
+        self._take = self._start_take()
 
     @property
-    def word_times(self) -> list[tuple[float, float]]:
-        return self._progress.word_times
+    def is_complete(self) -> bool:
+        """Once a take has been played: whether it is the last."""
+        return len(self._unsaid) == 1 and not self._take.fault
 
-    async def samples(self) -> AsyncGenerator[Samples, None]:
-        """Afterwards `trimmer.flush()` has the end of the segment."""
+    async def takes(self) -> AsyncGenerator[Take, None]:
+        """Those that are to be heard. Each must be played before the next is asked for."""
         self._deadline.is_playing = True
-        prefetched = await self._prefetch
-        while (fault := self._fault()) and self._can_retry():
-            self._warn(fault, "retried", _CAUSES[fault])
-            await self.aclose()
-            self._attempt += 1
-            self._start_attempt()
-            prefetched = await self._prefetch
-        self._raise_if_failed()
-        if self._is_measured:
-            self.whole = np.concatenate([*prefetched, deepcopy(self.trimmer).flush()])
-
-        while prefetched:
-            yield prefetched.pop(0)  # Popped, so that audio is not held once it has been sent.
-        async for samples in self._audio:
-            yield samples
-        self._raise_if_failed()
-
-        if fault := self._fault():
-            self._warn(fault, "kept", _CAUSES[fault])
-        if damaged := self._progress.damaged_frames:
-            self._warn("damaged", "kept", f"{damaged} malformed frames were mended")
-        for remark in dict.fromkeys(self._progress.remarks):
-            self._warn(*remark)
+        while True:
+            take = self._take
+            is_heard = await take.is_worth_playing()
+            self._refuse_omissions(take)
+            if is_heard:
+                yield take
+                self._refuse_omissions(take)
+            await take.aclose()
+            if take.fault:
+                self._plan_retry(take, take.fault, is_heard)
+            else:
+                self._accept(take)
+            if not self._unsaid:
+                return
+            self._take = self._start_take()
 
     async def aclose(self) -> None:
-        await stop_and_wait(self._prefetch)
-        await self._audio.aclose()
+        await self._take.aclose()
 
-    def _start_attempt(self) -> None:
-        self.trimmer = Trimmer()
-        self._progress = Progress()
-        self._audio = self._trimmed_audio()
-        self._prefetch = asyncio.create_task(self._read_ahead())
-
-    async def _read_ahead(self) -> list[Samples]:
-        prefetched = []
-        async for samples in self._audio:
-            prefetched.append(samples)
-            will_retry = self._progress.fault and self._can_retry()
-            if will_retry or (not self._is_made_whole and self._is_enough_to_start(prefetched)):
-                break
-        return prefetched
-
-    def _is_enough_to_start(self, prefetched: list[Samples]) -> bool:
-        """Less would start a listener only to starve it."""
-        cushion = min(self._progress.cushion, _LONGEST_CUSHION) if self._utterance.urgent else 0
-        return sum(map(len, prefetched)) >= cushion * SAMPLE_RATE
-
-    async def _trimmed_audio(self) -> AsyncGenerator[Samples, None]:
-        trimmer, progress, stats = self.trimmer, self._progress, self._report.stats
+    def _start_take(self) -> Take:
+        part, number, studio = self._unsaid[0], self._takes_started, self._studio
+        self._takes_started += 1
         utterance = replace(
             self._utterance,
-            seed=derive_seed(self._utterance.seed, self.index, self._attempt),
-            urgent=self._utterance.urgent or self._attempt > 0,
-            progress=progress,
+            text=part.text,
+            phonemes=part.phonemes,
+            seed=derive_seed(self._utterance.seed, self.index, number),
+            progress=Progress(),
         )
-        pieces: list[Samples] = []
-        try:
-            async with aclosing(self._speak(utterance)) as spoken:
-                async for samples in spoken:
-                    if self._keep:
-                        pieces.append(samples)
-                    trimmed = trimmer.push(samples)
-                    if len(trimmed):
-                        yield trimmed
-                    if trimmer.quiet > LONGEST_SILENCE:
-                        progress.fault = "silence"
-                        return
-            is_flawed = self._fault() or progress.damaged_frames or progress.remarks
-            if self._keep and not (self._attempt or is_flawed):
-                facts = progress.prompt_tokens, progress.tokens, progress.approximate
-                self._keep(CachedSegment(tuple(pieces), tuple(progress.word_times), *facts))
-        finally:
-            stats.prompt_tokens += progress.prompt_tokens
-            stats.tokens += progress.tokens
-            stats.stages["decode"] += progress.decode_seconds
+        if number:  # The listener needs it before the next segment, which may hold the lock.
+            utterance = replace(utterance, urgent=True, request_lock=asyncio.Lock())
+        # A seeded stream gives its broken take too, and must be the same with or without the cache.
+        if part.text != self.segment.text or (number and utterance.seed is not None):
+            studio = replace(studio, keep=None)
+        return Take(studio, part, utterance, self._report.stats)
 
-    def _can_retry(self) -> bool:
-        return self._attempt + 1 < ATTEMPTS
+    def _accept(self, take: Take) -> None:
+        del self._unsaid[0]
+        self._failures = 0
+        if damaged := take.progress.damaged_frames:
+            self._warn("damaged", "kept", f"{damaged} malformed frames were mended")
+        for remark in dict.fromkeys(take.progress.remarks):
+            self._warn(*remark)
 
-    def _fault(self) -> Fault | None:
-        if self._progress.fault:
-            return self._progress.fault
-        return None if self.trimmer.heard else "empty"
+    def _plan_retry(self, take: Take, fault: Fault, was_heard: bool) -> None:
+        unsaid = after_interruption(take.segment, take.words_said) if was_heard else take.segment
+        self.longest_text = take.progress.longest_text or self.longest_text
+        parts = in_smaller_parts(unsaid, take.progress.longest_text or len(unsaid.text))
+        self._unsaid[:1] = parts
+        # Smaller parts are new texts, and each has all of its tries.
+        self._failures = 0 if len(parts) > 1 else self._failures + 1
+        if self._failures == ATTEMPTS:
+            self._warn(fault, "failed", _CAUSES[fault])
+            raise GenerationFailed(
+                f"Segment {self.index + 1} failed {ATTEMPTS} times: {_CAUSES[fault]}.",
+                code=f"generation_{fault}",
+            )
+        self._warn(fault, "retried", _CAUSES[fault])
 
-    def _raise_if_failed(self) -> None:
-        for remark in self._progress.remarks if self._strict else ():
+    def _refuse_omissions(self, take: Take) -> None:
+        for remark in take.progress.remarks if self._strict else ():
             if remark.action == "omitted":
                 message = f"input: in segment {self.index + 1}, {remark.cause}."
                 raise BadInput(message, param="input", code=remark.code)
-        fault = self._fault()
-        if fault and (self._strict or not self.trimmer.heard):
-            self._warn(fault, "failed", _CAUSES[fault])
-            raise GenerationFailed(
-                f"Segment {self.index + 1} failed: {_CAUSES[fault]}.", code=f"generation_{fault}"
-            )
 
     def _warn(self, code: str, action: str, cause: str) -> None:
         warning = SpeechWarning.of(Remark(code, action, cause), self.index)

@@ -66,7 +66,7 @@ class Synthesizer(Planning):
         slots: Slots | None = None,
         tenant: str = "",
     ) -> AsyncSpeechStream:
-        """If `buffered`, a segment is finished before it is given, and so can be retried."""
+        """If `buffered`, a take is finished before it is given, so no broken one is heard."""
         source = open_text(text)
         if options.loudness is None and self.settings.vaak_loudness is not None:
             options = options.model_copy(update={"loudness": self.settings.vaak_loudness})

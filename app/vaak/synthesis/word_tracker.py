@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 import numpy as np
 import regex
@@ -37,8 +38,8 @@ class WordTracker:
         self._covered = 0
         self._groups: list[_Group] = []
 
-    def begin_segment(self, spoken: Sequence[Word], sound_starts: float, speed: float) -> None:
-        """`sound_starts` is where the segment's first sample lies in the audio, in seconds."""
+    def begin_take(self, spoken: Sequence[Word], sound_starts: float, speed: float) -> None:
+        """`sound_starts` is where the take's first sample lies in the audio, in seconds."""
         self._origin, self._speed = sound_starts, speed
         self._spoken = [word.text for word in spoken]
         self._groups = self._grouped(spoken)
@@ -52,17 +53,26 @@ class WordTracker:
         self._envelope.push(samples)
         skipped = trimmer.skipped / SAMPLE_RATE
         self._times = [(max(0, start - skipped), max(0, end - skipped)) for start, end in times]
-        known = [group for group in self._groups if group.last < len(times)]
+        told = [group for group in self._groups if group.last < len(times)]
+        # A word is not published until it has begun to sound, as its take may break before that.
+        known = list(takewhile(lambda group: times[group.first][0] < trimmer.sound_ends, told))
         latest = math.inf
         # An engine counts some quiet into the last word, and that may yet be trimmed.
         if known and len(known) == len(self._groups):
             if trimmer.length / SAMPLE_RATE >= times[known[-1].last][1] - 0.001:
                 latest = self._origin + trimmer.given / SAMPLE_RATE / self._speed
             else:
-                self._report.unfinished_words = self._timed([known.pop()], self._times, False)
+                known.pop()
+        if waiting := told[len(known) :]:
+            self._report.unfinished_words = self._timed(waiting[:1], self._times, False)
         self._publish(known, self._times, False, latest)
 
-    def end_segment(self, audio_ends: float) -> None:
+    def abandon_take(self) -> None:
+        """The words that are not yet published will get their times from a later take."""
+        if self._groups:
+            self._covered, self._groups = self._groups[0].start, []
+
+    def end_take(self, audio_ends: float) -> None:
         if self._groups:
             is_told = self._groups[-1].last < len(self._times)
             times = (

@@ -4,8 +4,10 @@ from vaak.core import Sampling
 from vaak.engines.snac_lm.ids import SLOTS, TOKENS_PER_SECOND
 from vaak.errors import BadInput
 
-# People say 12 to 16 characters a second, so a take that needs more than this is babbling.
-SLOWEST_CHARACTERS_PER_SECOND = 8.5
+# People say 12 to 16 characters a second. A segment is as long as fits at a leisurely pace.
+PLANNED_CHARACTERS_PER_SECOND = 8.5
+# Some voices say only 5, so a take is not called babble until it is slower than this.
+SLOWEST_CHARACTERS_PER_SECOND = 4
 LEAD_SECONDS, SHORTEST_SECONDS = 1, 3
 # A digit that was left as typed is a word or more when spoken.
 DIGIT_CHARACTERS = 7
@@ -19,14 +21,24 @@ USUAL_PROMPT, _STYLE_TOKENS, _SHORT_TEXT_TOKENS = 32, 24, 64
 
 def token_budget(text: str) -> int:
     """Whole frames, and one more token to stop with."""
-    characters = len(text) + (DIGIT_CHARACTERS - 1) * sum(map(str.isdigit, text))
-    seconds = max(SHORTEST_SECONDS, LEAD_SECONDS + characters / SLOWEST_CHARACTERS_PER_SECOND)
+    speaking = _spoken_length(text) / SLOWEST_CHARACTERS_PER_SECOND
+    seconds = max(SHORTEST_SECONDS, LEAD_SECONDS + speaking)
     return (int(seconds * TOKENS_PER_SECOND / SLOTS) + 1) * SLOTS + 1
 
 
-def characters_within(tokens: int, text_tokens_per_character: int = 0) -> int:
+def longest_part(text: str, tokens: int) -> int:
+    """The most characters of such a text that the slowest voice can say in so many tokens."""
+    characters = _characters_within(tokens, SLOWEST_CHARACTERS_PER_SECOND)
+    return max(FEWEST_CHARACTERS, characters * len(text) // _spoken_length(text))
+
+
+def _spoken_length(text: str) -> int:
+    return len(text) + (DIGIT_CHARACTERS - 1) * sum(map(str.isdigit, text))
+
+
+def _characters_within(tokens: int, pace: float, text_tokens_per_character: int = 0) -> int:
     spare = tokens - LEAD_SECONDS * TOKENS_PER_SECOND - SLOTS - 1
-    cost = TOKENS_PER_SECOND / SLOWEST_CHARACTERS_PER_SECOND + text_tokens_per_character
+    cost = TOKENS_PER_SECOND / pace + text_tokens_per_character
     return max(FEWEST_CHARACTERS, int(spare / cost))
 
 
@@ -45,4 +57,7 @@ def segment_limit(sampling: Sampling, prompt_tokens: int, context: int) -> int:
             param="reference_audio",
             code="context_length_exceeded",
         )
-    return min(characters_within(max_tokens), characters_within(room, TEXT_TOKENS_PER_CHARACTER))
+    return min(
+        _characters_within(max_tokens, PLANNED_CHARACTERS_PER_SECOND),
+        _characters_within(room, PLANNED_CHARACTERS_PER_SECOND, TEXT_TOKENS_PER_CHARACTER),
+    )

@@ -7,6 +7,7 @@ import math
 from collections.abc import AsyncGenerator, Mapping
 from contextlib import aclosing, nullcontext
 from dataclasses import replace
+from itertools import takewhile
 
 from vaak.core import EngineInfo, Frame, Samples, Sampling, Utterance, Voice
 from vaak.engines.snac.decoder import FRAME_SAMPLES
@@ -77,9 +78,11 @@ class SnacLmEngine:
         prompt = self.prompter.prompt(utterance.text, utterance.voice, style)
         progress.prompt_tokens = len(prompt)
         sampling = utterance.sampling.over(self._defaults)
+        needed = budget.token_budget(utterance.text)
+        # The card's max_tokens has sized the segment. Only the caller's own may cut a slow voice.
         allowed = min(
-            budget.token_budget(utterance.text),
-            sampling.max_tokens or budget.DEFAULT_MAX_TOKENS,
+            needed,
+            utterance.sampling.max_tokens or needed,
             self.source.context_length - len(prompt),
         )
 
@@ -103,14 +106,21 @@ class SnacLmEngine:
             stopped = False
             async for delta in deltas:
                 progress.tokens += len(delta)
-                stopped = delta[-1] in STOPS
-                if frames := parser.push(delta[:-1] if stopped else delta):
-                    accept(frames)
+                speech = list(takewhile(lambda token: token not in STOPS, delta))
+                stopped = stopped or len(speech) < len(delta)
+                accept(parser.push(speech))
+                if parser.has_lost_speech:
+                    progress.fault = "unfinished"
                 if progress.fault:
                     return
         accept(parser.flush())
-        if not stopped and progress.tokens >= allowed:
-            progress.fault = "budget"
+        if stopped or progress.fault:
+            return
+        # A server whose context is full may stop a token or two short of what it was allowed.
+        has_run_out = progress.tokens > allowed - ids.SLOTS
+        progress.fault = "budget" if has_run_out else "unfinished" if progress.tokens else "empty"
+        if has_run_out and allowed < needed:
+            progress.longest_text = budget.longest_part(utterance.text, allowed)
 
     def batch_sizes(self) -> Mapping[int, int]:
         return self.pool.batch_sizes

@@ -19,8 +19,13 @@ class FrameParser(Stage[Iterable[int], list[Frame]]):
     A missing code is filled from the frame before. A doubled or foreign token is passed over.
     """
 
+    # More than this, with no intact frame between them, stand in the place of speech.
+    MOST_STRAYS = 2
+
     def __init__(self) -> None:
         self.intact = self.damaged = 0
+        self.has_lost_speech = False
+        self._strays = 0
         self._previous: Frame = (0,) * SLOTS
         self._codes: list[int] = []
         self._last_slot: int | None = None
@@ -34,6 +39,8 @@ class FrameParser(Stage[Iterable[int], list[Frame]]):
             slot, code = divmod(token - FIRST_CODE, CODES)
             if not 0 <= slot < SLOTS or slot == self._last_slot:
                 self._harmed = True
+                self._strays += 1
+                self.has_lost_speech |= self._strays > self.MOST_STRAYS
                 continue
             if slot < len(self._codes):
                 frames.append(self._finish())
@@ -60,6 +67,7 @@ class FrameParser(Stage[Iterable[int], list[Frame]]):
             self.damaged += 1
         else:
             self.intact += 1
+            self._strays = 0
         self._previous = tuple(self._codes)
         self._codes = []
         self._harmed = False

@@ -6,26 +6,27 @@ import statistics
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import get_args
 
 from tqdm import tqdm
 
-from vaak.asr.compare import Verdict, is_wrong, verify
-from vaak.core import Voice
+from vaak.asr.compare import Verdict, verify
+from vaak.core import Fault, Voice
 from vaak.errors import GenerationFailed, ModelUnavailable, VaakError
 from vaak.findings import Finding
 from vaak.options import Options
-from vaak.synthesis.speech import Speech, faults_in
+from vaak.synthesis.speech import Speech
 from vaak.synthesis.synthesizer import Synthesizer
 from vaak.text.languages import languages
 from vaak.tools.doctor.checks import TROUBLESHOOTING
 from vaak.tools.doctor.slips import repeats_a_word, says_speaker
 
-_NO_SPEECH = ("generation_empty", "generation_silence", "generation_loop", "generation_budget")
+_NO_SPEECH = [f"generation_{fault}" for fault in get_args(Fault)]
 
 
 @dataclass(frozen=True)
 class Clip:
-    """One take. It has no `speech` if the model gave none."""
+    """One take. It has no `speech` if every try was broken."""
 
     text: str
     speech: Speech | None
@@ -38,7 +39,13 @@ class Clip:
     def wrong(self) -> bool:
         if self.speech is None or self.says_speaker or self.repeats:
             return True
-        return is_wrong(self.verdict, faults_in(self.speech))
+        # A take that was said again is still a sign of a wrong layout.
+        return self.was_retried or self.verdict.status == "failed"
+
+    @property
+    def was_retried(self) -> bool:
+        warnings = self.speech.warnings if self.speech else []
+        return any(warning.action == "retried" for warning in warnings)
 
     @property
     def right(self) -> bool:
@@ -49,6 +56,8 @@ class Clip:
     def result(self) -> str:
         if self.speech is None:
             return "no speech"
+        if self.was_retried:
+            return "broke, and was said again"
         if self.says_speaker:
             return "says the speaker's name"
         return "repeats a word" if self.repeats else self.verdict.status
