@@ -53,17 +53,21 @@ class Utterance:
         self.id = uuid.uuid4().hex
         self.events: asyncio.Queue[dict[str, Any] | SpeechError] = asyncio.Queue()
         self.is_over = False
+        self.text_ended = asyncio.Event()
         self.timeout: float | None = None
         self._ended_at: float | None = None
         self._socket = socket
         self._sample_rate = sample_rate
 
     async def write(self, text: str) -> None:
-        await self._send("input.text", text=text)
+        if not self.is_over:
+            await self._send("input.text", text=text)
 
     async def end(self) -> None:
         self._ended_at = time.monotonic()
-        await self._send("input.done")
+        self.text_ended.set()
+        if not self.is_over:
+            await self._send("input.done")
 
     async def cancel(self) -> None:
         if not self.is_over:

@@ -108,6 +108,8 @@ class VaakTTSService(TTSService):
         except SpeechError as error:
             await utterance.cancel()
             await self.push_error(error_msg=str(error), exception=error)
+            # The rest of the reply is dropped. In a new utterance, it would pass for all of it.
+            await utterance.text_ended.wait()
         del self._utterances[context_id]
         await self._end_context(context_id)
 

@@ -9,6 +9,7 @@ from tests.slow.test_clients import CLIENTS, output
 from tests.support import ROOT
 from tests.support.fakes import ToneEngine, timed_words
 from tests.support.servers import free_port
+from tests.support.signals import quiet, tone
 
 pytestmark = pytest.mark.slow
 
@@ -47,6 +48,14 @@ def test_after_a_barge_in_the_conversation_holds_only_what_was_heard(serve, fram
             True,
             True,
         )
+
+
+def test_a_reply_whose_takes_all_break_is_an_error_and_the_next_is_spoken(serve, framework):
+    name, run = framework
+    engine = ToneEngine(lambda u: [tone(0.5), quiet(3)] if "break" in u.text else [tone(0.5)])
+    result = json.loads(run(CLIENTS / f"{name}_failure.py", serve(engine).url))
+    assert result == ["Segment 1 failed 3 times: the model fell silent.", "spoken"]
+    assert engine.texts == [*["This will break."] * 3, "A fresh start."]
 
 
 def test_the_example_runs(serve, framework):
