@@ -15,13 +15,24 @@ from vaak.errors import BadInput, VaakError
 from vaak.server.errors import as_public_error
 from vaak.server.requests import off_loop_if_large, parse_json
 from vaak.server.service import Service, request_log_of
-from vaak.server.turns import MAX_OPEN, Turns
+from vaak.server.turns import MAX_OPEN, Piece, Turns, text_lost
 from vaak.tasks import stop_and_wait
 
 MAX_MESSAGE_BYTES = 16 << 20
+LONGEST_CONTEXT_ID = 200
 _GOING_AWAY = 1001
 
 Json = dict[str, Any]
+
+
+def context_of(event: Json) -> str | None:
+    context = event.get("context_id")
+    if context is None:
+        return None
+    if type(context) not in (str, int, float) or len(str(context)) > LONGEST_CONTEXT_ID:
+        message = f"context_id: it must be a string of at most {LONGEST_CONTEXT_ID} characters."
+        raise BadInput(message, param="context_id")
+    return str(context)
 
 
 class Session(ABC):
@@ -43,23 +54,27 @@ class Session(ABC):
     @abstractmethod
     async def report(self, error: VaakError, event: Json) -> None: ...
 
+    def piece_of(self, event: Json) -> Piece | None:
+        """None if the event is no part of an utterance. It has not been checked yet."""
+        return None
+
+    def unfinished_contexts(self) -> list[str | None]:
+        """Those that have been given some of an utterance, and not its end."""
+        return self.turns.contexts_being_written
+
+    async def drop(self, piece: Piece, event: Json) -> None:
+        """In the place of `handle`, for the rest of an utterance that has failed."""
+        if self.turns.drop(piece):
+            await self.report(text_lost(), event)
+
     async def run(self) -> None:
         offered = self.socket.scope.get("subprotocols", ())
         await self.socket.accept("realtime" if "realtime" in offered else None)
         try:
             await self.opened()
-            while not self.closing and (message := await self._receive()) is not None:
-                event: Json = {}
-                try:
-                    if (text := message.get("text")) is None:
-                        raise BadInput("Send JSON in text messages.", code="invalid_json")
-                    event = await off_loop_if_large(
-                        len(text), partial(parse_json, text, "The message")
-                    )
-                    await self.handle(event)
-                    await asyncio.sleep(0)  # A flood of messages must not hold the loop.
-                except Exception as error:  # noqa: BLE001 - reported to the client, and logged.
-                    await self.report(as_public_error(error), event)
+            while not self.closing and (frame := await self._receive()) is not None:
+                await self._take(frame.get("text"))
+                await asyncio.sleep(0)  # A flood of messages must not hold the loop.
             if self.closing:
                 await self._finish_speaking()
         finally:
@@ -77,6 +92,32 @@ class Session(ABC):
                 await self.socket.send_bytes(message)
             else:
                 await self.socket.send_text(json.dumps(message))
+
+    async def _take(self, text: str | None) -> None:
+        event: Json = {}
+        try:
+            if text is None:
+                raise BadInput("Send JSON in text messages.", code="invalid_json")
+            event = await off_loop_if_large(len(text), partial(parse_json, text, "The message"))
+            piece = self.piece_of(event)
+        except BadInput as error:
+            # It cannot be told which utterance this was for, so any of them may have lost text.
+            await self._refuse(error, event, list(map(Piece, self.unfinished_contexts())))
+            return
+        try:
+            if piece and self.turns.has_lost(piece.context):
+                await self.drop(piece, event)
+            else:
+                await self.handle(event)
+        except Exception as error:  # noqa: BLE001 - reported to the client, and logged.
+            await self._refuse(as_public_error(error), event, [piece] if piece else [])
+
+    async def _refuse(self, error: VaakError, event: Json, pieces: list[Piece]) -> None:
+        stopped = [turn for each in pieces if (turn := await self.turns.refuse(each))]
+        for turn in stopped:
+            await turn.send_error(error)
+        if not stopped:
+            await self.report(error, event)
 
     async def _finish_speaking(self) -> None:
         """Unless the client hangs up first."""

@@ -1,6 +1,7 @@
 """Turns of speech, apart from any protocol: text goes in, and audio, times and an end come out.
 
 A dialect subclasses `Turn` to send those. Order, limits, cancelling and the log are here.
+So is the rule that an utterance which has lost any of its text never ends normally.
 """
 
 from __future__ import annotations
@@ -8,7 +9,8 @@ from __future__ import annotations
 import asyncio
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
+from typing import NamedTuple
 
 from vaak.core import MAX_INPUT_CHARACTERS
 from vaak.errors import BadInput, VaakError
@@ -21,7 +23,21 @@ from vaak.synthesis.stream import AsyncSpeechStream
 from vaak.tasks import stop_and_wait
 
 MAX_OPEN = 64
-_PIECE = 256
+MOST_LOST = 1000
+_SLICE = 256
+
+
+class Piece(NamedTuple):
+    """A client's message, as a piece of the utterance that is being written in its context."""
+
+    context: str | None
+    text: object = None  # As it was sent, unchecked.
+    ends_utterance: bool = False
+
+
+def text_lost() -> BadInput:
+    message = "This utterance lost text to an earlier error, so the rest of it was dropped."
+    return BadInput(message, code="text_lost")
 
 
 class Turn(ABC):
@@ -34,6 +50,8 @@ class Turn(ABC):
         self.context = context
         self.whole_text = whole_text
         self.stream: AsyncSpeechStream | None = None
+        # The turn in which the same utterance goes on, if a protocol says one in several.
+        self.following: Turn | None = None
         self.is_ended = whole_text is not None
         self.is_over = self.is_starved = False
         self.unread_characters = 0
@@ -53,7 +71,7 @@ class Turn(ABC):
     def add(self, text: str) -> None:
         """The rest of a turn that has failed is dropped."""
         if not self.is_over:
-            self._unread.extend(text[at : at + _PIECE] for at in range(0, len(text), _PIECE))
+            self._unread.extend(text[at : at + _SLICE] for at in range(0, len(text), _SLICE))
             self.unread_characters += len(text)
             self._changed.set()
 
@@ -66,6 +84,12 @@ class Turn(ABC):
     def end(self) -> None:
         self.is_ended = True
         self._changed.set()
+
+    def with_following(self) -> Iterator[Turn]:
+        turn: Turn | None = self
+        while turn:
+            yield turn
+            turn = turn.following
 
     @property
     def text(self) -> str:
@@ -101,6 +125,8 @@ class Turns:
         self._running = asyncio.Semaphore(most_running)
         self._jobs: dict[Turn, asyncio.Task[None]] = {}
         self._latest: dict[str | None, Turn] = {}
+        # The contexts whose unfinished utterance has failed, and whether text has come since.
+        self._lost: dict[str | None, bool] = {}
 
     @property
     def is_speaking(self) -> bool:
@@ -110,8 +136,46 @@ class Turns:
         turn = self._latest.get(context)
         return turn if turn and not turn.is_ended else None
 
+    @property
+    def contexts_being_written(self) -> list[str | None]:
+        return [key for key, turn in self._latest.items() if not (turn.is_ended or turn.is_over)]
+
+    def has_lost(self, context: str | None) -> bool:
+        return context in self._lost
+
+    async def refuse(self, piece: Piece) -> Turn | None:
+        """Stops the utterance that it was for. Gives the turn that must send the error, if any."""
+        turn = self.being_written(piece.context)
+        if not piece.ends_utterance:
+            self.lose(piece.context)
+        if turn is None:
+            return None
+        del self._latest[piece.context]
+        stopped = [each for each in self._jobs if turn in each.with_following()]
+        await stop_and_wait(*map(self._jobs.pop, stopped))
+        return turn
+
+    def drop(self, piece: Piece) -> bool:
+        """For an utterance that is lost. True at its end, if there is dropped text to report."""
+        text = "" if piece.text is None else piece.text
+        has_dropped_text = self._lost[piece.context] or bool(isinstance(text, str) and text.strip())
+        self._lost[piece.context] = has_dropped_text
+        if piece.ends_utterance:
+            del self._lost[piece.context]
+            self._latest.pop(piece.context, None)
+        if not isinstance(text, str):
+            raise BadInput("The text must be a string.", param="text")
+        self.check_room_for(text)
+        return piece.ends_utterance and has_dropped_text
+
+    def lose(self, context: str | None) -> None:
+        """The rest of the utterance that is being written there will be dropped."""
+        self._lost[context] = False
+        if len(self._lost) > MOST_LOST:  # A client need not end what has failed.
+            del self._lost[next(iter(self._lost))]
+
     def check_room(self) -> None:
-        self._latest = {key: turn for key, turn in self._latest.items() if not turn.is_ended}
+        self._latest = {key: self._latest[key] for key in self.contexts_being_written}
         if max(len(self._jobs), len(self._latest)) >= MAX_OPEN:
             message = f"This socket has {MAX_OPEN} responses open, which is the limit."
             raise BadInput(message, code="too_many_responses")
@@ -142,6 +206,7 @@ class Turns:
         cancelled = [t for t in self._jobs if context in (None, t.context) and not t.is_over]
         await stop_and_wait(*map(self._jobs.pop, cancelled))
         self._latest = {key: t for key, t in self._latest.items() if context not in (None, key)}
+        self._lost = {key: t for key, t in self._lost.items() if context not in (None, key)}
         return cancelled
 
     async def wait(self) -> None:
@@ -155,6 +220,8 @@ class Turns:
         """Each turn is logged and counted as a request of its own."""
         if earlier:
             await asyncio.wait(earlier)
+        if turn.is_over:  # An earlier turn of its utterance has failed.
+            return
         request_log = RequestLog(key=self._key)
         text = turn.pieces() if turn.whole_text is None else turn.whole_text
         timed = turn.request.model_copy(update={"word_timestamps": True})  # A cancel may need them.
@@ -172,4 +239,11 @@ class Turns:
         finally:
             self._service.finish(f"{self._route}#speech", request_log)
         turn.is_over = True
-        await (turn.send_error(failure) if failure else turn.send_done(stream))
+        await (self._fail(turn, failure) if failure else turn.send_done(stream))
+
+    async def _fail(self, turn: Turn, error: VaakError) -> None:
+        for each in turn.with_following():
+            each.is_over = True
+            if not each.is_ended:
+                self.lose(each.context)
+        await turn.send_error(error)

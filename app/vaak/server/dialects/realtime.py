@@ -17,7 +17,7 @@ from vaak.server.errors import describe
 from vaak.server.requests import AudioRequest
 from vaak.server.service import InjectedService, Service, request_log_of
 from vaak.server.sockets import Json, Session
-from vaak.server.turns import Turn
+from vaak.server.turns import Piece, Turn, text_lost
 from vaak.synthesis.source import check_text
 from vaak.synthesis.stream import AsyncSpeechStream
 
@@ -25,6 +25,8 @@ router = APIRouter()
 
 # Clients open a response for each sentence at once. The later ones wait here, with no time limit.
 MOST_RUNNING = 4
+# The context of the items that wait for a response. Each response is a context of its own.
+_CONVERSATION = None
 
 
 def _new_id(kind: str) -> str:
@@ -106,12 +108,36 @@ class Realtime(Session):
             case "conversation.item.create":
                 await self._add_item(Item.of(event))
             case "response.create":
-                await self._create(Body.of(event, "response"))
+                self.turns.open(await self._create(Body.of(event, "response")))
             case "response.cancel":
                 await self._cancel(event.get("response_id"))
             case other:
                 message = f"{str(other)[:80]!r} is not supported. {TEXT_TO_AUDIO_ONLY}"
                 raise BadInput(message, param="type", code="unsupported")
+
+    def piece_of(self, event: Json) -> Piece | None:
+        kind, response = event.get("type"), event.get("response")
+        has_own_input = isinstance(response, dict) and response.get("input") is not None
+        if kind == "response.create" and not has_own_input:
+            return Piece(_CONVERSATION, ends_utterance=True)
+        if kind == "conversation.item.create" or "item" in event:
+            return Piece(_CONVERSATION)
+        return None
+
+    def unfinished_contexts(self) -> list[str | None]:
+        return [_CONVERSATION] if self._unspoken else []
+
+    async def drop(self, piece: Piece, event: Json) -> None:
+        """Clients wait for each item to be added, and for each response to be done."""
+        self.turns.drop(piece)
+        if not piece.ends_utterance:
+            await self.handle(event)
+            return
+        try:
+            response = await self._create(Body.of(event, "response"))
+        finally:
+            self._unspoken = []
+        await response.send_error(text_lost())
 
     async def report(self, error: VaakError, event: Json) -> None:
         event_id = event.get("event_id")
@@ -130,7 +156,7 @@ class Realtime(Session):
             await self.emit(kind, previous_item_id=self._last_item_id, item=shown)
         self._last_item_id = shown["id"]
 
-    async def _create(self, body: Body) -> None:
+    async def _create(self, body: Body) -> _Response:
         self.turns.check_room()
         texts = self._unspoken if body.input is None else body.texts()
         if not texts:
@@ -150,10 +176,13 @@ class Realtime(Session):
             "metadata": body.metadata,
         }
         await self.emit("response.created", response=response)
-        self.turns.open(_Response(self, response, request, text))
+        return _Response(self, response, request, text)
 
     async def _cancel(self, named: object) -> None:
+        has_lost_item = self.turns.has_lost(_CONVERSATION)
         cancelled = await self.turns.cancel(None if named is None else str(named))
+        if has_lost_item:  # The items that wait for a response are not cancelled.
+            self.turns.lose(_CONVERSATION)
         if not cancelled:
             raise BadInput("No such response is in progress.", code="response_cancel_not_active")
         for response in cancelled:

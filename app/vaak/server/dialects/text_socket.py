@@ -15,8 +15,8 @@ from vaak.server.dialects.speech import summary
 from vaak.server.errors import describe
 from vaak.server.requests import AudioRequest
 from vaak.server.service import InjectedService, Service
-from vaak.server.sockets import Json, Session
-from vaak.server.turns import MAX_OPEN, Turn
+from vaak.server.sockets import Json, Session, context_of
+from vaak.server.turns import MAX_OPEN, Piece, Turn
 from vaak.synthesis.stream import AsyncSpeechStream
 
 router = APIRouter()
@@ -99,6 +99,15 @@ class TextStream(Session):
                     "input.done, input.cancel or session.close.",
                     param="type",
                 )
+
+    def piece_of(self, event: Json) -> Piece | None:
+        kind, text = event.get("type"), event.get("text")
+        if kind == "input.done":
+            return Piece(context_of(event), ends_utterance=True)
+        is_other = kind in ("session.config", "input.cancel", "session.close")
+        if kind == "input.text" or (text is not None and not is_other):
+            return Piece(context_of(event), text)
+        return None
 
     async def report(self, error: VaakError, event: Json) -> None:
         context_id = event.get("context_id")

@@ -14,7 +14,7 @@ from pydantic import Field
 from starlette.requests import HTTPConnection
 
 from vaak.core import WordTime
-from vaak.errors import BadInput, VaakError
+from vaak.errors import VaakError
 from vaak.server.dialect import Dialect, key_in, path_of
 from vaak.server.dialects.speech import audio_response
 from vaak.server.dialects.vendors.replies import VendorTurn, report_of, timed_audio
@@ -23,7 +23,8 @@ from vaak.server.errors import refusal, status_of
 from vaak.server.http.response import EVENT_STREAM, CancellableResponse, ResponseWriter
 from vaak.server.requests import read_json
 from vaak.server.service import InjectedService, Service, request_log_of
-from vaak.server.sockets import Json, Session
+from vaak.server.sockets import Json, Session, context_of
+from vaak.server.turns import Piece
 from vaak.synthesis.stream import AsyncSpeechStream
 
 router = APIRouter(include_in_schema=False)
@@ -90,7 +91,6 @@ class _Context:
     has_times: bool
     seconds: float = 0.0
     flushes: int = 0
-    has_failed: bool = False
 
     def event(self, kind: str, **fields: object) -> Json:
         is_done = kind == "done"
@@ -164,15 +164,10 @@ class _Stretch(VendorTurn):
 
     def __init__(self, session: Session, request: VendorRequest, context: _Context) -> None:
         super().__init__(request, context.id)
-        self.ends_in_flush = False
         self._session, self._context = session, context
 
-    def following(self) -> _Stretch:
+    def next_stretch(self) -> _Stretch:
         return _Stretch(self._session, self.request, self._context)
-
-    async def send_speech(self, stream: AsyncSpeechStream) -> None:
-        if not self._context.has_failed:
-            await super().send_speech(stream)
 
     async def send_audio(self, audio: str, words: Sequence[WordTime]) -> None:
         for event in self._context.events(audio, words):
@@ -180,10 +175,8 @@ class _Stretch(VendorTurn):
 
     async def send_done(self, stream: AsyncSpeechStream) -> None:
         context = self._context
-        if context.has_failed:
-            return
         context.seconds += stream.stats.audio_seconds if self.text.strip() else 0
-        if self.ends_in_flush:
+        if self.following:
             context.flushes += 1
             event = context.event("flush_done", flush_done=True, flush_id=context.flushes)
         else:
@@ -191,7 +184,6 @@ class _Stretch(VendorTurn):
         await self._session.send(event | report_of(stream))
 
     async def send_error(self, error: VaakError) -> None:
-        self._context.has_failed = True
         await self._session.send(self._context.error(error, self._session.request_id))
 
 
@@ -213,18 +205,21 @@ class _Socket(Session):
         if turn.whole_text is None:
             turn.add(body.transcript)
         if body.flush:
-            following = self.turns.open(turn.following())
-            turn.ends_in_flush = True
+            turn.following = self.turns.open(turn.next_stretch())
             turn.end()
-            turn = following
+            turn = turn.following
         if not body.goes_on:
             turn.end()
 
+    def piece_of(self, event: Json) -> Piece | None:
+        if event.get("cancel") is True:
+            return None
+        is_last = event.get("continue") in (None, False)
+        return Piece(context_of(event) or "", event.get("transcript"), is_last)
+
     async def report(self, error: VaakError, event: Json) -> None:
-        """Pipecat needs a context in every message. One that lost a message is not finished."""
+        """Pipecat needs a context in every message."""
         context_id = str(event.get("context_id") or "")[:200]
-        if event and isinstance(error, BadInput):
-            await self.turns.cancel(context_id)
         await self.send(_Context(context_id, False).error(error, self.request_id))
 
 

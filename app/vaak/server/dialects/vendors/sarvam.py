@@ -20,7 +20,7 @@ from vaak.server.http.response import CancellableResponse, ResponseWriter
 from vaak.server.requests import read_json
 from vaak.server.service import InjectedService, Service, request_log_of
 from vaak.server.sockets import Json, Session
-from vaak.server.turns import Turn
+from vaak.server.turns import Piece, Turn
 from vaak.synthesis.source import check_text
 from vaak.synthesis.stream import AsyncSpeechStream
 
@@ -142,6 +142,15 @@ class _Socket(Session):
                 pass
             case _:
                 raise BadInput("type: use config, text, flush or ping.", param="type")
+
+    def piece_of(self, event: Json) -> Piece | None:
+        kind, data = event.get("type"), event.get("data")
+        text = data.get("text") if isinstance(data, dict) else data
+        if kind == "flush":
+            return Piece(None, ends_utterance=True)
+        if kind == "text" or (text is not None and kind not in ("config", "ping")):
+            return Piece(None, text)
+        return None
 
     def _utterance(self) -> Turn:
         if turn := self.turns.being_written(None):

@@ -16,7 +16,8 @@ from vaak.server.dialects.vendors.replies import VendorTurn, report_of
 from vaak.server.dialects.vendors.request import VendorRequest
 from vaak.server.errors import status_of
 from vaak.server.service import InjectedService
-from vaak.server.sockets import Json, Session
+from vaak.server.sockets import Json, Session, context_of
+from vaak.server.turns import Piece
 from vaak.synthesis.stream import AsyncSpeechStream
 
 router = APIRouter(prefix="/v1/text-to-speech")
@@ -70,10 +71,7 @@ class _Socket(Session):
                 turn.flush()
 
     async def report(self, error: VaakError, event: Json) -> None:
-        """A context that has lost a message must not end as if it were whole."""
-        context = str(event.get("context_id") or "")[:200]
-        await self.turns.cancel(context)
-        await self.fail(error, context)
+        await self.fail(error, str(event.get("context_id") or "")[:200])
 
     async def fail(self, error: VaakError, context: str | None) -> None:
         about = {"error": status_name(error), "message": str(error), "code": status_of(error)}
@@ -88,8 +86,10 @@ class _OneUtterance(_Socket):
         await self.write(message, "")
         self.closing = message.text == "" and not message.flush
 
+    def piece_of(self, event: Json) -> Piece:
+        return Piece("")
+
     async def report(self, error: VaakError, event: Json) -> None:
-        await self.turns.cancel()
         await self.fail(error, None)
 
     async def fail(self, error: VaakError, context: str | None) -> None:
@@ -105,6 +105,14 @@ class _ManyContexts(_Socket):
         if message.close_context:
             await self._close_context(message.context_id)
         self.closing = message.close_socket
+
+    def piece_of(self, event: Json) -> Piece:
+        is_closed = event.get("close_context") is True
+        return Piece(context_of(event) or "", event.get("text"), is_closed)
+
+    async def drop(self, piece: Piece, event: Json) -> None:
+        await super().drop(piece, event)
+        self.closing = event.get("close_socket") is True
 
     async def _close_context(self, context: str) -> None:
         """There is no message that cancels. A client that is interrupted closes a second time."""
