@@ -123,7 +123,8 @@ def test_takes_with_no_speech_count_against_their_layout(listen):
 
 def test_a_voice_that_loops_is_a_problem_even_where_whisper_cannot_judge_it(listen):
     done = listen(ScriptedTokens(lambda *_: spoken(frames_for(0, 1) * 40)))
-    assert (done.code, "problem meera: not verified" in done.out) == (1, True)
+    assert done.code == 1
+    assert "problem meera: failed: the model gave no whole take" in done.out
     assert ("none gave a right take" in done.out, "VAAK_LAYOUT=" in done.out) == (True, False)
 
 

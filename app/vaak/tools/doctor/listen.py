@@ -55,7 +55,7 @@ class Clip:
     @property
     def result(self) -> str:
         if self.speech is None:
-            return "no speech"
+            return "no whole take"
         if self.was_retried:
             return "broke, and was said again"
         if self.says_speaker:
@@ -89,7 +89,7 @@ class Audition:
     def summary(self) -> str:
         spoken = [(clip.speech, clip.seconds) for clip in self.clips if clip.speech]
         if self.failure or not spoken:
-            return f"failed: {self.failure or 'the model gave no speech'}"
+            return f"failed: {self.failure or 'the model gave no whole take'}"
         if self.error_rate is None:
             reason = next(clip.verdict.reason for clip in self.clips if clip.speech)
             parts = [f"not verified ({reason})"]
