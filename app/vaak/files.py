@@ -4,7 +4,7 @@ import errno
 import os
 import sys
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -96,6 +96,21 @@ def claimed(path: Path) -> Iterator[None]:
             marker.unlink(missing_ok=True)
 
 
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Waits until no other run is changing the folder."""
+    if not _HAS_LOCKS:
+        yield
+        return
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        with suppress(OSError):  # The file system has no locks.
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
 def remove_abandoned_drafts(folder: Path) -> None:
     """Those of `replacing`, in a process that was killed. An empty one may be a moment old."""
     for draft in folder.glob(f".{'[0-9a-f]' * 32}.part"):
@@ -137,12 +152,28 @@ def write_text(path: Path, text: str) -> None:
         file.write(text.encode())
 
 
-def check_outputs(source: Path, *outputs: Path | None) -> None:
-    """Before the work, so that hours of it do not end at a misspelt folder or erase the input."""
-    taken = {source.resolve()}
+def check_outputs(inputs: Iterable[Path | int], *outputs: Path | None) -> None:
+    """Before the work, so that hours of it do not end at a misspelt folder or erase an input.
+
+    An input is a path, or the descriptor of an open file.
+    """
+    read = {_identity(each) for each in inputs} - {None}
+    written = set()
     for path in filter(None, outputs):
-        if path.resolve() in taken:
+        if _identity(path) in read:
+            raise BadInput(f"{path} is an input of this command, and would be overwritten.")
+        identity = _identity(path) or os.path.realpath(path)
+        if identity in written:
             raise BadInput(f"{path} is named twice, and would be overwritten.")
         if path.is_dir() or not path.parent.is_dir():
             raise BadInput(f"Cannot write {path}: it is a folder, or its folder does not exist.")
-        taken.add(path.resolve())
+        written.add(identity)
+
+
+def _identity(file: Path | int) -> tuple[int, int] | None:
+    """The same under every name that a file has, through links of either kind."""
+    try:
+        status = os.fstat(file) if isinstance(file, int) else file.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_dev, status.st_ino

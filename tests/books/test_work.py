@@ -83,7 +83,7 @@ def test_chapters_come_from_the_contents_and_go_into_parts(read):
     part = entry("c9.xhtml#p", "Part One", rain + entry("c9.xhtml#b", "Sun"))
     book = read("a.epub", books.epub_of(pages, part + entry("c8.xhtml", "Home")))
     assert titles(book) == ["Rain", "Sun", "Home"]
-    assert words(choose_chapters(book, "2-")) == "Sun It shone at last. 190 They went home."
+    assert [each.title for each in choose_chapters(book, "2-")] == ["Sun", "Home"]
 
 
 def test_a_plain_text_has_chapters_where_it_names_them(read):
@@ -98,9 +98,8 @@ def test_a_script_has_its_title_and_chapters_however_its_lines_end(read, ending)
     assert (book.title, titles(book)) == ("Sky", ["Rain", "Sun"])
 
 
-def test_a_chosen_chapter_keeps_the_cast_of_the_others(read):
+def test_chapters_that_the_book_lacks_are_refused(read):
     book = read("a.md", "[cast: A = en_male]\n\n# One\nFirst.\n\n# Two\n[voice: A] Second.")
-    assert words(choose_chapters(book, "2")) == "[cast: A = en_male] Two [voice: A] Second."
     for wrong, cause in [("3", "within 1 to 2"), ("2-1", "rising"), ("one", "2-5,9")]:
         with pytest.raises(BadInput, match=cause):
             choose_chapters(book, wrong)

@@ -1,14 +1,12 @@
 """Subtitles, dubbing, the cast, and taking a phrase again."""
 
-import json
-import shutil
 import signal
 from pathlib import Path
 
 import pysubs2
 import pytest
 
-from tests.support import ROOT
+from tests.support.books import epub_of
 from tests.support.fakes import ToneEngine
 from tests.support.signals import RATE, decoded, rms, tone
 
@@ -32,24 +30,10 @@ This runs on into silence.
 VTT = "WEBVTT\n\nNOTE not spoken\n\n" + SRT.replace(",", ".").replace("<i>", "<v Asha><i>")
 
 
-@pytest.fixture
-def speak(run):
-    def speak(name, script, *flags, engine=None):
-        Path(name).write_text(script)
-        engine = engine or ToneEngine(lambda _: [tone(2)])
-        result = run("speak", name, "-o", "out.wav", "--report", "r.json", *flags, engine=engine)
-        result.texts = engine.texts
-        if Path("r.json").exists():
-            result.phrases = json.loads(Path("r.json").read_text())["phrases"]
-        return result
-
-    return speak
-
-
 def test_cues_are_short_and_in_the_scripts_own_words(speak):
     sentence = "It cost ₹40, " + "and then the ferry went on across the river, " * 4 + "at 9 pm."
     engine = ToneEngine(lambda utterance: [tone(len(utterance.text) / 10)])
-    speak("s.md", sentence, "--subtitles", "s.srt", engine=engine)
+    speak(sentence, "--subtitles", "s.srt", engine=engine)
     cues = pysubs2.load("s.srt")
     assert " ".join(cue.plaintext for cue in cues).split() == sentence.split()
     for cue in cues:
@@ -61,7 +45,7 @@ def test_cues_are_short_and_in_the_scripts_own_words(speak):
 
 @pytest.mark.parametrize(("name", "script"), [("s.srt", SRT), ("s.vtt", VTT)], ids=["srt", "vtt"])
 def test_each_cue_is_spoken_at_its_time_and_sped_up_or_listed(speak, name, script):
-    result = speak(name, script)
+    result = speak(script, name=name, lasting=2)
     assert result.phrases[0]["expected"] == "There is room for this one."
     assert [each["start"] for each in result.phrases] == pytest.approx([2, 6, 7.6, 8.93], abs=0.02)
     assert [each["speed"] for each in result.phrases] == [1, 1.25, 1.5, 1]
@@ -72,7 +56,7 @@ def test_each_cue_is_spoken_at_its_time_and_sped_up_or_listed(speak, name, scrip
 
 def test_a_cast_gives_each_speaker_a_voice_and_a_speed(speak):
     script = "[cast: Ravi = en_male, speed 2]\n\nShe asked.\n\n[voice: Ravi] I am here."
-    first, second = speak("s.md", script).phrases
+    first, second = speak(script, lasting=2).phrases
     assert (first["voice"], second["voice"], second["text"]) == (
         "en_female",
         "en_male",
@@ -81,36 +65,19 @@ def test_a_cast_gives_each_speaker_a_voice_and_a_speed(speak):
     assert second["end"] - second["start"] == pytest.approx(1, abs=0.05)
 
 
-@pytest.mark.parametrize("which", ["2", "0:03"])
-def test_a_redone_take_outlasts_edits_and_the_cache(speak, which):
-    script, longer = "The first one. The second one. The third.", ToneEngine(lambda _: [tone(3)])
-    speak("s.md", script)
-    assert speak("s.md", script, "--redo", which, engine=longer).texts == ["The second one."]
-    shutil.rmtree("cache")
-    later = speak("s.md", f"A new start. {script}")
-    assert "The second one." not in later.texts
-    assert [round(each["end"] - each["start"]) for each in later.phrases] == [2, 2, 3, 2]
-
-    (take,) = Path("out.takes").iterdir()
-    take.write_bytes(take.read_bytes().replace(b'"format":1', b'"format":2'))
-    assert "from a newer Vaak" in speak("s.md", script).err
-
-
-def test_a_take_of_format_1_is_used_though_svaras_layout_has_changed(speak):
-    """It lasts a quarter of a second, and was chosen in the notebook layout."""
-    shutil.copytree(ROOT / "tests/compatibility/chosen_takes", "out.takes")
-    script = "The first one. The second costs ₹40."
-    result = speak("s.md", script, "--model", "svara")
-    assert result.texts == ["The first one."]
-    assert [round(each["end"] - each["start"], 2) for each in result.phrases] == [2, 0.25]
-    speak("s.md", script, "--model", "svara", "--redo", "2", engine=ToneEngine(lambda _: [tone(3)]))
-    again = speak("s.md", script, "--model", "svara").phrases[1]
-    assert (round(again["end"] - again["start"]), again["redone"]) == (3, 2)
+def test_a_chosen_chapter_keeps_the_cast_of_the_others(speak, run):
+    script = "[cast: A = en_male]\n\n# One\n[voice: A] The first.\n\n# Two\nThe second."
+    phrases = speak(script, "--chapters", 2).phrases
+    assert [(each["voice"], each["text"]) for each in phrases] == [
+        ("en_male", "Two"),
+        ("en_male", "The second."),
+    ]
+    assert run("text", "s.md", "--chapters", 2).out.split() == ["Two.", "The", "second."]
 
 
 def test_a_redo_that_cannot_be_done_says_why(speak):
-    assert "is not a phrase from 1 to 1" in speak("s.md", "Only one.", "--redo", "2").err
-    assert "cannot differ" in speak("s.md", "Only one.", "--redo", "1", "--model", "kokoro").err
+    assert "is not a phrase from 1 to 1" in speak("Only one.", "--redo", "2").err
+    assert "cannot differ" in speak("Only one.", "--redo", "1", "--model", "kokoro").err
 
 
 @pytest.fixture
@@ -126,5 +93,41 @@ def ctrl_c_interrupts():
 def test_a_signal_while_joining_leaves_the_old_output(speak, monkeypatch, number):
     Path("out.wav").write_text("old")
     monkeypatch.setattr("vaak.narration.assembly._played", lambda *_: signal.raise_signal(number))
-    assert "interrupted" in speak("s.md", "Only one.").err
+    assert "interrupted" in speak("Only one.").err
     assert [(path.name, path.read_text()) for path in Path().glob("*out*")] == [("out.wav", "old")]
+
+
+RUSSIAN = "Поезд уходит в полдень."
+
+
+def test_the_report_has_what_its_chapters_left_out_and_what_was_replaced(speak):
+    script = f"# One\n\nShe read it. {RUSSIAN}\n\n# Two\n\nHe left early. वह घर चला गया।\n"
+    done = speak(script, "--voice", "en_female", "--subtitles", "s.srt")
+    (entry,) = done.report["left_out"]
+    assert (entry["reason"], entry["text"].rstrip(".")) == ("unreadable", RUSSIAN[:-1])
+    assert script[slice(*entry["span"])] == entry["text"]
+    assert RUSSIAN in [cue.plaintext for cue in pysubs2.load("s.srt")]
+    assert "Left out: unreadable 1." in done.out
+    assert "voice_changed" in [each["code"] for each in done.report["warnings"]]
+    assert speak(script, "--chapters", 2).report["left_out"] == []
+
+
+def test_a_cue_that_cannot_be_read_is_listed_and_the_others_are_dubbed(speak):
+    done = speak(SRT.replace("This cannot fit.", RUSSIAN), name="s.srt", lasting=0.3)
+    assert [each["text"].rstrip(".") for each in done.report["left_out"]] == [RUSSIAN[:-1]]
+    assert done.phrases[-1]["text"] == "This runs on into silence."
+
+
+def test_escaped_words_are_shown_plain(speak):
+    done = speak(r"It is \$5 if x \< y in R\&amp;D.", "--subtitles", "s.srt")
+    plain = "It is $5 if x < y in R&amp;D."
+    assert done.phrases[0]["text"] == plain
+    assert plain in Path("s.srt").read_text()
+
+
+def test_a_chapter_that_could_not_be_read_is_named_and_the_run_exits_1(run):
+    Path("a.epub").write_bytes(epub_of(["<p>It rained all day.</p>", '<img src="scan.png"/>'], ""))
+    done = run("speak", "a.epub", "-o", "out.wav", engine=ToneEngine())
+    assert "Could not read" in done.out
+    assert done.code == 1
+    assert Path("out.wav").exists()

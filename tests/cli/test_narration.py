@@ -154,15 +154,17 @@ def test_verify_retakes_keeps_the_best_and_lists_what_remains(speak, monkeypatch
     assert not again.asked
 
 
-def test_a_phrase_that_the_model_breaks_off_is_retaken_and_listed_without_whisper(speak):
+def test_a_phrase_that_cannot_be_spoken_is_named_and_the_others_are_kept(speak):
     def breaking_off(utterance):
-        return [tone(1), quiet(3), tone(1)] if "guide" in utterance.text else [tone(1)]
+        return [tone(1), quiet(3), tone(1)] if "leave" in utterance.text else [tone(1)]
 
-    done = speak(ToneEngine(breaking_off))
-    assert (done.code, "may be cut short" in done.out, "fell silent" in done.out) == (1, True, True)
-    assert [(p["text"], p["takes"]) for p in report()["remaining"]] == [
-        ("Then the guide will speak to us.", 3)
-    ]
-    assert speak(ToneEngine()).code == 1
-    assert speak(mended := ToneEngine(), "--retakes", 3).code == 0
-    assert mended.texts == ["Then the guide will speak to us."]
+    tries = []
+    for retakes in (0, 2):
+        done = speak(engine := ToneEngine(breaking_off), "--retakes", retakes)
+        assert "Phrase 2 could not be spoken: We leave at 9 in the morning." in done.err
+        assert done.code == 1
+        assert not Path("out.wav").exists()
+        tries.append(engine.texts.count("We leave at nine in the morning."))
+    assert tries[1] == 3 * tries[0]
+    assert speak(mended := ToneEngine()).code == 0
+    assert mended.texts == ["We leave at nine in the morning."]

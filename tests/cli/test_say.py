@@ -14,3 +14,14 @@ def test_say_writes_the_file_and_a_failure_leaves_it_whole(run):
     )
     assert failed.code == 1
     assert len(decoded(Path("a.flac").read_bytes())) == 12000
+
+
+def test_say_tells_what_it_left_out_but_not_markup(run):
+    text = "<think>Be brief.</think> It is <b>ready</b>. [pause: 1s] Поезд уходит в полдень."
+    done = run("say", text, "-o", "a.wav", engine=ToneEngine())
+    told = [line for line in done.err.splitlines() if line.startswith("Left out")]
+    assert [line.partition(":")[0] for line in told] == [
+        "Left out (reasoning)",
+        "Left out (unreadable)",
+    ]
+    assert "Поезд уходит в полдень" in told[1]

@@ -1,5 +1,7 @@
 """The segment cache and narration's takes agree on what makes another sound."""
 
+from dataclasses import fields
+
 import numpy as np
 import pytest
 
@@ -8,8 +10,10 @@ from tests.support.servers import synthesizer_over
 from tests.support.signals import tone
 from vaak import Speech
 from vaak.books.book import Book
-from vaak.narration.phrases import phrases_of
+from vaak.core import Utterance
+from vaak.narration.phrases import plan_script
 from vaak.options import Options
+from vaak.synthesis.sound import name_of
 
 
 def recording(pitch):
@@ -48,8 +52,21 @@ async def shared(first, second):
     both = [Options(**{"seed": 1} | each) for each in (first, second)]
     async with synthesizer_over(ToneEngine(), vaak_model="svara,orpheus,kokoro") as synthesizer:
         speeches = [await synthesizer.speak(TEXT, options) for options in both]
-        takes = [(await phrases_of(Book(TEXT), synthesizer, each))[0].key for each in both]
+        takes = []
+        for options in both:
+            (phrase,) = (await plan_script(Book(TEXT), synthesizer, options)).phrases
+            card = synthesizer.registry.model_of(phrase.delivery.voice).card
+            takes.append(phrase.sound_name(card, options))
     return bool(speeches[1].stats.cached_segments), takes[0] == takes[1]
+
+
+def test_a_new_field_of_an_utterance_is_added_to_its_name():
+    named = {"text", "voice", "style", "seed", "sampling", "pitch", "phonemes"}
+    assert {each.name for each in fields(Utterance) if each.compare} == named
+
+
+def test_a_fact_that_is_not_given_renames_nothing():
+    assert name_of({"a": 1, "b": "c", "new": None}) == name_of({"b": "c", "a": 1})
 
 
 def test_every_option_says_whether_it_changes_the_sound():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import pairwise
@@ -32,7 +33,6 @@ _HEADING = regex.compile(
     regex.VERBOSE,
 )
 _TITLE_PAGE = regex.compile(r"(?i)cover|(?:half[ -]?)?title ?(?:page)?|.*\.docx?")
-_CASTING = regex.compile(r"(?i)\[(?:cast|voice):[^\]\n]*\]|<!--\s*voice:[^>]*-->")
 _NOT_TITLE = regex.compile(
     r"\\.(*SKIP)(*FAIL)|[*_`]|[ #]+$|\[(?:cast|voice|pause):[^\]]*\]|<[^<>]*>|\]\([^)]*\)|\["
 )
@@ -111,18 +111,17 @@ def texts_of(book: Book) -> list[str]:
     return [book.text[start:end] for start, end in pairwise(edges)]
 
 
-def choose_chapters(book: Book, wanted: str) -> Book:
-    """They keep their numbers, and the speakers that the others cast."""
+def chapter_at(book: Book, position: int) -> Chapter | None:
+    begun = bisect_right(book.chapters, position, key=lambda chapter: chapter.start)
+    return book.chapters[begun - 1] if begun else None
+
+
+def choose_chapters(book: Book, wanted: str | None) -> list[Chapter] | None:
+    """None is the whole book. The book stays whole, so its spans and its cast hold for any part."""
+    if wanted is None:
+        return None
     numbers = _numbers_in(wanted, len(book.chapters))
-    text = ""
-    chapters: list[Chapter] = []
-    for chapter, its_text in zip(book.chapters, texts_of(book), strict=True):
-        if chapter.number in numbers:
-            chapters.append(replace(chapter, start=len(text) if chapters else 0))
-            text += f"{its_text}\n\n"
-        else:
-            text += "".join(f"{tag}\n\n" for tag in _CASTING.findall(its_text))
-    return replace(book, text=text, chapters=tuple(chapters))
+    return [chapter for chapter in book.chapters if chapter.number in numbers]
 
 
 def _numbers_in(wanted: str, count: int) -> set[int]:

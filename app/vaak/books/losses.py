@@ -7,14 +7,20 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from vaak.books.book import Book
+from vaak.books.book import Book, Chapter
+from vaak.books.chapters import chapter_at
 from vaak.core import LeftOut
 from vaak.text.markup.escapes import unescaped
 
 
-def losses_of(book: Book, planned: Iterable[LeftOut]) -> dict[str, list[dict[str, Any]]]:
-    """The report's `left_out` and `unread`. `planned` are the planner's, in the book's text."""
-    left_out = [
+def losses_of(
+    book: Book, planned: Iterable[LeftOut], chapters: Sequence[Chapter] | None = None
+) -> dict[str, list[dict[str, Any]]]:
+    """The report's `left_out` and `unread`. `planned` are the planner's, in the book's text.
+
+    With `chapters`, what the others left out is not listed.
+    """
+    left_out: list[dict[str, Any]] = [
         {"span": list(each.span), "reason": each.reason.value, "text": each.text}
         | ({"page": each.page} if each.page else {})
         | ({"file": each.file} if each.file else {})
@@ -26,6 +32,9 @@ def losses_of(book: Book, planned: Iterable[LeftOut]) -> dict[str, list[dict[str
         text = book.text[each.span[0] : each.span[1]]
         words = unescaped(text) if book.is_converted else text
         left_out.append({"span": list(each.span), "reason": each.reason, "text": words})
+    if chapters is not None:
+        wanted = set(chapters)
+        left_out = [each for each in left_out if chapter_at(book, each["span"][0]) in wanted]
     return {
         "left_out": sorted(left_out, key=lambda entry: entry["span"]),
         "unread": [asdict(each) for each in book.unread],

@@ -107,7 +107,7 @@ def _serve(arguments: Namespace) -> None:
         raise BadInput("--url must begin with http:// or https://.")
     if arguments.plot:
         _require("matplotlib")
-        check_outputs(Path(), arguments.plot)
+        check_outputs([], arguments.plot)
         if arguments.plot.suffix not in (".png", ".svg", ".pdf"):
             raise BadInput("--plot: the file's name must end in .png, .svg or .pdf.")
     levels = asyncio.run(_load(arguments))

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vaak.cli.shared import add_asr_model, add_model, print_table, settings_from
+from vaak.cli.shared import add_asr_model, add_model, files_read, print_table, settings_from
 from vaak.errors import BadInput, GenerationFailed, ModelUnavailable
 from vaak.files import check_outputs, write_text
 from vaak.findings import Finding
@@ -46,7 +46,7 @@ def run(arguments: Namespace) -> int:
     synthesizer = Synthesizer(settings_from(arguments))
     voices = _voices(synthesizer, ",".join(arguments.language or []))
     output = arguments.output or (Path("vaak-doctor.html") if arguments.listen else None)
-    check_outputs(Path(), output)
+    check_outputs(files_read(synthesizer.settings), output)
     settings = checks.resolved_settings(synthesizer.settings)
     print_table(list(settings.items()))
     print()

@@ -1,10 +1,15 @@
 """Speak a text into a file."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from textwrap import shorten
 
-from vaak.cli.shared import add_speaking, options_from, read_input, settings_from
-from vaak.files import read_bytes
+from vaak.cli.shared import add_speaking, files_read, options_from, read_input, settings_from
+from vaak.files import check_outputs, read_bytes
+
+_ONLY_MARKUP = ("markup", "control")
+_LONGEST_QUOTE = 200
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,16 +29,22 @@ def run(arguments: Namespace) -> None:
     from vaak.synthesis.source import check_text
     from vaak.synthesis.synthesizer import Synthesizer
 
-    text = read_input("-") if arguments.text == "-" else arguments.text
+    settings, piped = settings_from(arguments), "-" if arguments.text == "-" else None
+    check_outputs(files_read(settings, piped, arguments.reference), arguments.output)
+    text = read_input("-") if piped else arguments.text
     check_text(text)
     reference = arguments.reference and read_bytes(arguments.reference)
     options = options_from(arguments, reference_audio=reference)
-    synthesizer = Synthesizer(settings_from(arguments))
+    synthesizer = Synthesizer(settings)
 
     async def say() -> float:
         with writing(arguments.output, arguments.format, arguments.sample_rate) as encoder:
             async with synthesizer, synthesizer.stream(text, options, buffered=True) as stream:
                 await encode_to_file(stream, encoder)
+        for each in stream.left_out:
+            if each.reason not in _ONLY_MARKUP:
+                words = shorten(text[slice(*each.span)], _LONGEST_QUOTE, placeholder="…")
+                print(f"Left out ({each.reason}): {words}", file=sys.stderr)
         return stream.stats.audio_seconds
 
     print(f"Wrote {arguments.output}: {asyncio.run(say()):.1f} seconds")

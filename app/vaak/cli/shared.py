@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -95,10 +95,30 @@ def read_input(name: str) -> str:
     return read_text(Path(name))
 
 
+def files_read(settings: Settings, *names: str | Path | None) -> list[Path | int]:
+    """Those of the settings, and these. For "-" it is whatever standard input is."""
+    from vaak.library.inputs import inputs_of
+
+    files: list[Path | int] = [*inputs_of(settings)]
+    for name in filter(None, names):
+        with suppress(OSError):  # A program that calls `main` may have put an object in its place.
+            files.append(sys.stdin.fileno() if name == "-" else Path(name))
+    return files
+
+
+def script_file(name: str) -> Path | None:
+    """None for a pipe. Where the system tells it, `< book.md` is that file."""
+    with suppress(OSError):
+        path = Path(f"/dev/fd/{sys.stdin.fileno()}" if name == "-" else name)
+        real = path.resolve()
+        if real.is_file() and not real.is_relative_to("/dev/fd"):
+            return real if path.is_relative_to("/dev") else path
+    return None
+
+
 def read_book(name: str, arguments: Namespace) -> Book:
     """Tells the user if any of it was read from pictures."""
     from vaak.books.book import Reading
-    from vaak.books.chapters import choose_chapters
     from vaak.books.opening import from_markdown, open_book
 
     with progress_bars() as show:
@@ -109,18 +129,21 @@ def read_book(name: str, arguments: Namespace) -> Book:
             book = open_book(Path(name), reading)
     for note in book.notes:
         print(note, file=sys.stderr)
-    return book if arguments.chapters is None else choose_chapters(book, arguments.chapters)
+    return book
 
 
-def print_chapters(book: Book) -> None:
-    from vaak.books.chapters import texts_of
+def print_chapters(book: Book, wanted: str | None) -> None:
+    from vaak.books.chapters import choose_chapters, texts_of
     from vaak.text.markup.escapes import unescaped
 
+    chapters = choose_chapters(book, wanted) or book.chapters
     if not book.chapters:
         print("The script has no chapters.")
         return
     rows: list[Sequence[object]] = [("Number", "Words", "Minutes", "Title")]
     for chapter, text in zip(book.chapters, texts_of(book), strict=True):
+        if chapter not in chapters:
+            continue
         words = [word for word in unescaped(text).split() if any(map(str.isalnum, word))]
         minutes = sum(len(word) + 1 for word in words) / _CHARACTERS_A_MINUTE
         rows.append((chapter.number, len(words), f"{minutes:.1f}", chapter.title))

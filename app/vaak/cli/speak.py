@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import fields
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from vaak.cli import shared
 from vaak.errors import BadInput
-from vaak.files import check_outputs, write_text
+from vaak.files import check_outputs
 
 if TYPE_CHECKING:
     from vaak.narration.narrate import Narration
@@ -44,6 +43,16 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="LIST",
         help="phrases to take again: 12,40 or 1:02:15",
     )
+    parser.add_argument(
+        "--use-take",
+        action="append",
+        default=[],
+        metavar="LIST",
+        help="earlier takes to play: 12=7 gives phrase 12 take 7",
+    )
+    parser.add_argument(
+        "--takes", type=Path, metavar="FOLDER", help="the chosen takes; default: SCRIPT.takes"
+    )
     parser.add_argument("--report", type=Path, metavar="FILE", help="every phrase, as JSON")
     shared.add_asr_model(parser)
 
@@ -54,42 +63,48 @@ def run(arguments: Namespace) -> int:
     from vaak.narration.report import summary_lines
 
     if arguments.list_chapters:
-        shared.print_chapters(shared.read_book(arguments.script, arguments))
+        shared.print_chapters(shared.read_book(arguments.script, arguments), arguments.chapters)
         return 0
     if arguments.output is None:
         raise BadInput("Name the file to write with -o/--output.")
     narration = asyncio.run(_narrate(arguments))
     report, (first, *others) = narration.report, narration.files
-    if arguments.report:
-        write_text(arguments.report, json.dumps(report, ensure_ascii=False, indent=2) + "\n")
     for line in summary_lines(report, arguments.verify):
         print(line)
     made = "{duration:.1f} seconds, {phrase_count} phrases, {takes_spoken} takes spoken"
     print(f"Wrote {f'{first} to {others[-1]}' if others else first}: {made.format_map(report)}")
-    return 1 if report["remaining"] else 0
+    return 1 if report["remaining"] or report["unread"] else 0
 
 
 async def _narrate(arguments: Namespace) -> Narration:
+    from vaak.books.chapters import choose_chapters
+    from vaak.narration.job import Job
     from vaak.narration.narrate import narrate
     from vaak.narration.output import Output
     from vaak.synthesis.synthesizer import Synthesizer
 
-    check_outputs(Path(arguments.script), arguments.output, arguments.subtitles, arguments.report)
+    settings = shared.settings_from(arguments)
+    inputs = shared.files_read(settings, arguments.script)
+    # Before the book is read, as a scan takes long.
+    check_outputs(inputs, arguments.output, arguments.subtitles, arguments.report)
     _, *details = fields(Output)
     output = Output(arguments.output, *(getattr(arguments, each.name) for each in details))
     book, options = shared.read_book(arguments.script, arguments), shared.options_from(arguments)
-    synthesizer = Synthesizer(shared.settings_from(arguments))
+    job = Job(
+        book,
+        shared.script_file(arguments.script),
+        output,
+        choose_chapters(book, arguments.chapters),
+        verify=arguments.verify,
+        retakes=arguments.retakes,
+        redo=arguments.redo,
+        use_take=arguments.use_take,
+        takes=arguments.takes,
+    )
+    job.check(inputs)
+    synthesizer = Synthesizer(settings)
     if arguments.verify:
         synthesizer.transcriber.require()  # Before a model is loaded for nothing.
     async with synthesizer:
         with shared.progress_bars() as show:
-            return await narrate(
-                synthesizer,
-                book,
-                options,
-                output,
-                verify=arguments.verify,
-                retakes=arguments.retakes,
-                redo=arguments.redo,
-                on_progress=show,
-            )
+            return await narrate(synthesizer, job, options, show)

@@ -10,6 +10,7 @@ from vaak.cli.shared import (
     add_book,
     add_model,
     add_reading,
+    files_read,
     options_from,
     print_chapters,
     read_book,
@@ -32,18 +33,28 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     import asyncio
 
+    from vaak.books.chapters import chapter_at, choose_chapters
     from vaak.books.losses import loss_lines, losses_of
     from vaak.books.opening import options_for
     from vaak.synthesis.planning import Planning
+    from vaak.text.splitting.packing import NARRATION, SPEECH
 
-    check_outputs(Path(arguments.file), arguments.report)
     planning = Planning(settings_from(arguments))
+    check_outputs(files_read(planning.settings, arguments.file), arguments.report)
     book = read_book(arguments.file, arguments)
     if arguments.list_chapters:
-        print_chapters(book)
+        print_chapters(book, arguments.chapters)
         return 0
     options = options_for(book, options_from(arguments))
-    plan = asyncio.run(planning.plan(book.text, options))
+    chapters = choose_chapters(book, arguments.chapters)
+    # Only narration's pacing keeps one chapter's last sentence apart from the next's heading.
+    plan = asyncio.run(planning.plan(book.text, options, NARRATION if chapters else SPEECH))
+    if chapters:
+        plan.segments[:] = [
+            each
+            for each in plan.segments
+            if chapter_at(book, each.spoken.span(0, 0).start) in chapters
+        ]
     told = len(plan.warnings)
     phonemes = asyncio.run(planning.phonemes(plan, options)) if arguments.phonemes else []
     for warning in plan.warnings[told:]:
@@ -60,7 +71,7 @@ def run(arguments: Namespace) -> int:
                 if phonemes[number] is None
                 else f"/{phonemes[number]}/"
             )
-    losses = losses_of(book, plan.left_out)
+    losses = losses_of(book, plan.left_out, chapters)
     if arguments.report:
         write_text(arguments.report, json.dumps(losses, ensure_ascii=False, indent=2) + "\n")
     for line in loss_lines(losses):

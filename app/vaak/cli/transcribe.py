@@ -4,7 +4,7 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from vaak.cli.shared import add_asr_model, open_audio, settings_from
+from vaak.cli.shared import add_asr_model, files_read, open_audio, settings_from
 from vaak.files import check_outputs, write_text
 
 
@@ -22,10 +22,11 @@ def run(arguments: Namespace) -> None:
 
     from vaak.asr.transcriber import Transcriber, whisper_language
 
-    check_outputs(arguments.file, arguments.words)
+    settings = settings_from(arguments)
+    check_outputs(files_read(settings, arguments.file), arguments.words)
     with (
         open_audio(arguments.file) as file,
-        closing(Transcriber(settings_from(arguments))) as transcriber,
+        closing(Transcriber(settings)) as transcriber,
     ):
         hearing = transcriber.transcribe(
             file,

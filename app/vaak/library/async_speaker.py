@@ -14,7 +14,9 @@ from vaak.books.chapters import choose_chapters
 from vaak.books.opening import open_book
 from vaak.core import EngineInfo, Voice
 from vaak.files import check_outputs, read_bytes
+from vaak.library.inputs import inputs_of
 from vaak.library.keywords import NarrationOptions, Recording, SpeechOptions
+from vaak.narration.job import Job
 from vaak.narration.narrate import Narration, narrate
 from vaak.narration.output import Output
 from vaak.options import Options
@@ -117,28 +119,35 @@ class AsyncSpeaker:
         Raises:
             BadInput: The script cannot be read, or the output or an option is wrong.
             ModelUnavailable: A voice, or what is needed to read the script, cannot be had.
-            GenerationFailed: The model did not speak a phrase.
+            GenerationFailed: A phrase could not be spoken. Nothing is written, and the other
+                phrases are kept for the next call.
         """
         given: dict[str, Any] = dict(options)
         subtitles = Path(name) if (name := given.pop("subtitles", None)) else None
-        check_outputs(Path(script), Path(output), subtitles)
-        details = {each.name: given.pop(each.name) for each in fields(Output) if each.name in given}
-        verify, retakes = given.pop("verify", False), given.pop("retakes", 2)
+        inputs = [Path(script), *await asyncio.to_thread(inputs_of, self._synthesizer.settings)]
+        check_outputs(inputs, Path(output), subtitles)
+        named = {each.name for each in fields(Output)} - {"path", "report"}
+        details = {name: given.pop(name) for name in named if name in given}
         redo, on_progress = given.pop("redo", ()), given.pop("on_progress", lambda *_: None)
+        chapters, takes = given.pop("chapters", None), given.pop("takes", None)
         reading = Reading(given.pop("keep_all", False), given.get("language"), on_progress)
         book = await asyncio.to_thread(open_book, Path(script), reading)
-        if (chapters := given.pop("chapters", None)) is not None:
-            book = choose_chapters(book, str(chapters))
-        return await narrate(
-            self._synthesizer,
+        job = Job(
             book,
-            Options.parse({"voice": voice, **given}),
+            Path(script) if Path(script).is_file() else None,
             Output(Path(output), subtitles=subtitles, **details),
-            verify=verify,
-            retakes=retakes,
+            choose_chapters(book, None if chapters is None else str(chapters)),
+            verify=given.pop("verify", False),
+            retakes=given.pop("retakes", 2),
             redo=[redo] if isinstance(redo, str) else list(map(str, redo)),
-            on_progress=on_progress,
+            use_take=[f"{phrase}={take}" for phrase, take in given.pop("use_take", {}).items()],
+            takes=Path(takes) if takes else None,
         )
+        await asyncio.to_thread(job.check, inputs)
+        if job.verify:
+            self._synthesizer.transcriber.require()
+        speech_options = Options.parse({"voice": voice, **given})
+        return await narrate(self._synthesizer, job, speech_options, on_progress)
 
     async def voices(self) -> list[Voice]:
         """The presets, and the stored voices if a model can use them."""

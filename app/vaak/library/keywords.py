@@ -61,4 +61,6 @@ class NarrationOptions(TypedDict, total=False):
     verify: bool
     retakes: int
     redo: Sequence[int | str]
+    use_take: Mapping[int, int]
+    takes: str | os.PathLike[str] | None
     on_progress: Callable[[str, int, int], object]

@@ -189,7 +189,8 @@ class Speaker:
         Raises:
             BadInput: The script cannot be read, or the output or an option is wrong.
             ModelUnavailable: A voice, or what is needed to read the script, cannot be had.
-            GenerationFailed: The model did not speak a phrase.
+            GenerationFailed: A phrase could not be spoken. Nothing is written, and the other
+                phrases are kept for the next call.
         """
         return self._loop.call(self._speaker.narrate, script, output, voice, **options)
 

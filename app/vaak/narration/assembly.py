@@ -16,9 +16,9 @@ from vaak.audio.join import Trimmer
 from vaak.audio.pcm import silence
 from vaak.audio.subtitles import cues_of, subtitles
 from vaak.audio.tags import Tags
-from vaak.books.book import Book
 from vaak.core import SAMPLE_RATE, Samples, TimedText, WordTime
 from vaak.files import write_text
+from vaak.narration.job import Job
 from vaak.narration.layout import Place, Track, total_length, tracks_of
 from vaak.narration.narrator import Narrator
 from vaak.narration.output import Output
@@ -27,45 +27,49 @@ from vaak.narration.takes import TakeInfo
 from vaak.options import Options
 from vaak.scheduling import Playhead
 from vaak.synthesis.report import SpeechReport
+from vaak.synthesis.sound import name_of
 from vaak.synthesis.source import WholeText
 from vaak.synthesis.timeline import Timeline
 from vaak.synthesis.word_tracker import WordTracker
 from vaak.tasks import in_thread
 from vaak.text.segment import Segment
 
-_MARKUP = regex.compile(r"\*+|`+|~~|__|</?[a-z]+>|\\(?=\W)")
+_MARKUP = regex.compile(r"\\(?P<escaped>\W)|(?P<entity>&#?\w+;)|\*+|`+|~~|__|</?[a-z]+>")
 
 
 async def assemble(
-    narrator: Narrator,
-    places: list[Place],
-    book: Book,
-    output: Output,
-    on_phrase: Callable[[], object],
-) -> list[Path]:
+    narrator: Narrator, places: list[Place], job: Job, on_phrase: Callable[[], object]
+) -> tuple[list[Path], list[str]]:
+    """The audio files, and what the user must be told of an earlier run's."""
+    book, output, split = job.book, job.output, job.split
     chapters = tracks_of(narrator.phrases, places)
     title = book.title or output.path.stem
     tags = Tags(title, title, book.author, cover=book.cover)
-    if not output.split:
+    if not split:
         marks = tuple(
             TimedText(c.title, c.start / SAMPLE_RATE, c.end / SAMPLE_RATE) for c in chapters
         )
         whole = Track(1, title, places, 0, total_length(narrator.phrases, places))
         await _write(narrator, whole, replace(tags, chapters=marks), output, on_phrase)
-        return [output.path]
+        return [output.path], []
 
-    paths = []
-    last = chapters[-1].number
-    for chapter in chapters:
-        suffix = f"-{chapter.number:0{max(2, len(str(last)))}}"
-        path = output.path.with_stem(output.path.stem + suffix)
-        cues = output.subtitles and output.subtitles.with_stem(output.subtitles.stem + suffix)
-        its_tags = replace(tags, title=chapter.title, track=f"{chapter.number}/{last}")
-        await _write(
-            narrator, chapter, its_tags, replace(output, path=path, subtitles=cues), on_phrase
-        )
-        paths.append(path)
-    return paths
+    with split.drafts() as drafts:
+        for chapter in chapters:
+            path = drafts / split.numbered(output.path, chapter.number).name
+            cues = (
+                output.subtitles and drafts / split.numbered(output.subtitles, chapter.number).name
+            )
+            track = f"{chapter.number}/{len(book.chapters)}"
+            its_tags = replace(tags, title=chapter.title, track=track)
+            its_output = replace(output, path=path, subtitles=cues)
+            await _write(narrator, chapter, its_tags, its_output, on_phrase)
+        timings = {chapter.number: _timing(chapter) for chapter in chapters}
+        notes = await in_thread(partial(split.publish, drafts, timings))
+    return [split.numbered(output.path, chapter.number) for chapter in chapters], notes
+
+
+def _timing(track: Track) -> str:
+    return name_of({"places": [(each.start - track.start, each.length) for each in track.places]})
 
 
 async def _write(
@@ -146,4 +150,4 @@ def _written_words(phrase: Phrase, timed: list[WordTime], place: Place) -> list[
 
 def _bare(word: str) -> str:
     """A timed word is as it stands in the script, where markup may lie inside it."""
-    return html.unescape(_MARKUP.sub("", word))
+    return _MARKUP.sub(lambda found: found["escaped"] or html.unescape(found["entity"] or ""), word)

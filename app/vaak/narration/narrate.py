@@ -3,26 +3,26 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Sequence
+import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from vaak.books.book import Book, OnProgress
+from vaak.books.book import OnProgress
 from vaak.books.opening import options_for
-from vaak.errors import BadInput
-from vaak.files import claimed
+from vaak.files import claimed, write_text
 from vaak.narration.assembly import assemble
+from vaak.narration.choices import Choices, edition_of
+from vaak.narration.job import Job
+from vaak.narration.migration import Migration
 from vaak.narration.narrator import Narrator
-from vaak.narration.output import Output
-from vaak.narration.phrases import phrases_of
-from vaak.narration.redo import parse_redo, phrase_at
+from vaak.narration.phrases import in_chapters, plan_script
+from vaak.narration.redo import parse_redo, parse_uses, phrase_at
 from vaak.narration.report import make_report
-from vaak.narration.takes import ChosenTakes
+from vaak.narration.takes import TakeCache
 from vaak.options import Options
 from vaak.synthesis.synthesizer import Synthesizer
-
-MOST_RETAKES = 20
 
 
 @dataclass(frozen=True)
@@ -37,40 +37,66 @@ class Narration:
 
 
 async def narrate(
-    synthesizer: Synthesizer,
-    book: Book,
-    options: Options,
-    output: Output,
-    *,
-    verify: bool,
-    retakes: int,
-    redo: Sequence[str],
-    on_progress: OnProgress,
+    synthesizer: Synthesizer, job: Job, options: Options, on_progress: OnProgress
 ) -> Narration:
-    if not 0 <= retakes <= MOST_RETAKES:
-        raise BadInput(f"retakes: give 0 to {MOST_RETAKES}.", param="retakes")
-    if verify:
-        synthesizer.transcriber.require()
+    """For a job that has been checked."""
+    book, output, registry = job.book, job.output, synthesizer.registry
     # Each take is levelled as it is joined, so that another loudness needs no new takes.
     options = options_for(book, options.model_copy(update={"loudness": None}))
-    phrases = await phrases_of(book, synthesizer, options)
-    if output.split and not book.chapters:
-        raise BadInput("split: the script has no contents or headings to split at.", param="split")
-    numbered, times = parse_redo(redo, len(phrases))
+    script = await plan_script(book, synthesizer, options)
+    in_chapters(script.phrases, job.chapters)
+    store = job.chosen_takes(edition_of(script))
+    job.check_spares(store)
+    if job.redo or job.use_take:
+        store.require_writable()
+    choices = Choices(store, script, registry, options)
+    cache = TakeCache(synthesizer.settings.vaak_cache_dir / "takes")
+    migration = Migration(script.phrases, registry, options)
 
     def counter(stage: str) -> Callable[[], object]:
         on_progress(stage, 0, len(phrases))
         done = iter(range(1, len(phrases) + 1))
         return lambda: on_progress(stage, next(done), len(phrases))
 
-    chosen = ChosenTakes(output.path)
-    narrator = Narrator(synthesizer, options, phrases, chosen, check=verify, retakes=retakes)
     with claimed(output.path):
-        await narrator.record(counter("speaking"))
-        as_heard = await asyncio.to_thread(narrator.places, output.chapter_gap) if times else []
-        await narrator.redo(numbered | {phrase_at(seconds, as_heard) for seconds in times})
+        notes = await asyncio.to_thread(migration.open_chosen, choices, output.path, job.script)
+        await asyncio.to_thread(migration.open_cache, synthesizer.settings.vaak_cache_dir, cache)
+        phrases = in_chapters(await asyncio.to_thread(choices.load), job.chapters)
+        narrator = Narrator(
+            synthesizer, options, phrases, choices, cache, check=job.verify, retakes=job.retakes
+        )
+        changed = await _direct(narrator, job, counter)
         places = await asyncio.to_thread(narrator.places, output.chapter_gap)
-        files = await assemble(narrator, places, book, output, counter("joining"))
-    report = await asyncio.to_thread(make_report, narrator, places, verify)
-    await asyncio.to_thread(narrator.forget_old_takes)
-    return Narration(files, report | {"notes": list(book.notes)})
+        files, told = await assemble(narrator, places, job, counter("joining"))
+        report = await asyncio.to_thread(
+            make_report, narrator, places, script, job, changed, notes + told
+        )
+        if output.report:
+            write_text(output.report, json.dumps(report, ensure_ascii=False, indent=2) + "\n")
+    await asyncio.to_thread(cache.forget_old)
+    return Narration(files, report)
+
+
+async def _direct(
+    narrator: Narrator, job: Job, counter: Callable[[str], Callable[[], object]]
+) -> set[int]:
+    """Gives every phrase its take, and returns those whose take the editor has just changed."""
+    phrases, choices = narrator.phrases, narrator.choices
+    redone, times = parse_redo(job.redo, len(phrases))
+    uses = parse_uses(job.use_take, len(phrases))
+    narrator.check_redo(redone)
+    for index, number in uses.items():
+        choices.check_use(phrases[index], number)
+
+    # A time is one in the audio that the editor heard, before any of these changes.
+    await narrator.record(counter("speaking"))
+    if times:
+        narrator.require_all()
+        as_heard = await asyncio.to_thread(narrator.places, job.output.chapter_gap)
+        redone |= {phrase_at(seconds, as_heard) for seconds in times}
+    await narrator.redo(redone - uses.keys())
+    for index, number in uses.items():
+        await asyncio.to_thread(choices.use, phrases[index], number)
+        await narrator.play_chosen(index)
+    narrator.require_all()
+    return redone | uses.keys()

@@ -24,6 +24,11 @@ class Output:
     subtitles: Path | None = None
     split: bool = False
     chapter_gap: float = 2.5
+    report: Path | None = None
+
+    @property
+    def named(self) -> list[Path]:
+        return [*filter(None, (self.path, self.subtitles, self.report))]
 
     def __post_init__(self) -> None:
         if self.subtitles and self.subtitles.suffix[1:].lower() not in SUBTITLE_FORMATS:

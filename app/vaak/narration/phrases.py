@@ -1,19 +1,21 @@
 """A script, as the phrases that are spoken, kept and checked one by one.
 
-A phrase is a sentence, so an edit to one sentence changes no other phrase.
+A phrase is a sentence, so an edit to one sentence changes no other phrase. Only a tiny sentence
+shares a phrase with its neighbour.
 """
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from dataclasses import dataclass, replace
-from typing import get_args
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from vaak.books.book import Book, Chapter
+from vaak.books.chapters import chapter_at
 from vaak.cards import Card
-from vaak.core import Layout, TimedText
+from vaak.core import LeftOut, TimedText
 from vaak.errors import BadInput
 from vaak.options import Options
+from vaak.synthesis.report import SpeechWarning
 from vaak.synthesis.sound import sound_name, utterance_of
 from vaak.synthesis.synthesizer import Synthesizer
 from vaak.text.languages import languages
@@ -24,17 +26,16 @@ from vaak.text.splitting.packing import NARRATION
 
 @dataclass(frozen=True, slots=True)
 class Phrase:
-    """One segment, or the several of a long sentence. `key` changes whenever its sound would.
+    """One segment, or the several of a long sentence.
 
-    Its spans are places in `script`. In a dub, it belongs to a `cue`. `other_keys` are what its key
-    would be in the other prompt layouts.
+    `sentences` are its indexes among those of the whole script. Its spans are places in `script`.
+    In a dub, it belongs to a `cue`.
     """
 
     segments: list[Segment]
-    key: str
+    sentences: range
     script: str
     cue: TimedText | None = None
-    other_keys: tuple[str, ...] = ()
     chapter: Chapter | None = None
 
     @property
@@ -75,8 +76,44 @@ class Phrase:
     def pause(self) -> float:
         return self.segments[0].pause
 
+    @property
+    def opens_paragraph(self) -> bool:
+        return self.pause == NARRATION.paragraph_pause or self.segments[0].follows_break
 
-async def phrases_of(book: Book, synthesizer: Synthesizer, options: Options) -> list[Phrase]:
+    def sound_name(self, card: Card, options: Options) -> str:
+        utterances = [utterance_of(each, options) for each in self.segments if each.text]
+        return sound_name(card, utterances, self.delivery.pace(options.speed))
+
+
+@dataclass
+class Script:
+    """A whole book, planned. Each of its `sentences` is the phrase that it would be alone.
+
+    The spans of `left_out` are places in the book's text.
+    """
+
+    phrases: list[Phrase] = field(default_factory=list)
+    sentences: list[Phrase] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
+    warnings: list[SpeechWarning] = field(default_factory=list)
+
+    def phrase_of(self, sentences: range) -> Phrase:
+        own = self.sentences[sentences.start : sentences.stop]
+        segments = [segment for sentence in own for segment in sentence.segments]
+        return replace(own[0], segments=segments, sentences=sentences)
+
+    def phrases_around(self, kept_whole: Sequence[range]) -> list[Phrase]:
+        """With each of these as a phrase, even if a tiny neighbour would now be joined to it."""
+        planned = {phrase.sentences: phrase for phrase in self.phrases}
+        starts = {each.start for each in planned}
+        for sentences in kept_whole:
+            starts.difference_update(sentences)
+        starts.update(edge for each in kept_whole for edge in (each.start, each.stop))
+        edges = sorted(starts | {len(self.sentences)})
+        return [planned.get(each) or self.phrase_of(each) for each in map(range, edges, edges[1:])]
+
+
+async def plan_script(book: Book, synthesizer: Synthesizer, options: Options) -> Script:
     """Every voice is found here, so a misspelt one stops the run before anything is spoken."""
     if book.cues:
         # The whole text chooses the voice, so that a cue of one English word does not change it.
@@ -88,43 +125,65 @@ async def phrases_of(book: Book, synthesizer: Synthesizer, options: Options) -> 
                     "language": language if language in languages() else None,
                 }
             )
-    phrases: list[Phrase] = []
+    script, position = Script(), 0
+    refused = 0
     for cue in book.cues or [None]:
-        script = cue.text if cue else book.text
-        plan = await synthesizer.plan(script, options, NARRATION, downloads=True)
-        for segments in _sentences(plan.segments):
-            voice = segments[0].delivery.voice
-            card = synthesizer.registry.model_of(voice).card
-            others = [each for each in get_args(Layout) if voice.layout not in (None, each)]
-            key, *other_keys = (
-                _key(segments, card, options, layout) for layout in (voice.layout, *others)
-            )
-            chapter = _chapter_at(segments[0].spoken.span(0, 1).start, book)
-            phrases.append(Phrase(segments, key, script, cue, tuple(other_keys), chapter))
+        text = cue.text if cue else book.text
+        start = book.text.index(text, position)
+        position = start + len(text)
+        try:
+            plan = await synthesizer.plan(text, options, NARRATION, downloads=True)
+        except BadInput as error:
+            refused += 1
+            if error.code != "unreadable_text" or options.strict or refused >= len(book.cues):
+                raise
+            # One cue in a foreign script does not stop a dub. The listener hears a notice there.
+            script.left_out.append(LeftOut((start, position), "unreadable"))
+            text = languages().get(options.language or "", languages()["en"]).left_out
+            plan = await synthesizer.plan(text, options, NARRATION, downloads=True)
+        script.warnings += plan.warnings
+        for each in plan.left_out:
+            script.left_out.append(replace(each, span=(start + each.span[0], start + each.span[1])))
+        for segments in _continued(plan.segments):
+            chapter = chapter_at(book, segments[0].spoken.span(0, 1).start)
+            first = len(script.sentences)
+            parts = [part for segment in segments for part in _unjoined(segment)]
+            for index, own in enumerate(_continued(parts), start=first):
+                script.sentences.append(Phrase(own, range(index, index + 1), text, cue, chapter))
+            sentences = range(first, len(script.sentences))
+            script.phrases.append(Phrase(segments, sentences, text, cue, chapter))
+    return script
+
+
+def in_chapters(phrases: list[Phrase], chapters: Sequence[Chapter] | None) -> list[Phrase]:
+    if chapters is not None:
+        wanted = set(chapters)
+        phrases = [phrase for phrase in phrases if phrase.chapter in wanted]
     if not phrases:
         raise BadInput("The script has no words to speak.")
     return phrases
 
 
-def _chapter_at(position: int, book: Book) -> Chapter | None:
-    begun = bisect_right(book.chapters, position, key=lambda chapter: chapter.start)
-    return book.chapters[begun - 1] if begun else None
-
-
-def _sentences(segments: list[Segment]) -> list[list[Segment]]:
-    sentences: list[list[Segment]] = []
+def _continued(segments: list[Segment]) -> list[list[Segment]]:
+    """Each segment with those that continue it."""
+    groups: list[list[Segment]] = []
     for segment in segments:
-        if sentences and (segment.continues or not segment.text):
-            sentences[-1].append(segment)
+        if groups and (segment.continues or not segment.text):
+            groups[-1].append(segment)
         elif segment.text:
-            sentences.append([segment])
-    return sentences
+            groups.append([segment])
+    return groups
 
 
-def _key(segments: list[Segment], card: Card, options: Options, layout: Layout | None) -> str:
-    delivery = segments[0].delivery
-    voice = replace(delivery.voice, layout=layout)
-    utterances = [
-        replace(utterance_of(each, options), voice=voice) for each in segments if each.text
-    ]
-    return sound_name(card, utterances, delivery.pace(options.speed))
+def _unjoined(segment: Segment) -> Iterator[Segment]:
+    """The sentences that were joined in it, each as a segment."""
+    if not segment.joined:
+        yield segment
+        return
+    end = 0
+    for part in segment.joined:
+        start = segment.text.index(part.text, end)
+        end = start + len(part.text)
+        own = (each for each in segment.phonemes if start <= each.start < end)
+        moved = (each._replace(start=each.start - start, end=each.end - start) for each in own)
+        yield replace(part, phonemes=tuple(moved))

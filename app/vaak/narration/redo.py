@@ -1,4 +1,4 @@
-"""Which phrases `--redo` means."""
+"""Which phrases `--redo` and `--use-take` mean."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from vaak.errors import BadInput
 from vaak.narration.layout import Place
 
 _NUMBER = re.compile(r"\d{1,9}")
+_USE = re.compile(r"(\d{1,9})=(\d{1,9})")
 _TIME = re.compile(r"(?:(\d{1,3}):)?(\d{1,4}):(\d\d(?:\.\d+)?)")
 
 
@@ -28,6 +29,20 @@ def parse_redo(lists: Sequence[str], phrase_count: int) -> tuple[set[int], list[
                 "or a time such as 1:02:15."
             )
     return indexes, times
+
+
+def parse_uses(lists: Sequence[str], phrase_count: int) -> dict[int, int]:
+    """The number of a take, by the index of the phrase that is to play it."""
+    uses = {}
+    for item in " ".join(lists).replace(",", " ").split():
+        if not (use := _USE.fullmatch(item)) or not 1 <= int(use[1]) <= phrase_count:
+            raise BadInput(
+                f"use_take: {item!r} is not a phrase from 1 to {phrase_count} and a take, "
+                "such as 1=7.",
+                param="use_take",
+            )
+        uses[int(use[1]) - 1] = int(use[2])
+    return uses
 
 
 def phrase_at(seconds: float, places: Sequence[Place]) -> int:

@@ -5,14 +5,12 @@ from __future__ import annotations
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
 
 from pydantic import BaseModel
 
 from vaak.asr.compare import Verdict
 from vaak.audio.pcm import from_pcm, to_pcm
 from vaak.core import Samples
-from vaak.errors import BadInput
 from vaak.files import replacing
 
 KEPT_DAYS = 30
@@ -21,17 +19,15 @@ KEPT_DAYS = 30
 class TakeInfo(BaseModel):
     """`heard_by` names the Whisper that gave the verdict. `word_times` are the spoken words'."""
 
-    format: Literal[1] = 1
     length: int
     takes: int = 1
     warnings: list[str] = []
     verdict: Verdict | None = None
     heard_by: str | None = None
     word_times: list[tuple[float, float]] = []
-    redone: int = 0
 
 
-class TakeFolder:
+class TakeCache:
     """A file a phrase: a line of JSON, then 16-bit samples. One that is not whole is ignored."""
 
     def __init__(self, folder: Path) -> None:
@@ -64,16 +60,3 @@ class TakeFolder:
             with suppress(FileNotFoundError):  # Another run may be doing the same.
                 if time.time() - path.stat().st_mtime > KEPT_DAYS * 86400:
                     path.unlink()
-
-
-class ChosenTakes(TakeFolder):
-    """Takes that were asked for by ear. They are work, so one that cannot be read is an error."""
-
-    def __init__(self, output: Path) -> None:
-        super().__init__(output.with_suffix(".takes"))
-
-    def info(self, key: str) -> TakeInfo | None:
-        info = super().info(key)
-        if info is None and (path := self._folder / key).exists():
-            raise BadInput(f"{path} is damaged, or from a newer Vaak. Delete it to do without it.")
-        return info

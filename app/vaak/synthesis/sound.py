@@ -1,17 +1,15 @@
-"""What decides a sound, and the name under which the segment cache and narration both keep it."""
+"""What decides a sound, and the name under which the caches keep it."""
 
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import fields
+import json
+from collections.abc import Mapping, Sequence
 
 from vaak.cards import Card
-from vaak.core import Utterance, Voice
+from vaak.core import Reference, Utterance
 from vaak.options import Options
 from vaak.text.segment import Segment
-
-_ALWAYS_NAMED = ("text", "voice", "style", "seed")
 
 
 def utterance_of(segment: Segment, options: Options) -> Utterance:
@@ -29,33 +27,44 @@ def utterance_of(segment: Segment, options: Options) -> Utterance:
 
 
 def sound_name(card: Card, utterances: Sequence[Utterance], pace: float = 1.0) -> str:
-    """For utterances of one delivery, joined and played at `pace`.
-
-    Users' takes are filed under it, so a sound must keep its name from one release to the next.
-    A field that is added to `Utterance` therefore counts only where it is not at its default.
-    """
+    """For utterances of one delivery, joined and played at `pace`."""
     first, voice = utterances[0], utterances[0].voice
-    layout = "svara" if voice.reference else voice.layout  # Cloning has one layout.
-    sound = (card.repository, card.codec, layout, card.sampling, _who(voice), pace, first.seed)
-    spoken = " ".join(each.text for each in utterances)
-    if voice.borrowed_from:  # One speaker says the same letters differently in each language.
-        spoken = f"{voice.language}: {spoken}"
-    if voice.adapter or card.command:
-        spoken = f"{voice.adapter or (card.command, voice.language)}: {spoken}"
-    others = [
-        (place, each.name, getattr(utterance, each.name))
-        for place, utterance in enumerate(utterances)
-        for each in fields(Utterance)
-        if each.compare
-        and each.name not in _ALWAYS_NAMED
-        and getattr(utterance, each.name) != each.default
-    ]
-    return hashlib.sha256(repr((sound, spoken, first.style, *others)).encode()).hexdigest()
+    return name_of(
+        {
+            "repository": card.repository,
+            "codec": card.codec,
+            "command": list(card.command) or None,
+            "layout": None if voice.reference else voice.layout,  # Cloning has one layout.
+            "speaker": voice.speaker,
+            "speaker_repository": speaker_repository(card, voice.id),
+            "adapter": voice.adapter,
+            "recording": voice.reference and recording_name(voice.reference),
+            "transcript": voice.reference and voice.reference.transcript,
+            "language": voice.language,
+            "style": first.style,
+            "seed": first.seed,
+            "sampling": first.sampling.over(card.sampling).given(),
+            "pitch": first.pitch or None,
+            "pace": pace,
+            "texts": [each.text for each in utterances],
+            "phonemes": [[list(given) for given in each.phonemes] for each in utterances],
+        }
+    )
 
 
-def _who(voice: Voice) -> object:
-    if (reference := voice.reference) is None:
-        return voice.speaker
-    return reference.frames or hashlib.sha256(
-        reference.samples.tobytes()
-    ).digest(), reference.transcript
+def name_of(facts: Mapping[str, object]) -> str:
+    """The SHA-256 of the facts as sorted JSON. A fact that is None is left out of it.
+
+    So a new fact renames nothing for those who do not use it.
+    """
+    given = {name: value for name, value in facts.items() if value is not None}
+    text = json.dumps(given, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def recording_name(reference: Reference) -> str:
+    return hashlib.sha256(reference.samples.tobytes()).hexdigest()
+
+
+def speaker_repository(card: Card, voice_id: str) -> str | None:
+    return card.voices[voice_id].repository if voice_id in card.voices else None

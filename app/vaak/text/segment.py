@@ -67,6 +67,7 @@ class Segment:
     follows_break: bool = False
     heading: int | None = None
     phonemes: tuple[GivenPhonemes, ...] = ()
+    joined: tuple[Segment, ...] = ()  # Its sentences, if it has several, before they were joined.
 
     @property
     def text(self) -> str:

@@ -182,5 +182,6 @@ def _joined(first: Segment, second: Segment) -> Segment:
         first,
         spoken=first.spoken + f"{stop} " + second.spoken,
         sentences=first.sentences + second.sentences,
+        joined=(first.joined or (first,)) + (second.joined or (second,)),
         written=f"{first.written}{written_stop} {second.written}".strip(),
     )
