@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -41,13 +40,6 @@ class Verdict:
     heard: str = ""
     error_rate: float | None = None
     reason: str | None = None
-
-
-def is_wrong(verdict: Verdict | None, faults: Sequence[str]) -> bool:
-    """Whisper has the last word. Where it has none, a fault of generation counts."""
-    if verdict and verdict.status != "not verified":
-        return verdict.status == "failed"
-    return bool(faults)
 
 
 def comparable(text: str, language: str) -> str:

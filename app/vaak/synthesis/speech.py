@@ -73,9 +73,3 @@ class Speech:
     def _repr_html_(self) -> str:
         audio = base64.b64encode(self.encode("mp3")).decode()
         return f'<audio controls src="data:audio/mpeg;base64,{audio}"></audio>'
-
-
-def faults_in(speech: Speech) -> list[str]:
-    """The warnings that may have cost words. A retried take or a mended frame did not."""
-    kept = (each for each in speech.warnings if each.action == "kept")
-    return [each.message for each in kept if each.code != "damaged"]
