@@ -122,6 +122,8 @@ class Progress:
     cushion: float = 0.0
     approximate: bool = False
     remarks: list[Remark] = field(default_factory=list)
+    # Stretches of the utterance's text that the voice has no letters for.
+    unread: list[tuple[int, int]] = field(default_factory=list)
     word_times: list[tuple[float, float]] = field(default_factory=list)
 
 

@@ -123,7 +123,9 @@ def test_both_work_beside_each_other_with_word_times(tmp_path):
 def test_letters_that_a_checkpoint_lacks_give_a_warning_or_an_error(tmp_path):
     with Speaker(vits_card(tmp_path, male_speaker=2)) as speaker:
         assert speaker.speak("A cafe.").warnings == []
-        assert len(speaker.speak("A café.").warnings) == 1
+        lacking = speaker.speak("A café.")
+        assert len(lacking.warnings) == 1
+        assert [(each.span, each.reason) for each in lacking.left_out] == [((5, 6), "unreadable")]
         with pytest.raises(BadInput, match="none of the letters"):
             speaker.speak("éé", normalize=False)
         with pytest.raises(VaakError, match="speakers 0 to 1, and no 2"):

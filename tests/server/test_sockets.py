@@ -97,7 +97,6 @@ def test_a_wrong_message_gets_an_error_event_and_the_socket_lives(serve, path):
             socket.send(message)
             assert until(socket, "error")[-1]["error"]["type"] == "invalid_request_error"
         if path == STREAM:
-            send(socket, "input.done")  # Of the utterance whose text was refused.
             send(socket, "input.text", text="Still here.")
             send(socket, "input.done")
             assert of(until(socket, "session.done"), "bytes")

@@ -10,6 +10,7 @@ import asyncio
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import AsyncIterator, Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from vaak.core import MAX_INPUT_CHARACTERS
@@ -25,6 +26,14 @@ from vaak.tasks import stop_and_wait
 MAX_OPEN = 64
 MOST_LOST = 1000
 _SLICE = 256
+
+
+@dataclass
+class _Loss:
+    """Of an unfinished utterance that has failed."""
+
+    had_begun: bool
+    has_dropped_text: bool = False
 
 
 class Piece(NamedTuple):
@@ -125,8 +134,7 @@ class Turns:
         self._running = asyncio.Semaphore(most_running)
         self._jobs: dict[Turn, asyncio.Task[None]] = {}
         self._latest: dict[str | None, Turn] = {}
-        # The contexts whose unfinished utterance has failed, and whether text has come since.
-        self._lost: dict[str | None, bool] = {}
+        self._lost: dict[str | None, _Loss] = {}
 
     @property
     def is_speaking(self) -> bool:
@@ -147,7 +155,7 @@ class Turns:
         """Stops the utterance that it was for. Gives the turn that must send the error, if any."""
         turn = self.being_written(piece.context)
         if not piece.ends_utterance:
-            self.lose(piece.context)
+            self.lose(piece.context, had_begun=turn is not None)
         if turn is None:
             return None
         del self._latest[piece.context]
@@ -158,21 +166,25 @@ class Turns:
     def drop(self, piece: Piece) -> bool:
         """For an utterance that is lost. True at its end, if there is dropped text to report."""
         text = "" if piece.text is None else piece.text
-        has_dropped_text = self._lost[piece.context] or bool(isinstance(text, str) and text.strip())
-        self._lost[piece.context] = has_dropped_text
+        loss = self._lost[piece.context]
+        loss.has_dropped_text |= bool(isinstance(text, str) and text.strip())
         if piece.ends_utterance:
             del self._lost[piece.context]
             self._latest.pop(piece.context, None)
         if not isinstance(text, str):
             raise BadInput("The text must be a string.", param="text")
         self.check_room_for(text)
-        return piece.ends_utterance and has_dropped_text
+        return piece.ends_utterance and loss.has_dropped_text
 
-    def lose(self, context: str | None) -> None:
+    def lose(self, context: str | None, had_begun: bool = True) -> None:
         """The rest of the utterance that is being written there will be dropped."""
-        self._lost[context] = False
+        self._lost[context] = _Loss(had_begun)
         if len(self._lost) > MOST_LOST:  # A client need not end what has failed.
             del self._lost[next(iter(self._lost))]
+
+    def start_afresh(self) -> None:
+        """A client that sends new settings has given up an utterance that was never let begin."""
+        self._lost = {key: loss for key, loss in self._lost.items() if loss.had_begun}
 
     def check_room(self) -> None:
         self._latest = {key: self._latest[key] for key in self.contexts_being_written}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import time
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -72,6 +73,12 @@ class SpeechReport:
     words: list[WordTime] = field(default_factory=list)
     # A guess for the segment that is being made, in case it is cut short before it is timed.
     unfinished_words: list[WordTime] = field(default_factory=list)
+
+    def leave_out(self, entry: LeftOut) -> None:
+        """For what is found only after the planner has listed later text."""
+        place = bisect_left(self.left_out, entry.span, key=lambda each: each.span)
+        if self.left_out[place : place + 1] != [entry]:
+            self.left_out.insert(place, entry)
 
     def warn_once(self, code: str, action: str, message: str) -> None:
         """For what is wrong with the request, and not with one segment. It holds no user text."""

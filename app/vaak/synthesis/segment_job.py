@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vaak.core import Fault, Progress, Remark, Utterance
+from vaak.core import Fault, LeftOut, Progress, Remark, Utterance
 from vaak.errors import BadInput, GenerationFailed
 from vaak.scheduling import Playhead, segment_due
 from vaak.synthesis.parts import after_interruption, in_smaller_parts
@@ -127,6 +127,8 @@ class SegmentJob:
             self._warn("damaged", "kept", f"{damaged} malformed frames were mended")
         for remark in dict.fromkeys(take.progress.remarks):
             self._warn(*remark)
+        for start, end in take.progress.unread:
+            self._report.leave_out(LeftOut(take.segment.spoken.span(start, end), "unreadable"))
 
     def _plan_retry(self, take: Take, fault: Fault, was_heard: bool) -> None:
         unsaid = after_interruption(take.segment, take.words_said) if was_heard else take.segment

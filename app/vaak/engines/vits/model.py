@@ -63,6 +63,10 @@ class Vits:
         if count := sum(letter in unknown for letter in letters):
             cause = f"the voice lacks {count} of its letters"
             utterance.progress.remarks.append(Remark("unreadable_text", "omitted", cause))
+            utterance.progress.unread += [
+                run.span()
+                for run in regex.finditer(r"\L<unknown>+", utterance.text, unknown=unknown)
+            ]
         if unknown == set(letters):
             message = f"input: {utterance.voice.id} has none of the letters of a sentence in it."
             raise BadInput(message, param="input", code="unreadable_text")

@@ -84,6 +84,7 @@ class TextStream(Session):
     async def handle(self, event: Json) -> None:
         match event.get("type"):
             case "session.config":
+                self.turns.start_afresh()
                 await self._configure(event)
             case "input.text":
                 self._write(event.get("text"), _Addressed.of(event).context_id)

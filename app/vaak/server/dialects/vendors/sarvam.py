@@ -130,6 +130,7 @@ class _Socket(Session):
     async def handle(self, event: Json) -> None:
         match event.get("type"):
             case "config":
+                self.turns.start_afresh()
                 self._config = None  # If this one is wrong, the last must not speak for it.
                 self._config = await _Config.parse(event.get("data")).as_ours(self.service, "mp3")
             case "text":
