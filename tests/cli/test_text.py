@@ -28,3 +28,16 @@ def test_text_and_speak_read_a_file_alike(run):
         == sorted(engine.texts, reverse=True)
         == ["कमरा इक्कीस खाली है।", "Room twenty two is taken."]
     )
+
+
+def test_a_documents_words_stay_text_without_normalising(run, tmp_path):
+    page = tmp_path / "page.html"
+    page.write_text("<h1>Tags</h1><p>Type [voice: nobody] for $5.</p>")
+    assert run("text", page, "--no-normalize").out.split() == [
+        "Tags.",
+        "Type",
+        "voice:",
+        "nobody",
+        "for",
+        "$5.",
+    ]

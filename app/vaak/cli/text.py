@@ -48,7 +48,8 @@ def run(arguments: Namespace) -> int:
     options = options_for(book, options_from(arguments))
     chapters = choose_chapters(book, arguments.chapters)
     # Only narration's pacing keeps one chapter's last sentence apart from the next's heading.
-    plan = asyncio.run(planning.plan(book.text, options, NARRATION if chapters else SPEECH))
+    pacing = NARRATION if chapters else SPEECH
+    plan = asyncio.run(planning.plan(book.text, options, pacing, is_converted=book.is_converted))
     if chapters:
         plan.segments[:] = [
             each

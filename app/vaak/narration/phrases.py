@@ -132,7 +132,9 @@ async def plan_script(book: Book, synthesizer: Synthesizer, options: Options) ->
         start = book.text.index(text, position)
         position = start + len(text)
         try:
-            plan = await synthesizer.plan(text, options, NARRATION, downloads=True)
+            plan = await synthesizer.plan(
+                text, options, NARRATION, downloads=True, is_converted=book.is_converted
+            )
         except BadInput as error:
             refused += 1
             if error.code != "unreadable_text" or options.strict or refused >= len(book.cues):

@@ -60,8 +60,13 @@ class Planner:
         report: SpeechReport,
         *,
         downloads: bool = False,
+        is_converted: bool = False,
     ) -> None:
-        """With `downloads`, it fetches each voice, or a stand-in if it cannot be had."""
+        """With `downloads`, it fetches each voice, or a stand-in if it cannot be had.
+
+        A text that `is_converted` from a document has our own markup, which is never left as typed.
+        """
+        self._reads_markup = options.normalize or is_converted
         self._source = source
         self._options = options
         self._router = router
@@ -129,8 +134,8 @@ class Planner:
         return self._pronouncer.with_phonemes(segment)
 
     async def _scanned_events(self) -> AsyncGenerator[Event | Lull, None]:
-        leave_out, clean = self._ledger.leave_out, self._options.normalize
-        scanner = MarkupScanner(self._styles.words, leave_out, self._sounds, clean)
+        leave_out = self._ledger.leave_out
+        scanner = MarkupScanner(self._styles.words, leave_out, self._sounds, self._reads_markup)
         silence = _SilenceLimit()
         async with aclosing(self._source.pieces(self._styles, leave_out)) as pieces:
             async for piece in pieces:

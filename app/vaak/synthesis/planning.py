@@ -63,7 +63,13 @@ class Planning:
         return shown
 
     async def plan(
-        self, text: str, options: Options, pacing: Pacing = SPEECH, *, downloads: bool = False
+        self,
+        text: str,
+        options: Options,
+        pacing: Pacing = SPEECH,
+        *,
+        downloads: bool = False,
+        is_converted: bool = False,
     ) -> Plan:
         """The segments that would be spoken. The text may be of any length.
 
@@ -71,7 +77,14 @@ class Planning:
         """
         source, report = WholeText(text), SpeechReport()
         planner = Planner(
-            source, options, pacing, self.router, self._dictionary, report, downloads=downloads
+            source,
+            options,
+            pacing,
+            self.router,
+            self._dictionary,
+            report,
+            downloads=downloads,
+            is_converted=is_converted,
         )
         delivery = await planner.start()
         segments = [segment async for segment in planner.segments()]
