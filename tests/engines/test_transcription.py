@@ -37,6 +37,15 @@ def test_what_is_shown_can_be_given_back(accent):
     assert sounds("x", accent, (0, 1, shown)) == shown
 
 
+@pytest.mark.parametrize("text", ["I like my house.", "I like my Dhruv house."])
+def test_a_voice_with_one_id_for_a_diphthong_keeps_it_beside_a_name(text):
+    alphabet = Alphabet("en-us", vowel_clusters=frozenset({("a", "ɪ"), ("a", "ʊ")}))
+    accent = PiperAccent(alphabet, SYMBOLS | {"aɪ", "aʊ"})
+    for given in ([], [GivenPhonemes(2, 6, "lˈaɪk")]):
+        (sentence,) = transcribe(accent, given, text).sentences
+        assert [each for each in sentence if "a" in each] == ["aɪ", "aɪ", "aɪ", "aʊ"]
+
+
 def test_a_symbol_that_the_voice_lacks_is_named():
     (remark,) = transcribe(AMERICAN, [GivenPhonemes(0, 2, "hʘaɪ")], "Hi.").remarks
     assert (remark.code, "'ʘ' (U+0298)" in remark.cause) == ("unknown_phonemes", True)

@@ -104,6 +104,9 @@ class KokoroAccent(NamedTuple):
     def sentences(self, text: str) -> list[list[str]]:
         return list(map(list, sentence_phonemes(text, self.speaker, self.language)))
 
+    def units(self, sounds: str) -> list[str]:
+        return list(sounds)
+
     def given(self, sounds: str) -> str:
         if self._espeak_voice.startswith("en"):
             return ipa.respelt(ipa.in_english(sounds), _RESPELLINGS[self._espeak_voice])

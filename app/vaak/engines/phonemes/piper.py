@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+import regex
+
 from vaak.engines.phonemes import espeak, ipa
 from vaak.text.languages import languages
 
@@ -23,6 +25,12 @@ class PiperAccent(NamedTuple):
 
     def sentences(self, text: str) -> list[list[str]]:
         return espeak.phonemes(self.alphabet, text)
+
+    def units(self, sounds: str) -> list[str]:
+        clusters = ["".join(each) for each in self.alphabet.vowel_clusters]
+        return (
+            regex.findall(r"\L<clusters>|.", sounds, clusters=clusters) if clusters else [*sounds]
+        )
 
     def given(self, sounds: str) -> str:
         sounds = ipa.respelt(sounds, ipa.KOKOROS_LETTERS)

@@ -36,6 +36,9 @@ class Accent(Protocol):
 
     def sentences(self, text: str) -> list[list[str]]: ...
 
+    def units(self, sounds: str) -> list[str]:
+        """As the voice takes them. Most are one letter, but some voices have one for aɪ."""
+
     def given(self, sounds: str) -> str:
         """From plain IPA."""
 
@@ -124,7 +127,7 @@ def _with_sounds(text: str, sounded: Sequence[GivenPhonemes], accent: Accent) ->
     if sum(len(regex.findall(either, each)) for each in joined) != len(sounds):
         return accent.sentences(text)  # Its phonemes are not espeak's.
     waiting = iter(sounds)
-    return [list(regex.sub(either, lambda _: next(waiting), each)) for each in joined]
+    return [accent.units(regex.sub(either, lambda _: next(waiting), each)) for each in joined]
 
 
 def _possessive_after(sounds: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +13,10 @@ import numpy as np
 from piper import PiperConfig, PiperVoice
 
 from vaak.audio.filters import resampler
+from vaak.audio.pcm import silence
 from vaak.cards import Card
 from vaak.core import SAMPLE_RATE, Samples, Utterance, Voice
+from vaak.engines.onnx.piper import pauses
 from vaak.engines.onnx.piper.graph import NOISE_LENGTH
 from vaak.engines.onnx.piper.network import PiperGraph
 from vaak.engines.onnx.session import MOST_PHONEMES, USUAL_SHARE, Runner, in_runs
@@ -92,7 +94,9 @@ class Piper:
         clock = WordClock(
             utterance, runs, self._phonemizer.running(self._accent(utterance).sentences)
         )
-        for sentence in runs:
+        frame_seconds = config.hop_length / config.sample_rate
+        longest_gap = round(pauses.LONGEST_AT_A_CLAUSE / frame_seconds)
+        for number, sentence in enumerate(runs, start=1):
             ids = piper_voice.phonemes_to_ids(sentence)
             utterance.progress.prompt_tokens += len(ids)
             scales = [config.noise_scale, config.length_scale, config.noise_w_scale]
@@ -104,16 +108,19 @@ class Piper:
             }
             if config.num_speakers > 1:
                 inputs["sid"] = np.array([speaker_number], np.int64)
-            frames, windows = graph.speak(inputs, is_urgent, run)
+            shorten = partial(pauses.shortened, gaps=pauses.clause_gaps(sentence), most=longest_gap)
+            frames, windows = graph.speak(inputs, is_urgent, run, shorten)
+            has_pause = number < len(runs) and pauses.ends_sentence(sentence)
+            pause = pauses.ADDED_AFTER_A_SENTENCE if has_pause else 0
             if frames is not None and len(frames) == 2 * len(sentence) + 3:
                 # The ids are a start, the phonemes and an end, with a pad after all but the last.
-                seconds = frames * np.float32(config.hop_length / config.sample_rate)
+                seconds = frames * np.float32(frame_seconds)
                 clock.add_run(
-                    seconds[:2].sum(), seconds[2:-1:2] + seconds[3::2], float(seconds.sum())
+                    seconds[:2].sum(), seconds[2:-1:2] + seconds[3::2], float(seconds.sum()) + pause
                 )
             # Piper would scale each sentence to its own peak, and the loudness would wander.
             yield from map(to_our_rate.push, windows)
-            yield to_our_rate.flush()
+            yield np.append(to_our_rate.flush(), silence(round(pause * SAMPLE_RATE)))
             is_urgent = False
 
     def close(self) -> None:

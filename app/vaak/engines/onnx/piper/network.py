@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from vaak.engines.acceleration import accelerated, cached, version_of
 from vaak.engines.convolution.kernel import Kernel
 from vaak.engines.convolution.layers import Workers
 from vaak.engines.onnx.piper import graph as piper_graph
+from vaak.engines.onnx.piper import pauses
 from vaak.engines.onnx.piper import vocoder as piper_vocoder
 from vaak.engines.onnx.piper.vocoder import Vocoder, VocoderStream
 from vaak.engines.onnx.session import Runner, open_session
@@ -76,16 +77,27 @@ class PiperGraph:
             self._vocoder = accelerated(faster, lambda: None, f"{source.name} is a third slower")
 
     def speak(
-        self, inputs: dict[str, Any], is_urgent: bool, run: Runner
+        self,
+        inputs: dict[str, Any],
+        is_urgent: bool,
+        run: Runner,
+        shorten: Callable[[Samples], Samples] | None = None,
     ) -> tuple[Samples | None, Iterator[Samples]]:
-        """Each phoneme's length in frames, if the graph tells it, and the samples in pieces."""
+        """Each id's length in frames, if the graph tells it, and the samples in pieces.
+
+        `shorten` is given those lengths, and may take frames from them.
+        """
         first, *durations = run(self._encoder, inputs)
+        frames = durations[0].reshape(-1) if durations else None
+        if shorten and self._parts and frames is not None:
+            whole, frames = frames, shorten(frames)
+            first = first[..., pauses.kept_frames(whole, frames)]
         pieces = (
             self._windows(first, inputs, is_urgent, run)
             if self._parts
             else iter([first.reshape(-1)])
         )
-        return durations[0].reshape(-1) if durations else None, pieces
+        return frames, pieces
 
     def _windows(
         self, latent: Samples, inputs: dict[str, Any], is_urgent: bool, run: Runner
