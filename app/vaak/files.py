@@ -162,12 +162,20 @@ def check_outputs(inputs: Iterable[Path | int], *outputs: Path | None) -> None:
     for path in filter(None, outputs):
         if _identity(path) in read:
             raise BadInput(f"{path} is an input of this command, and would be overwritten.")
+        if _is_among_chosen_takes(Path(os.path.realpath(path))):
+            raise BadInput(f"{path} is in a folder of chosen takes. Name another place.")
         identity = _identity(path) or os.path.realpath(path)
         if identity in written:
             raise BadInput(f"{path} is named twice, and would be overwritten.")
         if path.is_dir() or not path.parent.is_dir():
             raise BadInput(f"Cannot write {path}: it is a folder, or its folder does not exist.")
         written.add(identity)
+
+
+def _is_among_chosen_takes(path: Path) -> bool:
+    """They are an editor's work, whichever script they belong to."""
+    is_a_take = path.stem.isdecimal() and (path.parent / "editions").is_dir()
+    return is_a_take or any(folder.suffix == ".takes" for folder in path.parents[:2])
 
 
 def _identity(file: Path | int) -> tuple[int, int] | None:

@@ -124,3 +124,16 @@ def test_the_planners_losses_join_the_readers_in_order(read):
     ]
     assert loss_lines(losses) == ["Left out: unreadable 1, hidden 1."]
     assert loss_lines(losses_of(read("a.txt", "Yes."), [])) == []
+
+
+@pytest.mark.parametrize(
+    ("formula", "written"),
+    [
+        ("<mfrac><mn>1</mn><mn>2</mn></mfrac>", "1/2"),
+        ("<msup><mn>2</mn><mn>3</mn></msup>", "2^3"),
+        ("<msqrt><mi>x</mi><mo>+</mo><mn>9</mn></msqrt>", "√(x + 9)"),
+    ],
+)
+def test_the_figures_of_a_formula_do_not_run_together(read, formula, written):
+    book = read("a.html", f"<p>Take <math>{formula}</math> of it.</p>")
+    assert book.text.split() == f"Take {written} of it.".split()

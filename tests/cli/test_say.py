@@ -25,3 +25,13 @@ def test_say_tells_what_it_left_out_but_not_markup(run):
         "Left out (unreadable)",
     ]
     assert "Поезд уходит в полдень" in told[1]
+
+
+def test_no_command_writes_among_chosen_takes(run):
+    Path("book.md").write_text("Hello there.")
+    Path("book.md.takes").mkdir()
+    for name in ("2.wav", "2.json"):
+        Path("book.md.takes", name).write_text("chosen")
+    assert run("say", "Oops.", "-o", "book.md.takes/2.wav", engine=ToneEngine()).code == 2
+    assert run("text", "book.md", "--report", "book.md.takes/2.json").code == 2
+    assert {each.read_text() for each in Path("book.md.takes").iterdir()} == {"chosen"}

@@ -15,7 +15,7 @@ from tests.support.servers import synthesizer_over
 from tests.support.signals import in_pieces
 from vaak.errors import BadInput
 from vaak.options import Options
-from vaak.synthesis.source import Flush
+from vaak.synthesis.source import SETTLE_SECONDS, Flush
 from vaak.text.languages import languages
 from vaak.text.markup.escapes import escaped, unescaped
 
@@ -82,6 +82,9 @@ def test_escaped_text_is_never_markup(text):
         ("Her name is [Sadhana].", "Her name is Sadhana."),
         ("Symptoms: [breathless]. Signs: [sighing].", "Symptoms: breathless. Signs: sighing."),
         ("I am [happy] to help.", "I am happy to help."),
+        ("[Sad] is the title.", "Sad is the title."),
+        (">200 is high.", "greater than two hundred is high."),
+        ("Top 🔟 tips.", "Top ten tips."),
         ("Choose option [2].", "Choose option two."),
         ("Walk to the end and find room [12].", "Walk to the end and find room twelve."),
         ("Click [edit] or say [yes][no].", "Click edit or say yes no."),
@@ -129,6 +132,10 @@ def test_a_summary_that_only_begins_like_reasoning_is_text():
         ("<details>\n<summary>Thought for 4 seconds</summary>Add.</details>", "reasoning"),
         ('<details type="reasoning" done="true">Add.</details>', "reasoning"),
         ('<tool_call>\n{"name": "add"}\n</tool_call>', "tool_call"),
+        ('[TOOL_CALLS][{"name": "add", "arguments": {"a": [{"b": 1}]}}]', "tool_call"),
+        ('[TOOL_CALLS]add[ARGS]{"a": 1}', "tool_call"),
+        ("<answer>", "markup"),
+        ("\ue200cite\ue202turn0search1\ue201", "citation"),
         ('<function=add>{"a": 1}</function>', "tool_call"),
         ("<｜tool▁calls▁begin｜>add<｜tool▁calls▁end｜>", "tool_call"),
         ("<|tool_call_start|>[add(a=1)]<|tool_call_end|>", "tool_call"),
@@ -191,6 +198,17 @@ def test_the_notice_is_in_the_voices_own_script(code):
 
 def test_bare_digits_are_kept_as_typed():
     assert said("482913", normalize=False) == "482913"
+
+
+async def test_a_pause_after_a_bare_point_does_not_part_it_from_its_figures():
+    async def writing():
+        yield "The dose for a child is ."
+        await asyncio.sleep(2 * SETTLE_SECONDS)
+        yield "5 mg."
+
+    async with synthesizer_over(engine := ToneEngine()) as synthesizer:
+        await synthesizer.speak(writing(), Options())
+    assert engine.texts == ["The dose for a child is zero point five milligrams."]
 
 
 async def test_a_mention_in_live_text_is_heard_before_the_text_ends():

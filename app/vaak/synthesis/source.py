@@ -27,8 +27,8 @@ SETTLE_SECONDS = 0.2
 _PIECE = 256
 _SAMPLE = 2000
 
-# "1." and "1," may yet become "1.5" and "1,250".
-_STOP = rf"(?:[{sentence_marks()}|!?…]|(?<!\d)[.,]|\.(?=\D))"
+# "1." and "1," may yet become "1.5" and "1,250", and " ." may become " .5".
+_STOP = rf"(?:[{sentence_marks()}|!?…]|(?<!\d),|(?<![\d\s])\.|\.(?=\D))"
 _TAG = r"</?\w[^<>]*>|\[[^\]]*\]"
 _EMOJI = r"\u200d\ufe0f\p{Emoji_Modifier}\p{Extended_Pictographic}"
 _ENDS_AT_STOP = regex.compile(rf"""{_STOP}(?:["'”’»)\]*_`~{_EMOJI}]|{_TAG})*\Z""")

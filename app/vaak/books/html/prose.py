@@ -8,6 +8,7 @@ import regex
 
 from vaak.books.book import Omission, Reading, Reason
 from vaak.books.draft import LINE, PARAGRAPH, Draft
+from vaak.books.html.formulas import formula_of
 from vaak.books.html.tree import BLOCKS, HEADINGS, Element, names
 
 RAISED_DIGITS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -115,6 +116,9 @@ class Writer:
                 self._draft.write('"')
             case "img":
                 self._picture(" ".join(element.get("alt").split()))
+            case "mfrac" | "msup" | "msub" | "msqrt":
+                self._skipped.add(element)
+                self._draft.write(f" {formula_of(element)} ")
             case "sup" | "sub" if element.size <= 12:
                 self._figures(element)
 

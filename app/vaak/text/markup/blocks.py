@@ -31,7 +31,7 @@ def _named(reason: Reason) -> list[Spelling]:
     name = rf"(?P<name>(?:\w{{1,12}}[:|])?(?:{_NAMES[reason]}))"
     return [
         Spelling(reason, rf"<{name}(?:\s\w{{1,30}}=[^<>]{{0,200}})?>", r"</{name}\s?>"),
-        Spelling(reason, rf"\[{name}\]", r"\[/{name}\]"),
+        Spelling(reason, rf"\[(?!tool_calls\]){name}\]", r"\[/{name}\]"),
     ]
 
 
@@ -53,6 +53,8 @@ _SPELLINGS = [
     *_named("tool_call"),
     Spelling("tool_call", r"<function(?:=|\ name=)[^<>]{1,200}>", "</function>"),
     Spelling("tool_call", r"\[tool_request\]", r"\[end_tool_request\]"),
+    # Mistral's has no closing tag, and ends with its JSON.
+    Spelling("tool_call", r"\[tool_calls\]\ ?(?:\[\{|\w{1,64}\[args\])", r"\}\]?+(?![,\]}])"),
     Spelling("tool_call", "<start_function_call>", "<end_function_call>"),
     Spelling("tool_call", r"<\|start_action\|>", r"<\|end_action\|>"),
     Spelling("tool_call", r"<\|tool_call>", r"<tool_call\|>"),
@@ -77,4 +79,4 @@ def openings() -> regex.Pattern[str]:
 def ending_of(opening: regex.Match[str]) -> tuple[Reason, str]:
     """For a match of `openings`: what the block is, and the pattern that closes it."""
     spelling = next(each for n, each in enumerate(_SPELLINGS) if opening[f"row{n}"])
-    return spelling.reason, spelling.closing.format(name=regex.escape(opening["name"] or ""))
+    return spelling.reason, spelling.closing.replace("{name}", regex.escape(opening["name"] or ""))

@@ -54,6 +54,8 @@ def _is_stage_direction(words: str, before: str, after: str) -> bool:
     begins_sentence = _SENTENCE_BEGINS.match(after) is not None
     if _SOUND.fullmatch(words):
         return begins_sentence or not _AFTER_LABEL.search(before)
+    if words.istitle() and after.lstrip()[:1].islower():  # "[Sad] is its title."
+        return False
     return bool(_MANNER.fullmatch(words) and _OPENS_SENTENCE.search(before) and begins_sentence)
 
 

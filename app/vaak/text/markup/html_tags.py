@@ -8,6 +8,7 @@ _BLOCK_TAGS = regex.compile(
     "address|article|aside|blockquote|body|caption|d[dlt]|details|div|figcaption|figure|footer"
     "|h[1-6r]|head|header|html|li|main|nav|[ou]l|p|pre|section|summary|table|tbody|tfoot|thead"
     "|title|tr"
+    "|answer|final_answer|final|output|reply|response|result|solution"  # Around a model's reply.
 )
 _SPACING_TAGS = regex.compile("br|button|img|input|label|link|meta|option|t[dh]")
 _INLINE_TAGS = regex.compile(

@@ -85,7 +85,10 @@ class Mentions(Stage[MappedText, MappedText]):
 
     def settle(self) -> MappedText:
         """The writer wants the text so far spoken. Reasoning that is under way still waits."""
-        return EMPTY if self._open and not self._open.is_doubtful else self.flush()
+        tag = self._open
+        if tag and not tag.is_doubtful and not tag.endings.search(self._text, tag.searched_to):
+            return EMPTY
+        return self.flush()
 
     def _read(self) -> MappedText:
         try:
@@ -138,7 +141,8 @@ class Mentions(Stage[MappedText, MappedText]):
         """There is none if the tag opens again, or if its sentence's paragraph ends."""
         reach = tag.end + tag.longest
         ending = tag.endings.search(self._text, tag.searched_to, reach)
-        if ending is None and len(self._text) < reach and not self._has_ended:
+        is_sure = ending is not None and ending.end() < len(self._text)
+        if not is_sure and len(self._text) < reach and not self._has_ended:
             tag.searched_to = max(tag.end, len(self._text) - _LONGEST_ENDING)
             raise _Undecided
         self._unclosed += ending is None and tag.longest == LONGEST_BLOCK

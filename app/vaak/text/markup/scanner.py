@@ -252,6 +252,8 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
                 return [", " if self._block == "row" else "|"]
             case "styled":
                 return [unicodedata.normalize("NFKC", token[0])]
+            case "ten":
+                return [" ", "10", " "]
             case "times":
                 return ["×"]
             case "space" | "hidden":

@@ -55,7 +55,7 @@ _DEFINITION = r"""\[[^\]\n^]{1,100}+\]:\ (?:https?:|\.{0,2}/|\#[a-z])\S{0,300}+
 _RULE = rf"""\n[ \t>]{{0,40}}+(?:[-=*_|:+][ \t]{{0,3}}+){{3,200}}+(?=\n)
     | \n[ \t]{{0,40}}+(?:{_CODE_FENCE} | {_DEFINITION})[ \t]{{0,9}}+(?=\n)
     | \n(?=[ \t>]{{0,200}}+\n)"""
-_LINE = r"""\n(?P<indent>[ \t]{0,40}+)(?:>[ \t]?){0,10}+
+_LINE = r"""\n(?P<indent>[ \t]{0,40}+)(?:>(?![\d=])[ \t]?){0,10}+
     (?: (?P<heading>\#{1,6}[ \t]) | (?P<row>\|)
       | (?P<bullet>[-*+•◦▪‣●][ \t](?:\[[ xX]\][ \t])?)
       | (?P<number>\d{1,3})(?P<dot>[.)][ \t]) )?"""
@@ -80,7 +80,9 @@ _MATH = rf"""\$(?!\ )(?=[^$]{{0,400}}?[A-Za-z\\^=])(?P<formula>{_FORMULA})(?<![\
 
 _NOTE_NUMBERS = r"[1-9]\d{0,2}(?:[,–-]\ ?\d{1,3}){0,9}"
 _CITATION = r"""\[citation\ needed\] | (?<=[^\s(\[])\[(?:note\ \d\d?|edit)\]
-    | 【\d[\d:]{0,9}+(?:†[^\s】]{0,60}+)?】 | <sup>\[\d{1,3}\]</sup> | \[\^\w{1,20}+\]:?"""
+    | 【\d[\d:]{0,9}+(?:†[^\s】]{0,60}+)?】 | <sup>\[\d{1,3}\]</sup> | \[\^\w{1,20}+\]:?
+    | \ue200(?:file)?cite\ue202[\w\ue202-]{1,300}+\ue201
+    | :contentReference\[oaicite:\d{1,3}\]\{index=\d{1,3}\}"""
 # brackets.py tells whether these are words of their sentence.
 _BRACKETED = rf"""\[(?: (?P<note_numbers>{_NOTE_NUMBERS})\](?!\()
     | (?P<manner>[A-Za-z]{{2,15}}+(?:\ [A-Za-z]{{2,15}}+){{0,2}}+)\](?!\(|\[[\w-]{{0,30}}+\]) )"""
@@ -112,6 +114,7 @@ _MARKUP = rf"""
   | {_CONTROLS}
   | (?P<hyphen>{_LINE_END_HYPHEN})
   | (?P<mask>{_MASK})
+  | (?P<ten>🔟)
   | (?P<hidden>{_HIDDEN})
   | (?P<space>{_SPACE} | {_UNSPOKEN})
   | (?P<url>{_URL})
