@@ -54,7 +54,7 @@ class Settings(BaseSettings):
     )
     vaak_cache_mb: int = Field(128, ge=0)
     vaak_pronunciations: Annotated[FilePath, Home] | None = None
-    vaak_asr_model: str = "openai/whisper-small"
+    vaak_asr_model: str | None = None
     hf_token: SecretStr | None = None
     hf_hub_offline: bool = False
 

@@ -38,15 +38,15 @@ async def test_whispers_worker_is_replaced_after_it_dies_or_freezes(tmp_path, mo
     monkeypatch.setattr(sys, "executable", str(worker))
     settings = Settings.load(vaak_asr_model=str(tmp_path), vaak_stall_seconds=1)
     with closing(Transcriber(settings)) as transcriber:
-        first = await transcriber._ask("a window")
-        child = transcriber._worker.start()
+        first = await transcriber._ask_of(str(tmp_path), "a window")
+        child = transcriber._workers[str(tmp_path)].start()
         os.kill(first, signal.SIGKILL)
         eventually(child.poll)
-        second = await transcriber._ask("a window")
+        second = await transcriber._ask_of(str(tmp_path), "a window")
         os.kill(second, signal.SIGSTOP)
         with pytest.raises(GenerationFailed, match="stalled"):
-            await transcriber._ask("a window")
-        assert len({first, second, await transcriber._ask("a window")}) == 3
+            await transcriber._ask_of(str(tmp_path), "a window")
+        assert len({first, second, await transcriber._ask_of(str(tmp_path), "a window")}) == 3
 
 
 def test_a_decoder_thread_that_dies_is_noticed(serve, monkeypatch):

@@ -7,12 +7,14 @@ import logging
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
 
 import langcodes
 
+from vaak.asr.choice import whisper_for, whispers
 from vaak.asr.transcript import RATE, Transcript, WindowRequest, WindowResult
 from vaak.asr.windows import hear_all
 from vaak.audio.filters import resample
@@ -46,22 +48,26 @@ def whisper_language(name: str | None) -> str | None:
     return _OLDER_CODES.get(tag.language or "", tag.language)
 
 
-def fetch(settings: Settings) -> Path:
-    name = settings.vaak_asr_model
+def fetch(name: str, settings: Settings) -> Path:
     if "/" not in name and not Path(name).is_dir():
         name = f"openai/whisper-{name.removeprefix('whisper-')}"
     return Hub(settings).folder(name, _FILES)
 
 
+def _worker(name: str, settings: Settings) -> WorkerProcess:
+    return WorkerProcess(
+        "Whisper",
+        "vaak.asr.worker",
+        5 * settings.vaak_stall_seconds,  # One window on a slow, busy machine is not a stall.
+        lambda: [str(fetch(name, settings)), str(usable_cores())],
+    )
+
+
 class Transcriber:
     def __init__(self, settings: Settings) -> None:
         self._thread = ThreadPoolExecutor(1, "vaak-hear")
-        self._worker = WorkerProcess(
-            "Whisper",
-            "vaak.asr.worker",
-            5 * settings.vaak_stall_seconds,  # One window on a slow, busy machine is not a stall.
-            lambda: [str(fetch(settings)), str(usable_cores())],
-        )
+        self._settings = settings
+        self._workers = {name: _worker(name, settings) for name in whispers(settings)}
 
     def require(self) -> None:
         if not is_installed():
@@ -107,7 +113,16 @@ class Transcriber:
 
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)
-        self._worker.close()
+        for worker in self._workers.values():
+            worker.close()
 
     async def _ask(self, request: WindowRequest) -> WindowResult:
-        return await asyncio.wrap_future(self._thread.submit(self._worker.ask, request))
+        name = whisper_for(self._settings, request.language, request.translate)
+        if request.language is None and len(self._workers) > 1 and not request.translate:
+            told = await self._ask_of(name, replace(request, only_language=True))
+            # It is left to tell the language again, as the larger Whisper does that better.
+            name = whisper_for(self._settings, told.language)
+        return await self._ask_of(name, request)
+
+    async def _ask_of(self, name: str, request: WindowRequest) -> WindowResult:
+        return await asyncio.wrap_future(self._thread.submit(self._workers[name].ask, request))

@@ -20,6 +20,7 @@ class WindowRequest:
     prompt: str | None = None
     temperature: float = 0.0
     words: bool = False
+    only_language: bool = False
 
 
 @dataclass(frozen=True)

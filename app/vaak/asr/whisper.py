@@ -74,7 +74,8 @@ class Whisper:
         language = request.language or max(
             self._languages, key=lambda code: first_logits[self._languages[code]]
         )
-        if no_speech_prob > _NO_SPEECH_PROB and _is_steady(request.samples):
+        is_noise = no_speech_prob > _NO_SPEECH_PROB and _is_steady(request.samples)
+        if is_noise or request.only_language:
             return WindowResult(language)
         result = self._generate(request, language, encoded, features.attention_mask)
         logprobs = (torch.cat(result["scores"]) * (_temperature(request) or 1)).log_softmax(-1)

@@ -27,6 +27,7 @@ def run(arguments: Namespace) -> int:
     import asyncio
 
     from vaak.asr import transcriber
+    from vaak.asr.choice import whispers
     from vaak.synthesis.synthesizer import Synthesizer
     from vaak.voices.catalog import OPENAI_VOICES
 
@@ -47,7 +48,7 @@ def run(arguments: Namespace) -> int:
             except ModelUnavailable as error:  # One voice must not cost the rest.
                 print(f"vaak: {error}", file=sys.stderr)
                 missing += 1
-    if arguments.hear:
-        transcriber.fetch(settings)
-        print(f"{settings.vaak_asr_model} is ready")
+    for name in whispers(settings) if arguments.hear else ():
+        transcriber.fetch(name, settings)
+        print(f"{name} is ready")
     return 3 if missing else 0

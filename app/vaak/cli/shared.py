@@ -34,7 +34,10 @@ def add_model(parser: ArgumentParser) -> None:
 
 def add_asr_model(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--asr-model", dest="vaak_asr_model", metavar="NAME", help="default: openai/whisper-small"
+        "--asr-model",
+        dest="vaak_asr_model",
+        metavar="NAME",
+        help="default: one that suits the language",
     )
 
 

@@ -9,6 +9,7 @@ from typing import TypeVar, get_args
 
 import numpy as np
 
+from vaak.asr.choice import whisper_for
 from vaak.asr.compare import Verdict, verify
 from vaak.audio.filters import tempo
 from vaak.core import Fault, Samples
@@ -243,7 +244,8 @@ class Narrator:
 
     async def _hear(self, take: Take, expected: str, phrase: Phrase) -> bool:
         """Whether it had to be heard, and so has a new verdict."""
-        (info, samples), whisper = take, self._synthesizer.settings.vaak_asr_model
+        info, samples = take
+        whisper = whisper_for(self._synthesizer.settings, phrase.delivery.language)
         if not self._check or info.heard_by == whisper:
             return False
         transcriber, language = self._synthesizer.transcriber, phrase.delivery.language
