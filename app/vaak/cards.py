@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
@@ -15,6 +16,7 @@ from vaak.options import Options
 
 Tag = Annotated[str, Field(pattern=r"^[a-z]{1,20}$")]
 Table = TypeVar("Table", bound=BaseModel)
+_NON_COMMERCIAL = re.compile(r"non-?commercial|\bNC\b", re.IGNORECASE)
 
 
 class CardVoice(BaseModel):
@@ -28,6 +30,7 @@ class CardVoice(BaseModel):
     adapter: str | None = None
     repository: str | None = None
     licence: str | None = None
+    commercial: bool | None = None
     loudness: float | None = Field(None, ge=-60, le=0)
     borrowed_from: str | None = Field(None, pattern=r"^[a-z]{2,3}$")
 
@@ -73,6 +76,11 @@ class Card(BaseModel):
         stands_in = self.name == "svara" and "voiceclone" not in self.repository
         return stands_in or "svara-tts-v1" in self.repository
 
+    def _is_commercial(self, voice: CardVoice) -> bool:
+        if voice.commercial is not None:
+            return voice.commercial
+        return _NON_COMMERCIAL.search(voice.licence or self.licence) is None
+
     def presets(self) -> list[Voice]:
         return [
             Voice(
@@ -86,6 +94,7 @@ class Card(BaseModel):
                 borrowed_from=each.borrowed_from,
                 loudness=each.loudness,
                 adapter=each.adapter,
+                commercial=self._is_commercial(each),
             )
             for key, each in self.voices.items()
         ]

@@ -56,7 +56,7 @@ class Voice:
     It is a preset `speaker` of the model named `model`, or else a `reference` recording, stored at
     the Unix time `created_at`. `layout` is a token model's prompt for a preset.
     A voice that is `borrowed_from` another language has that language's accent. `loudness` is its
-    usual level in LUFS, if that is known.
+    usual level in LUFS, if that is known. A `commercial` voice may be used by a business.
     """
 
     id: str
@@ -72,6 +72,7 @@ class Voice:
     borrowed_from: str | None = None
     adapter: str | None = field(default=None, repr=False)
     loudness: float | None = field(default=None, repr=False)
+    commercial: bool = field(default=True, repr=False)
 
 
 @dataclass(frozen=True)

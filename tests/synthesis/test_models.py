@@ -1,6 +1,8 @@
 """Several models in one server."""
 
 import json
+from functools import partial
+from itertools import product
 
 import pytest
 
@@ -11,7 +13,10 @@ from vaak.errors import ModelUnavailable
 from vaak.models.backends import BACKENDS
 from vaak.models.licences import licence_warning
 from vaak.models.registry import Registry
+from vaak.options import Options
 from vaak.settings import Settings
+from vaak.synthesis.planning import Planning
+from vaak.text.languages import languages
 
 
 class Unreachable(ToneEngine):
@@ -38,11 +43,11 @@ def speakers(engines):
         ("Hello.", {"model": "tts-1"}, ("piper", "en_female")),
         ("Hello.", {"model": "Kokoro", "voice": "onyx"}, ("kokoro", "en_male")),
         ("Hello.", {"voice": "af_bella"}, ("kokoro", "af_bella")),
-        ("नमस्ते।", {}, ("piper", "hi_female")),
-        ("வணக்கம்.", {"voice": "alloy"}, ("piper", "ta_female")),
+        ("नमस्ते।", {}, ("kokoro", "hi_female")),
+        ("வணக்கம்.", {"voice": "alloy"}, ("kokoro", "ta_female")),
         ("ਸਤਿ ਸ੍ਰੀ ਅਕਾਲ।", {}, ("kokoro", "pa_female")),
         ("तुमची ऑर्डर तयार आहे.", {"voice": "onyx"}, ("kokoro", "mr_male")),
-        ("तपाईंको अर्डर तयार छ।", {}, ("piper", "ne_female")),
+        ("तपाईंको अर्डर तयार छ।", {"voice": "onyx"}, ("piper", "ne_male")),
         ("आपका ऑर्डर तैयार है।", {"model": "kokoro"}, ("kokoro", "hi_female")),
     ],
 )
@@ -78,13 +83,14 @@ def test_a_later_model_loads_on_first_use_and_has_its_own_slots_and_health(serve
 def test_a_voice_that_cannot_be_downloaded_has_a_stand_in_unless_strict(serve):
     engines = {"piper": Unreachable(), "kokoro": ToneEngine()}
     server = serve(engines, vaak_model="piper,kokoro")
-    reply = server.speak("வணக்கம்.")
+    speak = partial(server.speak, "तपाईंको अर्डर तयार छ।", voice="ne_male")
+    reply = speak()
     assert [each["code"] for each in json.loads(reply.headers["x-vaak-warnings"])] == [
         "voice_unavailable"
     ]
-    assert server.speak("வணக்கம்.", strict=True).status_code == 503
-    assert server.speak("வணக்கம்.", model="piper").status_code == 503
-    assert speakers(engines) == [("kokoro", "ta_female")]
+    assert speak(strict=True).status_code == 503
+    assert speak(model="piper").status_code == 503
+    assert speakers(engines) == [("kokoro", "ne_male")]
 
 
 def test_a_script_that_the_voice_cannot_read_is_left_out_or_refused(serve):
@@ -136,7 +142,30 @@ def test_the_voices_that_a_business_may_not_use_are_named_with_the_free_ones():
     def warning(models):
         return licence_warning(Registry.from_settings(Settings.load(vaak_model=models), BACKENDS))
 
-    named = warning("piper,kokoro")
+    named = warning("piper")
     assert all(each in named for each in ("hi_female", "ml_male", "VAAK_MODEL=kokoro"))
     assert "en_female" not in named
-    assert warning("kokoro,piper") is None
+    assert warning("kokoro,piper") is warning("piper,kokoro") is None
+
+
+async def test_every_default_voice_may_be_used_commercially():
+    router = Planning(Settings.load(vaak_model="piper,kokoro")).router
+    for language in languages().values():
+        ids = (None, "alloy", "onyx", f"{language.code}_female", f"{language.code}_male")
+        for name, asked in product(ids, (None, language.code)):
+            voice, _ = await router.route(Options(voice=name, language=asked), language.sample)
+            assert voice.model == "kokoro" or voice.id in ("en_female", "en_male", "ne_male")
+
+
+@pytest.mark.parametrize(
+    "asked", [{"voice": "hi_IN-priyamvada-medium"}, {"voice": "hi_female", "model": "piper"}]
+)
+async def test_the_other_voices_speak_for_those_who_name_them(asked):
+    router = Planning(Settings.load(vaak_model="piper,kokoro")).router
+    voice, _ = await router.route(Options(**asked), "नमस्ते")
+    assert voice.speaker == "hi_IN-priyamvada-medium"
+
+
+def test_they_never_stand_in_for_a_voice_that_cannot_be_downloaded():
+    registry = Registry.from_settings(Settings.load(vaak_model="kokoro,piper"), BACKENDS)
+    assert registry.stand_ins(registry.default.catalog.preset("hi_female")) == []

@@ -2,30 +2,17 @@
 
 from __future__ import annotations
 
-import re
-
-from vaak.core import Voice
-from vaak.models.registry import Model, Registry
-
-_NON_COMMERCIAL = re.compile(r"non-?commercial|\bNC\b", re.IGNORECASE)
-
-
-def is_non_commercial(voice: Voice, model: Model) -> bool:
-    return _NON_COMMERCIAL.search(voice.licence or model.card.licence) is not None
+from vaak.models.registry import Registry
 
 
 def licence_warning(registry: Registry) -> str | None:
-    """Of the voices that speak when a request names no model."""
-    usual: dict[str, Voice] = {}
-    for model in registry:
-        for voice in model.catalog.presets:
-            usual.setdefault(voice.id, voice)
-    restricted = [
-        voice.id for voice in usual.values() if is_non_commercial(voice, registry.model_of(voice))
-    ]
+    """Only the models that the operator named can leave an id with no other voice."""
+    presets = registry.presets
+    free = {voice.id for voice in presets if voice.commercial}
+    restricted = dict.fromkeys(voice.id for voice in presets if voice.id not in free)
     if not restricted:
         return None
     return (
-        f"These voices are for non-commercial use only: {', '.join(restricted)}. Kokoro's voices "
-        "for the same languages are free for any use (Apache-2.0): set VAAK_MODEL=kokoro."
+        f"These voices are not cleared for commercial use: {', '.join(restricted)}. Kokoro's "
+        "voices for the same languages are free for any use (Apache-2.0): set VAAK_MODEL=kokoro."
     )

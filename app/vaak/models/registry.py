@@ -8,6 +8,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from vaak.cards import load_card
@@ -142,10 +143,24 @@ class Registry:
     def named(self, name: str | None) -> Model | None:
         return next((model for model in self if name and model.card.answers_to(name)), None)
 
-    def stand_ins(self, voice: Voice) -> list[Voice]:
-        """The other models' presets of the same id."""
+    @property
+    def presets(self) -> list[Voice]:
+        """In order of preference: by their models, with those that a business may not use last."""
         presets = (each for model in self for each in model.catalog.presets)
-        return [each for each in presets if each.id == voice.id and each.model != voice.model]
+        return sorted(presets, key=lambda voice: not voice.commercial)
+
+    def stand_ins(self, voice: Voice) -> list[Voice]:
+        """The other models' presets of the same id, if a business may use them."""
+        others = (each for each in self.presets if each.model != voice.model)
+        return [each for each in others if each.id == voice.id and each.commercial]
+
+    def preferred_to(self, voice: Voice, name: str) -> Voice:
+        """One that a business may not use gives way to another that answers to the same name."""
+        for other in () if voice.commercial else self.stand_ins(voice):
+            catalog = self.model_of(other).catalog
+            if catalog.preset(catalog.unalias(name)) == other:
+                return other
+        return voice
 
     def failure(self) -> str | None:
         return next(filter(None, (model.failure() for model in self)), None)
@@ -172,6 +187,11 @@ class Registry:
 
     async def _load_default(self) -> None:
         model, voice = self.default, self.default.catalog.default_preset
+        if (preferred := self.preferred_to(voice, model.catalog.default)) != voice:
+            await model.load(model.catalog.presets[0])
+            with suppress(ModelUnavailable):  # A request for it is told why.
+                await self.model_of(preferred).load(preferred)
+            return
         try:
             await model.load(voice)
         except ModelUnavailable:

@@ -34,14 +34,14 @@ class Route(NamedTuple):
 
 
 class Router:
-    """The first model that has a voice speaks it."""
+    """The first model that has a voice speaks it, unless a business may not use that one."""
 
     def __init__(self, registry: Registry, settings: Settings, is_shared: bool) -> None:
         self._registry = registry
         self._settings = settings
         self.store = VoiceStore(settings.vaak_voice_dir)
         self.default_voice = registry.default.catalog.default
-        self.presets = [voice for model in registry for voice in model.catalog.presets]
+        self.presets = registry.presets
         self.styles = [style for model in registry for style in model.card.styles]
         self._cloner = next((model for model in registry if model.backend.clones), None)
         self.is_shared = is_shared
@@ -157,7 +157,7 @@ class Router:
         models = [only] if only else list(self._registry)
         for model in models:
             if voice := await model.find_voice(model.catalog.unalias(name)):
-                return voice
+                return voice if only else self._registry.preferred_to(voice, name)
         name = self._registry.default.catalog.unalias(name)
         if stored := await asyncio.to_thread(self.store.load, name):
             return replace(stored, model=self.cloning_model("voice", only).name)

@@ -7,12 +7,13 @@ import platform
 from collections.abc import Iterator
 
 from vaak.asr import transcriber
+from vaak.asr.choice import whispers
 from vaak.engines.snac_lm.embedded import preflight
 from vaak.engines.snac_lm.embedded.host import installed_version
 from vaak.errors import VaakError
 from vaak.findings import Finding
 from vaak.models.choice import nvidia_gpus
-from vaak.models.licences import is_non_commercial
+from vaak.models.licences import licence_warning
 from vaak.models.registry import Model, Registry
 from vaak.settings import Settings, usable_cores
 
@@ -34,10 +35,12 @@ def examine(registry: Registry, settings: Settings) -> Iterator[Finding]:
     )
     for model in registry:
         yield from _examine_model(model, registry)
+    if warning := licence_warning(registry):
+        yield Finding("Licence", warning, "note")
     if not any(model.backend.needs_gpu for model in registry):
         yield from _what_svara_would_need()
     if transcriber.is_installed():
-        yield Finding("Hearing", f"{settings.vaak_asr_model}, fetched on first use")
+        yield Finding("Hearing", f"{' and '.join(whispers(settings))}, fetched on first use")
     else:
         yield Finding("Hearing", "Whisper is not installed", "note", "pip install '.[hear]'")
 
@@ -58,11 +61,6 @@ def _what_svara_would_need() -> Iterator[Finding]:
 def _examine_model(model: Model, registry: Registry) -> Iterator[Finding]:
     yield Finding("Model", f"{model.name} ({model.card.repository}), because {registry.reason}")
     yield Finding("Licence", model.card.licence)
-    if restricted := [v.id for v in model.catalog.presets if is_non_commercial(v, model)]:
-        detail = f"{model.name}'s {', '.join(restricted)} may not be used commercially"
-        yield Finding(
-            "Licence", detail, "note", "For commercial use, set VAAK_MODEL=kokoro or svara."
-        )
     yield from model.backend.examine()
     if model is not registry.default:
         yield Finding("Model access", f"{model.name} is fetched on first use")
