@@ -34,7 +34,7 @@ def test_a_voice_is_stored_used_and_deleted_as_seen_from_another_server(serve, t
     assert (voice.object, voice.type, voice.name) == ("audio.voice", "audio_sample", "आशा जी")
     record = json.loads((tmp_path / "voices" / voice.id / "voice.json").read_text())
     assert (record["format"], record["consent"], record["created_at"]) == (
-        1,
+        2,
         "cons_1",
         voice.created_at,
     )

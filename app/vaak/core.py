@@ -57,6 +57,7 @@ class Voice:
     the Unix time `created_at`. `layout` is a token model's prompt for a preset.
     A voice that is `borrowed_from` another language has that language's accent. `loudness` is its
     usual level in LUFS, if that is known. A `commercial` voice may be used by a business.
+    A stored voice's `owner` is a label for the API key that it belongs to, or None if it is shared.
     """
 
     id: str
@@ -73,6 +74,7 @@ class Voice:
     adapter: str | None = field(default=None, repr=False)
     loudness: float | None = field(default=None, repr=False)
     commercial: bool = field(default=True, repr=False)
+    owner: str | None = None
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,8 @@ async function save() {
 
 async function remove() {
   const voice = chosenVoice();
-  if (!confirm(`Delete the voice ${voice.name} from the server, for everyone?`)) return;
+  const reach = voice.shared ? ", for everyone" : "";
+  if (!confirm(`Delete the voice ${voice.name} from the server${reach}?`)) return;
   await call(`${API}/audio/voices/${encodeURIComponent(voice.id)}`, { method: "DELETE" });
   await loadVoices();
   forget();

@@ -29,8 +29,10 @@ def main(folder: str, threads: str) -> None:
         except VaakError:
             raise
         except Exception as error:
-            kind = GenerationFailed if whisper else ModelUnavailable
-            raise kind(f"Whisper, from {folder}, failed: {error}") from error
+            message = f"Whisper, from {folder}, failed: {error}"
+            if whisper:
+                raise GenerationFailed(message, code="engine_failed") from error
+            raise ModelUnavailable(message) from error
 
     answer_questions(answer)
 

@@ -1,23 +1,30 @@
-"""List the model's voices, or store or remove one."""
+"""List the model's voices, or store, remove, share or hand over one."""
 
 from __future__ import annotations
 
+import getpass
+import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vaak.cli.shared import add_asr_model, add_model, print_table, settings_from
-from vaak.files import read_bytes
+from vaak.errors import BadInput
+from vaak.files import decode_text, read_bytes
 
 if TYPE_CHECKING:
     from vaak.core import Voice
+    from vaak.settings import Settings
     from vaak.synthesis.synthesizer import Synthesizer
+    from vaak.voices.owners import Caller
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_model(parser)
     actions = parser.add_subparsers(dest="action", metavar="ACTION")
-    add = actions.add_parser("add", help="store a voice", argument_default=SUPPRESS)
+    add = actions.add_parser(
+        "add", help="store a voice that every key can use", argument_default=SUPPRESS
+    )
     add.add_argument("name", metavar="NAME")
     add.add_argument("file", type=Path, metavar="FILE", help="1 to 30 seconds of one person")
     add.add_argument("--transcript", default=None, help="default: what Whisper hears, if installed")
@@ -27,28 +34,69 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_asr_model(add)
     remove = actions.add_parser("remove", help="delete a stored voice")
     remove.add_argument("name", metavar="NAME", help="or its id")
+    share = actions.add_parser("share", help="let every key use a stored voice")
+    share.add_argument("name", metavar="NAME", help="or its id")
+    give = actions.add_parser("give", help="hand voices to the API key on standard input")
+    which = give.add_mutually_exclusive_group(required=True)
+    which.add_argument("name", nargs="?", metavar="NAME", help="or its id")
+    which.add_argument(
+        "--from", dest="owner", help="all voices and consents of this OWNER in `vaak voices`"
+    )
 
 
 def run(arguments: Namespace) -> None:
     import asyncio
 
     from vaak.synthesis.synthesizer import Synthesizer
+    from vaak.voices.owners import ANYONE
 
     synthesizer = Synthesizer(settings_from(arguments))
+    store = synthesizer.router.store
     if arguments.action == "add":
         voice = asyncio.run(_add(synthesizer, arguments))
         print(f"Stored {voice.name} as {voice.id}")
     elif arguments.action == "remove":
-        print(f"Removed {synthesizer.router.store.remove(arguments.name).name}")
+        print(f"Removed {store.remove(arguments.name).name}")
+    elif arguments.action == "share":
+        print(f"Shared {store.give(arguments.name, ANYONE).name}")
+    elif arguments.action == "give":
+        key = _read_key(synthesizer.settings)
+        if arguments.owner is None:
+            voices, consents = [store.give(arguments.name, key)], 0
+        else:
+            voices, consents = store.give_all(arguments.owner, key)
+        for voice in voices:
+            print(f"Gave {voice.name} to {voice.owner}")
+        if consents:
+            print(f"Consents given: {consents}")
     else:
         rows = [_row(voice) for voice in synthesizer.router.voices()]
-        print_table([("ID", "NAME", "LANGUAGE", "MODEL", "SPEAKER", "LICENCE"), *rows])
+        print_table([("ID", "NAME", "LANGUAGE", "MODEL", "SPEAKER", "LICENCE", "OWNER"), *rows])
 
 
 def _row(voice: Voice) -> tuple[object, ...]:
     borrowed = f" (borrowed from {voice.borrowed_from})" if voice.borrowed_from else ""
     speaker = (voice.speaker or "(stored)") + borrowed
-    return voice.id, voice.name, voice.language, voice.model, speaker, voice.licence or ""
+    owner = "" if voice.speaker else voice.owner or "shared"
+    return voice.id, voice.name, voice.language, voice.model, speaker, voice.licence or "", owner
+
+
+def _read_key(settings: Settings) -> Caller:
+    """Never from an argument, which would show in `ps` and in the shell's history."""
+    from vaak.server.keys import UNNAMED, KeyRing, digest_of
+    from vaak.voices.owners import Caller
+
+    if sys.stdin.isatty():
+        typed = getpass.getpass("The API key to give to: ").strip()
+    else:
+        typed = decode_text(sys.stdin.buffer.read(), "Standard input").strip()
+    if not typed or "\n" in typed:
+        raise BadInput("Give one API key on standard input.")
+    keys, digest = KeyRing(settings), digest_of(typed.encode())
+    key = keys.find(digest)
+    if keys.is_required and key is None:
+        raise BadInput("That key is not in VAAK_API_KEY or VAAK_API_KEY_FILE. Add it first.")
+    return Caller(digest, key.name if key else UNNAMED)
 
 
 async def _add(synthesizer: Synthesizer, arguments: Namespace) -> Voice:

@@ -150,7 +150,7 @@ class AsyncSpeaker:
         return await narrate(self._synthesizer, job, speech_options, on_progress)
 
     async def voices(self) -> list[Voice]:
-        """The presets, and the stored voices if a model can use them."""
+        """The presets, and if a model can use them, the stored voices of every `owner`."""
         return await asyncio.to_thread(self._synthesizer.router.voices)
 
     async def add_voice(
@@ -162,10 +162,10 @@ class AsyncSpeaker:
         language: str | None = None,
         consent: str | None = None,
     ) -> Voice:
-        """Stores a voice, for a model that can clone.
+        """Stores a voice, for a model that can clone. Every key of a server can use it.
 
         Args:
-            name: What to call it. It may not be the name of another voice.
+            name: What to call it. It may not be the name of a preset or a shared voice.
             recording: A path, or the bytes of an audio file: 1 to 30 seconds of one person.
             transcript: What the recording says. By default Whisper hears it, if it is installed.
             language: By default, the one that the transcript's script suggests.
@@ -178,7 +178,7 @@ class AsyncSpeaker:
         return await self._synthesizer.add_voice(enrollment)
 
     async def remove_voice(self, name: str) -> None:
-        """Deletes a stored voice, by its name or id. Raises `BadInput` if there is none."""
+        """Deletes a stored voice, by name or id. Raises `BadInput` unless exactly one has it."""
         await asyncio.to_thread(self._synthesizer.router.store.remove, name)
 
 

@@ -195,7 +195,7 @@ class Speaker:
         return self._loop.call(self._speaker.narrate, script, output, voice, **options)
 
     def voices(self) -> list[Voice]:
-        """The presets, and the stored voices if a model can use them."""
+        """The presets, and if a model can use them, the stored voices of every `owner`."""
         return self._loop.call(self._speaker.voices)
 
     def add_voice(
@@ -207,10 +207,10 @@ class Speaker:
         language: str | None = None,
         consent: str | None = None,
     ) -> Voice:
-        """Stores a voice, for a model that can clone.
+        """Stores a voice, for a model that can clone. Every key of a server can use it.
 
         Args:
-            name: What to call it. It may not be the name of another voice.
+            name: What to call it. It may not be the name of a preset or a shared voice.
             recording: A path, or the bytes of an audio file: 1 to 30 seconds of one person.
             transcript: What the recording says. By default Whisper hears it, if it is installed.
             language: By default, the one that the transcript's script suggests.
@@ -223,5 +223,5 @@ class Speaker:
         return self._loop.call(self._speaker.add_voice, name, recording, **details)
 
     def remove_voice(self, name: str) -> None:
-        """Deletes a stored voice, by its name or id. Raises `BadInput` if there is none."""
+        """Deletes a stored voice, by name or id. Raises `BadInput` unless exactly one has it."""
         self._loop.call(self._speaker.remove_voice, name)

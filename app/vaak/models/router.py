@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import asyncio
+import copy
 import difflib
 import logging
 import re
 import unicodedata
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from vaak.core import Reference, Voice
@@ -18,7 +20,9 @@ from vaak.options import Options
 from vaak.settings import Settings
 from vaak.text import normalize
 from vaak.text.languages import find_language, language_of_script, languages
-from vaak.voices.store import VoiceStore, name_key
+from vaak.voices.formats import name_key
+from vaak.voices.owners import ANYONE, OPERATOR, Caller
+from vaak.voices.store import VoiceStore
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +38,10 @@ class Route(NamedTuple):
 
 
 class Router:
-    """The first model that has a voice speaks it, unless a business may not use that one."""
+    """The first model that has a voice speaks it, unless a business may not use that one.
+
+    The stored voices that it finds are those that its `caller` may use.
+    """
 
     def __init__(self, registry: Registry, settings: Settings, is_shared: bool) -> None:
         self._registry = registry
@@ -45,8 +52,15 @@ class Router:
         self.styles = [style for model in registry for style in model.card.styles]
         self._cloner = next((model for model in registry if model.backend.clones), None)
         self.is_shared = is_shared
-        self._has_warned_of_cloning = False
+        # On a server, a route that does not say who calls gets no key's voices.
+        self.caller = ANYONE if is_shared else OPERATOR
+        self._warn_of_cloning = cache(_warn_of_cloning)
         self._warm: set[tuple[str, bool]] = set()
+
+    def seen_by(self, caller: Caller) -> Router:
+        view = copy.copy(self)
+        view.caller = caller
+        return view
 
     def model_of(self, voice: Voice) -> Model:
         return self._registry.model_of(voice)
@@ -55,7 +69,8 @@ class Router:
         """Reads the disk. Stored voices are listed only if a model can use them."""
         if self._cloner is None:
             return list(self.presets)
-        return self.presets + [replace(v, model=self._cloner.name) for v in self.store.voices()]
+        stored = self.store.voices(self.caller)
+        return self.presets + [replace(each, model=self._cloner.name) for each in stored]
 
     def is_preset(self, name: str) -> bool:
         return any(model.catalog.knows(name) for model in self._registry)
@@ -158,10 +173,11 @@ class Router:
         for model in models:
             if voice := await model.find_voice(model.catalog.unalias(name)):
                 return voice if only else self._registry.preferred_to(voice, name)
-        name = self._registry.default.catalog.unalias(name)
-        if stored := await asyncio.to_thread(self.store.load, name):
+        target = self._registry.default.catalog.unalias(name)
+        if stored := await asyncio.to_thread(self.store.load, target, self.caller):
             return replace(stored, model=self.cloning_model("voice", only).name)
-        raise _not_found(name, models)
+        # The name that a setting leads to may be that of another key's voice.
+        raise _not_found(target if self.caller.is_operator else asked or "default", models)
 
     def cloning_model(self, param: str, only: Model | None = None) -> Model:
         """Every use of a recording comes through here."""
@@ -173,12 +189,8 @@ class Router:
                 param=param,
                 code="cloning_unsupported",
             )
-        if cloner.card.may_be_svara_v1 and not self._has_warned_of_cloning:
-            self._has_warned_of_cloning = True
-            log.warning(
-                "Svara v1 cloned badly in the only public measurement: 3 of 48 takes were right. "
-                "VAAK_MODEL=svara-clone is the checkpoint that its makers clone with."
-            )
+        if cloner.card.may_be_svara_v1:
+            self._warn_of_cloning()
         return cloner
 
     def check_new_name(self, name: str) -> None:
@@ -190,9 +202,17 @@ class Router:
         aliases = [("VAAK_VOICE_ALIASES", name) for name in self._settings.vaak_voice_aliases]
         for setting, name in [("VAAK_DEFAULT_VOICE", self.default_voice), *aliases]:
             try:
-                await self.find_voice(name)
+                await self.seen_by(OPERATOR).find_voice(name)
             except BadInput as error:
-                raise BadInput(f"{setting}: {error}", param=setting) from None
+                if error.code != "voice_ambiguous":  # Each key then gets its own of that name.
+                    raise BadInput(f"{setting}: {error}", param=setting) from None
+
+
+def _warn_of_cloning() -> None:
+    log.warning(
+        "Svara v1 cloned badly in the only public measurement: 3 of 48 takes were right. "
+        "VAAK_MODEL=svara-clone is the checkpoint that its makers clone with."
+    )
 
 
 def _is_named(options: Options) -> bool:

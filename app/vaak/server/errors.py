@@ -4,17 +4,34 @@ from __future__ import annotations
 
 import json
 import logging
+import re
 from typing import Any
 
 from starlette.responses import Response
 
-from vaak.errors import BadInput, ModelUnavailable, NotFound, StorageFailed, VaakError
+from vaak.errors import (
+    BadInput,
+    GenerationFailed,
+    ModelUnavailable,
+    NotFound,
+    StorageFailed,
+    VaakError,
+)
 
 log = logging.getLogger(__name__)
 
 _STATUSES = ((NotFound, 404), (BadInput, 400), (ModelUnavailable, 503), (StorageFailed, 507))
-_STATUS_BY_CODE = {"extra_missing": 501, "engine_down": 503}
+_STATUS_BY_CODE = {"extra_missing": 501, "engine_down": 503, "voice_shared": 403}
 _TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
+# These failures are told in Vaak's own words, and tell the caller what to do.
+_OWN_WORDS = re.compile(r"extra_missing|still_downloading|engine_down|generation_\w+")
+_PATH_OR_ADDRESS = re.compile(r"[/\\]")
+_SUMMARIES = (
+    (ModelUnavailable, "The model or voice cannot be loaded."),
+    (StorageFailed, "The server cannot write to its disk."),
+    (GenerationFailed, "The engine failed."),
+)
+_SEE_THE_LOG = "The server's log has the cause."
 
 
 class HttpError(VaakError):
@@ -26,11 +43,37 @@ class HttpError(VaakError):
 
 
 def as_public_error(error: Exception) -> VaakError:
-    """A bug is logged in full, and its details stay out of the reply."""
-    if isinstance(error, VaakError):
+    """Every failure passes through here on its way to a caller.
+
+    Messages are written for the operator, and may hold paths or what another program said. So
+    unless one is known to be fit for a caller, the log gets it and the caller gets a summary.
+    """
+    if not isinstance(error, VaakError):
+        log.error("Unexpected failure", exc_info=error)
+        return VaakError("The server failed. Its log has the cause.", code="internal_error")
+    if _is_for_callers(error):
         return error
-    log.error("Unexpected failure", exc_info=error)
+    log.error("%s", error)
+    for kind, summary in _SUMMARIES:
+        if isinstance(error, kind):
+            return kind(f"{summary} {_SEE_THE_LOG}", code=error.code)
     return VaakError("The server failed. Its log has the cause.", code="internal_error")
+
+
+def _is_for_callers(error: VaakError) -> bool:
+    if isinstance(error, HttpError):
+        return True
+    has_path = _PATH_OR_ADDRESS.search(str(error))
+    if isinstance(error, BadInput):
+        # It may quote the request. But with no field at fault, it is one of the server's files.
+        return not (has_path and error.__cause__ and error.param is None)
+    quotes_its_cause = error.code == GenerationFailed.code and error.__cause__
+    return bool(_OWN_WORDS.fullmatch(error.code)) and not (has_path or quotes_its_cause)
+
+
+def public_cause(trouble: str) -> str:
+    """For what an engine says is wrong with it, which is logged as it happens."""
+    return "see the server's log" if _PATH_OR_ADDRESS.search(trouble) else trouble
 
 
 def status_of(error: VaakError) -> int:
@@ -64,7 +107,8 @@ def refusal(error: VaakError, body: object, status: int | None = None) -> Respon
 
 
 def engine_down(failure: str) -> HttpError:
-    return HttpError(503, f"The engine is down: {failure}.", "engine_down", retry_after=10)
+    message = f"The engine is down: {public_cause(failure)}."
+    return HttpError(503, message, "engine_down", retry_after=10)
 
 
 def shutting_down() -> HttpError:

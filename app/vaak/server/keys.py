@@ -44,7 +44,9 @@ class KeyRing:
         self._fixed: list[Key] = []
         if settings.vaak_api_key is not None:
             listed = (key.strip() for key in settings.vaak_api_key.get_secret_value().split(","))
-            self._fixed = [Key(digest_of(key.encode()), sees_all=True) for key in listed if key]
+            digests = {digest_of(key.encode()) for key in listed if key}
+            # One key is the operator's. Several are a team's, and must not see each other's use.
+            self._fixed = [Key(digest, sees_all=len(digests) == 1) for digest in digests]
             if not self._fixed:
                 raise BadInput("VAAK_API_KEY holds no key.", param="VAAK_API_KEY")
         self._version = self._file_version()
@@ -53,6 +55,10 @@ class KeyRing:
     @property
     def is_required(self) -> bool:
         return bool(self._keys)
+
+    @property
+    def has_one_key(self) -> bool:
+        return len(self._keys) == 1
 
     def find(self, digest: str) -> Key | None:
         if (version := self._file_version()) != self._version:

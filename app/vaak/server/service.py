@@ -16,6 +16,7 @@ from fastapi import Depends
 from starlette.requests import HTTPConnection
 
 from vaak.errors import VaakError
+from vaak.models.router import Router
 from vaak.options import Options
 from vaak.server.admission import Admission
 from vaak.server.errors import HttpError, shutting_down, status_of
@@ -27,6 +28,7 @@ from vaak.server.slots import Lease, StreamSlots
 from vaak.synthesis.source import Flush
 from vaak.synthesis.stream import AsyncSpeechStream
 from vaak.synthesis.synthesizer import Synthesizer
+from vaak.voices.owners import ANYONE, Caller
 
 log = logging.getLogger("vaak.request")
 
@@ -83,9 +85,8 @@ class Service:
     ) -> AsyncIterator[AsyncSpeechStream]:
         """The stream waits for its model's slot when it is first read."""
         lease, key = Lease(self.streams, has_listener=not buffered), request_log.key
-        tenant = key.digest if key else ""
         stream = self.synthesizer.stream(
-            text, options, buffered=buffered, slots=lease, tenant=tenant
+            text, options, buffered=buffered, slots=lease, router=self._router_of(key)
         )
         if self.is_draining:
             raise shutting_down()
@@ -96,7 +97,7 @@ class Service:
         finally:
             self._speaking.remove(stream)
             lease.release()
-            self.metrics.observe(stream, key.name if key else None)
+            self.metrics.observe(stream, key)
             first = stream.stats.time_to_first_audio
             request_log.facts |= {
                 "queued_ms": round(1000 * lease.queued_seconds),
@@ -104,6 +105,14 @@ class Service:
                 "audio_s": round(stream.stats.audio_seconds, 2),
                 "warnings": len(stream.warnings),
             }
+
+    def router_for(self, connection: HTTPConnection) -> Router:
+        """It knows the caller's own stored voices and the shared ones, and no others."""
+        return self._router_of(request_log_of(connection).key)
+
+    def _router_of(self, key: Key | None) -> Router:
+        caller = Caller(key.digest, key.name, self.keys.has_one_key) if key else ANYONE
+        return self.synthesizer.router.seen_by(caller)
 
     def fail_streams(self, error: VaakError) -> None:
         """Each caller is told in its own protocol's way."""

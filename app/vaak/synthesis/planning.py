@@ -42,10 +42,10 @@ class Planning:
         self.router = Router(self.registry, settings, is_shared)
         self._dictionary = read_dictionary(settings.vaak_pronunciations)
 
-    async def check(self, options: Options) -> None:
+    async def check(self, options: Options, router: Router | None = None) -> None:
         """Refuses a wrong voice, language, style or recording, before there is any text."""
         Styles(self.router.styles).choose(options.style, options.instructions)
-        voice, _ = await self.router.route(options, "")
+        voice, _ = await (router or self.router).route(options, "")
         self.router.model_of(voice).segment_limit(voice, options.sampling)
 
     async def phonemes(self, plan: Plan, options: Options) -> list[str | None]:
@@ -70,17 +70,19 @@ class Planning:
         *,
         downloads: bool = False,
         is_converted: bool = False,
+        router: Router | None = None,
     ) -> Plan:
         """The segments that would be spoken. The text may be of any length.
 
         With `downloads` its voices are fetched, and so the synthesizer must have been entered.
+        A `router` is ours as one caller sees it.
         """
         source, report = WholeText(text), SpeechReport()
         planner = Planner(
             source,
             options,
             pacing,
-            self.router,
+            router or self.router,
             self._dictionary,
             report,
             downloads=downloads,

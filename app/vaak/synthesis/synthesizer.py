@@ -14,6 +14,7 @@ import numpy as np
 from vaak.asr.transcriber import Transcriber
 from vaak.core import SAMPLE_RATE, Chunk, Voice
 from vaak.models.backends import BACKENDS, Backends
+from vaak.models.router import Router
 from vaak.options import Options
 from vaak.scheduling import Playhead
 from vaak.settings import Settings
@@ -34,6 +35,7 @@ from vaak.text.normalize import warm_up
 from vaak.text.segment import Segment
 from vaak.text.splitting.packing import SPEECH
 from vaak.voices.enrollment import Enrollment, enroll_voice
+from vaak.voices.owners import OPERATOR, Caller
 
 
 class Synthesizer(Planning):
@@ -64,27 +66,34 @@ class Synthesizer(Planning):
         *,
         buffered: bool = False,
         slots: Slots | None = None,
-        tenant: str = "",
+        router: Router | None = None,
     ) -> AsyncSpeechStream:
         """If `buffered`, a take is finished before it is given, so no broken one is heard."""
-        source = open_text(text)
+        source, router = open_text(text), router or self.router
+        tenant = router.caller.digest or ""
         if options.loudness is None and self.settings.vaak_loudness is not None:
             options = options.model_copy(update={"loudness": self.settings.vaak_loudness})
         mode = RenderMode(buffered, live_text=source.whole_text is None, slots=slots, tenant=tenant)
-        return AsyncSpeechStream(partial(self._synthesize, source, options, mode), self._running)
+        synthesize = partial(self._synthesize, source, options, router, mode)
+        return AsyncSpeechStream(synthesize, self._running)
 
     async def _synthesize(
-        self, source: TextSource, options: Options, mode: RenderMode, report: SpeechReport
+        self,
+        source: TextSource,
+        options: Options,
+        router: Router,
+        mode: RenderMode,
+        report: SpeechReport,
     ) -> AsyncGenerator[Chunk, None]:
         async with aclosing(source):
             # The listener's clock starts when there is text. Live text may be long in coming.
-            await source.sample(patient=self.router.follows_text(options))
+            await source.sample(patient=router.follows_text(options))
             playhead = Playhead(has_listener=not mode.buffered)
 
             # The planner finds the voice, and so the model, and turns the text into segments.
             pacing = replace(SPEECH, has_listener=playhead.has_listener)
             planner = Planner(
-                source, options, pacing, self.router, self._dictionary, report, downloads=True
+                source, options, pacing, router, self._dictionary, report, downloads=True
             )
             await planner.start()
 
@@ -123,11 +132,13 @@ class Synthesizer(Planning):
         words = WordTracker(source.written, report) if options.word_timestamps else None
         return Renderer(segments, jobs, Timeline(options, playhead, report, words))
 
-    async def add_voice(self, enrollment: Enrollment) -> Voice:
+    async def add_voice(self, enrollment: Enrollment, caller: Caller = OPERATOR) -> Voice:
         model = self.router.cloning_model("audio_sample")
         self.router.check_new_name(enrollment.name)
         hear = self.transcriber.transcript_of
-        voice = await enroll_voice(enrollment, self.router.store, model.encode_reference, hear)
+        voice = await enroll_voice(
+            enrollment, self.router.store, caller, model.encode_reference, hear
+        )
         return replace(voice, model=model.name)
 
     def warm_languages(self) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from vaak.cards import Card
 from vaak.core import Gender, Voice
 from vaak.settings import Settings
-from vaak.voices.store import name_key
+from vaak.voices.formats import name_key
 
 OPENAI_VOICES: dict[str, Gender] = {
     **dict.fromkeys(("alloy", "coral", "nova", "sage", "shimmer", "marin"), "female"),

@@ -10,6 +10,7 @@ from vaak.audio.read import read_reference
 from vaak.core import Reference, Samples, Voice
 from vaak.errors import BadInput
 from vaak.text.languages import find_language, language_of_script
+from vaak.voices.owners import Caller
 from vaak.voices.store import VoiceStore
 
 LONGEST_NOTE = 2_000
@@ -27,11 +28,12 @@ class Enrollment:
 async def enroll_voice(
     enrollment: Enrollment,
     store: VoiceStore,
+    caller: Caller,
     encode: Callable[[Reference], Awaitable[Reference]],
     transcribe: Callable[[Samples, str | None], Awaitable[str | None]],
 ) -> Voice:
     """The cheap checks come first, so that a bad name does not cost an encoding."""
-    await asyncio.to_thread(store.check_name, enrollment.name)
+    await asyncio.to_thread(store.check_name, enrollment.name, caller)
     for param, note in (("transcript", enrollment.transcript), ("consent", enrollment.consent)):
         if len(note or "") > LONGEST_NOTE:
             raise BadInput(f"{param}: the limit is {LONGEST_NOTE:,} characters.", param=param)
@@ -44,5 +46,5 @@ async def enroll_voice(
         language = written.code if written else "en"
     reference = await encode(Reference(samples, transcript))
     return await asyncio.to_thread(
-        store.add, enrollment.name, language, reference, enrollment.consent
+        store.add, enrollment.name, language, reference, enrollment.consent, caller
     )

@@ -1,242 +1,227 @@
-"""Stored voices, a folder each. docs/voices.md describes the format.
+"""Stored voices, and who may see and change each.
 
-A folder is written under a hidden name and then renamed, so a voice is there whole or not at all.
-Nothing is cached, so processes that share the directory see each other's changes.
+A key has its own voices and can use the shared ones. For it, another key's voice does not exist.
 """
 
 from __future__ import annotations
 
-import errno
 import hashlib
-import io
-import logging
-import os
-import re
-import shutil
 import time
-import unicodedata
-import uuid
 import wave
-from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
 from weakref import WeakValueDictionary
 
-from pydantic import BaseModel, Field, ValidationError
+from vaak.core import Reference, Voice
+from vaak.errors import BadInput, NotFound
+from vaak.voices import formats
+from vaak.voices.consents import CONSENTS, ConsentStore
+from vaak.voices.folders import Entry, Folders
+from vaak.voices.formats import CODES, METADATA, RECORDING, VoiceMetadata, name_key
+from vaak.voices.owners import ANYONE, OPERATOR, SALT_FILE, Caller, label_of, owner_for
+from vaak.voices.vendors import is_vendors_voice
 
-from vaak.core import SAMPLE_RATE, Reference, Voice
-from vaak.errors import BadInput, NotFound, StorageFailed
-from vaak.files import replacing
-
-log = logging.getLogger(__name__)
-
-METADATA, RECORDING, CODES = "voice.json", "recording.wav", "codes.json"
 LONGEST_NAME = 64
-_ABANDONED_SECONDS = 3600
 
-_ID = re.compile(r"voice_[0-9a-f]{20}")
-_Code = Annotated[int, Field(ge=0, lt=4096)]
-
-
-class VoiceMetadata(BaseModel):
-    format: Literal[1]
-    id: str
-    name: str
-    language: str
-    transcript: str | None
-    consent: str | None
-    created_at: int
-
-    @property
-    def voice(self) -> Voice:
-        return Voice(self.id, self.name, self.language, created_at=self.created_at)
-
-
-class Codes(BaseModel):
-    codec: str
-    frames: list[Annotated[tuple[_Code, ...], Field(min_length=7, max_length=7)]] = Field(
-        min_length=1
-    )
-
-
-def name_key(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-
-
-def _id_of(name: str) -> str:
-    return "voice_" + hashlib.sha256(name_key(name).encode(errors="replace")).hexdigest()[:20]
-
-
-def _as_wav(reference: Reference) -> bytes:
-    from vaak.audio.pcm import to_pcm
-
-    with wave.open(file := io.BytesIO(), "wb") as writer:
-        writer.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
-        writer.writeframes(to_pcm(reference.samples))
-    return file.getvalue()
-
-
-def _read_reference(folder: Path, transcript: str | None) -> Reference:
-    from vaak.audio.pcm import from_pcm
-
-    codes = Codes.model_validate_json((folder / CODES).read_bytes())
-    with wave.open(str(folder / RECORDING)) as recording:
-        if recording.getparams()[:3] != (1, 2, SAMPLE_RATE):
-            raise ValueError(f"{RECORDING} is not 24 kHz 16-bit mono")
-        samples = from_pcm(recording.readframes(recording.getnframes()))
-        if len(samples) < recording.getnframes():
-            raise ValueError(f"{RECORDING} is cut short")
-    return Reference(samples, transcript, tuple(codes.frames), codes.codec)
+_Entries = list[Entry[VoiceMetadata]]
 
 
 class VoiceStore:
     def __init__(self, directory: Path) -> None:
         self._directory = directory
-        self._reported: set[Path] = set()
+        self._folders = Folders(directory, METADATA, formats.parse_metadata, skip=CONSENTS)
+        self.consents = ConsentStore(directory)
         # A recording is megabytes, so all who are using one share it. A text may name it often.
         self._in_use: WeakValueDictionary[object, Reference] = WeakValueDictionary()
 
-    def voices(self) -> list[Voice]:
-        by_id = {metadata.id: metadata for _, metadata in self._all_metadata()}.values()
-        return [each.voice for each in sorted(by_id, key=lambda r: (r.created_at, r.name))]
+    def voices(self, caller: Caller = OPERATOR) -> list[Voice]:
+        entries = [each for each in self._folders.all() if not each.is_damaged]
+        if not caller.is_operator:
+            entries = _shared(entries) + self._folders.owned_by(caller, entries)
+        return list({each.record.id: each.record.voice for each in entries}.values())
 
-    def load(self, name: str) -> Voice | None:
+    def load(self, name: str, caller: Caller = OPERATOR) -> Voice | None:
         """With its reference, ready to speak."""
-        if not (found := self._find(name)):
+        found = self._find(name, caller)
+        if not (found := _of_one_owner(_shared(found) or found, name, caller)):
             return None
-        folder, metadata = found[0]
+        folder, metadata = found[0].folder, found[0].record
+        if found[0].is_damaged:
+            raise _damaged(metadata)
         try:
             files = [(folder / each).stat() for each in (METADATA, RECORDING, CODES)]
             version = folder, *((each.st_ino, each.st_mtime_ns, each.st_size) for each in files)
-            reference = self._in_use.get(version) or _read_reference(folder, metadata.transcript)
+            reference = self._in_use.get(version)
+            reference = reference or formats.read_reference(folder, metadata.transcript)
         except (OSError, ValueError, EOFError, wave.Error) as error:
             if not folder.exists():  # It has just been removed.
                 return None
-            self._report(folder, error)
-            raise BadInput(
-                f"voice: the files of {metadata.name!r} are damaged. Remove it and add it again.",
-                param="voice",
-                code="voice_damaged",
-            ) from error
+            self._folders.report(folder, error)
+            raise _damaged(metadata) from None
         self._in_use[version] = reference
         return replace(metadata.voice, reference=reference)
 
-    def check_name(self, name: str) -> None:
+    def check_name(self, name: str, caller: Caller = OPERATOR) -> None:
         visible = name.replace("\u200c", "").replace("\u200d", "")
         plain = visible.isprintable() and not {"/", "\\"} & set(name)
         if not (plain and any(map(str.isalnum, name)) and len(name) <= LONGEST_NAME):
             raise BadInput(
                 f"name: use 1 to {LONGEST_NAME} printable characters, and no slash.", param="name"
             )
-        if self._find(name):
-            raise self._taken(name)
+        if self._find(name, ANYONE if caller.is_operator else caller):
+            message = (
+                f"name: there is already a voice {name!r}. Remove it first, or choose another."
+            )
+            raise BadInput(message, param="name", code="voice_exists")
 
-    def add(self, name: str, language: str, reference: Reference, consent: str | None) -> Voice:
-        assert reference.codec
-        self.check_name(name)
-        # The id follows from the name, so that of two racing writers only one rename succeeds.
-        metadata = VoiceMetadata(
-            format=1,
-            id=_id_of(name),
-            name=name.strip(),
-            language=language,
-            transcript=reference.transcript,
-            consent=consent,
-            created_at=int(time.time()),
-        )
-        codes = Codes(codec=reference.codec, frames=list(reference.frames))
-        files = {
-            RECORDING: _as_wav(reference),
-            CODES: codes.model_dump_json().encode(),
-            METADATA: metadata.model_dump_json(indent=2).encode(),
-        }
-        draft, folder = self._hidden(), self._directory / metadata.id
-        try:
-            draft.mkdir(parents=True)
-            for file_name, content in files.items():
-                with replacing(draft / file_name) as file:
-                    file.write(content)
-            _sync(draft)
-            draft.rename(folder)
-            _sync(self._directory)
-        except (OSError, BadInput, StorageFailed) as error:
-            if folder.exists() or getattr(error, "errno", None) in (errno.ENOTEMPTY, errno.EEXIST):
-                raise self._taken(name) from error
-            raise StorageFailed(f"The voice was not stored: {error}") from error
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
-        self._sweep()
+    def add(
+        self,
+        name: str,
+        language: str,
+        reference: Reference,
+        consent: str | None,
+        caller: Caller = OPERATOR,
+    ) -> Voice:
+        """It is the caller's own if that is a key, and otherwise shared."""
+        files = formats.files_of(reference)
+        with self._folders.changing("The voice was not stored"):
+            self.check_name(name, caller)
+            metadata = VoiceMetadata(
+                format=2,
+                id=formats.new_id(),
+                name=name.strip(),
+                owner=owner_for(caller, self._directory),
+                language=language,
+                transcript=reference.transcript,
+                consent=consent,
+                created_at=int(time.time()),
+            )
+            self._folders.add(metadata, files)
         return metadata.voice
 
-    def remove(self, name: str) -> Voice:
-        found = [(folder, metadata.voice) for folder, metadata in self._find(name)]
-        for voice_id in () if found else (_id_of(name), name.strip()):
-            # A folder that is too damaged to read still has the id that its name gave it.
-            if _ID.fullmatch(voice_id) and (self._directory / voice_id).is_dir():
-                found = [(self._directory / voice_id, Voice(voice_id, name, "en"))]
-        for folder, _ in found:
-            try:
-                doomed = folder.rename(self._hidden())
-            except FileNotFoundError:  # Another process was first.
-                continue
-            except OSError as error:
-                raise StorageFailed(f"The voice was not removed: {error}") from error
-            shutil.rmtree(doomed, ignore_errors=True)
-        if not found:
-            raise NotFound(f"There is no stored voice {name!r}.", param="voice")
-        return found[0][1]
+    def remove(self, name: str, caller: Caller = OPERATOR) -> Voice:
+        self._removable(name, caller)  # A refusal does not need a disk that can be written.
+        with self._folders.changing("The voice was not removed"):
+            voice, folders = self._removable(name, caller)
+            for entry in self._folders.find(name_key(voice.id)):
+                if entry.folder in folders:
+                    self._note_gone(entry.record)
+            for folder in folders:
+                self._folders.remove(folder)
+        return voice
 
-    def _find(self, name: str) -> list[tuple[Path, VoiceMetadata]]:
+    def has_lost(self, name: str, caller: Caller) -> bool:
+        """Whether the caller once had a voice of this name, which is like a vendor's."""
+        hashes = {"", *self._folders.hashes_of(caller)}
+        if (self._directory / SALT_FILE).exists() and (own := owner_for(caller, self._directory)):
+            hashes.add(own.scrypt)
+        return any(self._gone_mark(name, each).exists() for each in hashes)
+
+    def _note_gone(self, metadata: VoiceMetadata) -> None:
+        """Otherwise a request for it would be taken for one for the vendor's voice."""
+        if is_vendors_voice(metadata.name) or is_vendors_voice(name_key(metadata.name)):
+            mark = self._gone_mark(metadata.name, metadata.owner.scrypt if metadata.owner else "")
+            with suppress(OSError):  # A full disk must not keep a voice from being deleted.
+                mark.parent.mkdir(exist_ok=True)
+                mark.touch()
+
+    def _gone_mark(self, name: str, owner_hash: str) -> Path:
+        named = f"{owner_hash} {name_key(name)}".encode(errors="replace")
+        return self._directory / ".gone" / hashlib.sha256(named).hexdigest()
+
+    def give(self, name: str, to: Caller) -> Voice:
+        """The operator hands a voice to a key, or shares it by giving it to `ANYONE`."""
+        with self._folders.changing("The voice was not changed"):
+            if not (found := _of_one_owner(self._find(name, OPERATOR), name, OPERATOR)):
+                raise _not_found(name)
+            return self._hand_over(found, to)[0]
+
+    def give_all(self, owner_label: str, to: Caller) -> tuple[list[Voice], int]:
+        """One owner's voices, which it returns, and its consents, which it counts."""
+        with self._folders.changing("Not every voice was changed"):
+            entries = self._folders.all()
+            labels = {label_of(each.record.owner) for each in entries} | self.consents.owners()
+            if owner_label not in labels:
+                known = ", ".join(sorted(labels)) or "none"
+                raise NotFound(f"{owner_label!r} owns nothing. The owners are: {known}.")
+            theirs = [each for each in entries if label_of(each.record.owner) == owner_label]
+            voices = self._hand_over(theirs, to)
+        return voices, self.consents.give_all(owner_label, to)
+
+    def _hand_over(self, entries: _Entries, to: Caller) -> list[Voice]:
+        """No voice is moved if the name of any is taken."""
+        moving = {each.folder for each in entries}
+        for entry in entries:
+            for other in self._find(entry.record.name, to):
+                if other.folder not in moving and (other.record.owner or to.digest is None):
+                    message = (
+                        f"{label_of(other.record.owner)} already has a voice named "
+                        f"{other.record.name!r}. Remove {other.record.id} first."
+                    )
+                    raise BadInput(message, param="name", code="voice_exists")
+        change = {"format": 2, "owner": owner_for(to, self._directory)}
+        voices = {}
+        for entry in entries:
+            folder, metadata = entry.folder, entry.record.model_copy(update=change)
+            if formats.FORMAT_1_ID.fullmatch(folder.name):  # An earlier Vaak could delete it.
+                folder = folder.rename(folder.with_name(formats.new_id()))
+            self._note_gone(entry.record)
+            self._folders.rewrite(folder, metadata)
+            voices[metadata.id] = metadata.voice
+        return list(voices.values())
+
+    def _find(self, name: str, caller: Caller) -> _Entries:
+        """An id comes before a name, and a key's own voice before a shared one."""
         key = name_key(name)
-        return [
-            (f, r) for f, r in self._all_metadata() if key in (name_key(r.id), name_key(r.name))
-        ]
+        found = self._folders.find(key)
+        if not caller.is_operator:
+            found = self._folders.owned_by(caller, found) or _shared(found)
+        return [each for each in found if name_key(each.record.id) == key] or found
 
-    def _all_metadata(self) -> Iterator[tuple[Path, VoiceMetadata]]:
-        for folder in sorted(self._directory.glob("[!.]*/")):
-            try:
-                metadata = VoiceMetadata.model_validate_json(
-                    (folder / METADATA).read_text("utf-8-sig")
+    def _removable(self, name: str, caller: Caller) -> tuple[Voice, list[Path]]:
+        if not (found := _of_one_owner(self._find(name, caller), name, caller)):
+            folder = self._unreadable_folder(name, caller)
+            return Voice(folder.name, name, "en"), [folder]
+        for metadata in (each.record for each in found):
+            # Format 1 kept no owner, but where there is one key, it is the one that stored them.
+            is_its_own = metadata.owner or (metadata.format == 1 and caller.is_only_key)
+            if caller.digest and not is_its_own:
+                message = (
+                    f"{metadata.name!r} is a shared voice, which only the operator can delete."
                 )
-            except (OSError, ValueError) as error:
-                if folder.exists():
-                    self._report(folder, error)
-            else:
-                yield folder, metadata
+                raise BadInput(message, param="voice", code="voice_shared")
+        return found[0].record.voice, [each.folder for each in found]
 
-    def _report(self, folder: Path, error: Exception) -> None:
-        if folder not in self._reported:
-            self._reported.add(folder)
-            if isinstance(error, ValidationError):
-                error = BadInput.from_validation(error.errors())
-            log.warning("The voice in %s is damaged, or from a newer Vaak: %s", folder, error)
-
-    def _hidden(self) -> Path:
-        return self._directory / f".draft-{uuid.uuid4().hex}"
-
-    def _sweep(self) -> None:
-        """Clears what killed writers left."""
-        for draft in self._directory.glob(".draft-*"):
-            if time.time() - _changed_at(draft) > _ABANDONED_SECONDS:
-                shutil.rmtree(draft, ignore_errors=True)
-
-    @staticmethod
-    def _taken(name: str) -> BadInput:
-        message = f"name: there is already a voice {name!r}. Remove it first, or choose another."
-        return BadInput(message, param="name", code="voice_exists")
+    def _unreadable_folder(self, name: str, caller: Caller) -> Path:
+        """Its owner is not known, so it is the operator's to remove if any key has stored here."""
+        is_keyless = caller.digest is None and not (self._directory / SALT_FILE).exists()
+        if caller.is_operator or is_keyless:
+            readable = {each.folder for each in self._folders.all()}
+            for voice_id in filter(formats.ANY_ID.fullmatch, (formats.format_1_id(name), name)):
+                if (folder := self._directory / voice_id).is_dir() and folder not in readable:
+                    return folder
+        raise _not_found(name)
 
 
-def _changed_at(path: Path) -> float:
-    try:
-        return path.stat().st_ctime
-    except FileNotFoundError:
-        return time.time()
+def _shared(entries: _Entries) -> _Entries:
+    return [each for each in entries if each.record.owner is None]
 
 
-def _sync(directory: Path) -> None:
-    descriptor = os.open(directory, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+def _of_one_owner(found: _Entries, name: str, caller: Caller) -> _Entries:
+    """Only the operator can find the voices of several."""
+    owners = {each.record.owner and each.record.owner.scrypt for each in found}
+    if caller.is_operator and len(owners) > 1:
+        ids = ", ".join(f"{each.record.id} ({label_of(each.record.owner)})" for each in found)
+        message = f"voice: several voices are named {name!r}. Use an id: {ids}."
+        raise BadInput(message, param="voice", code="voice_ambiguous")
+    return found
+
+
+def _not_found(name: str) -> NotFound:
+    return NotFound(f"There is no stored voice {name!r}.", param="voice")
+
+
+def _damaged(metadata: VoiceMetadata) -> BadInput:
+    message = f"voice: the files of {metadata.name!r} are damaged. Remove it and add it again."
+    return BadInput(message, param="voice", code="voice_damaged")

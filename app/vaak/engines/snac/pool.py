@@ -189,7 +189,8 @@ class DecodePool:
                     self.cost.add(took, count * FRAME_SECONDS)
             except Exception as cause:  # noqa: BLE001 - raised again in every stream that it hit.
                 for done in batch.values():
-                    _settle(done, GenerationFailed(f"The decoder failed: {cause}"))
+                    message = f"The decoder failed: {cause}"
+                    _settle(done, GenerationFailed(message, code="engine_failed"))
 
     def _continue_or_deliver(
         self, stream: PooledStream, done: asyncio.Future[None], step_seconds: float

@@ -102,7 +102,9 @@ class Realtime(Session):
         match event.get("type"):
             case "session.update":
                 output = Body.of(event, "session").output_over(self._output)
-                await self.service.synthesizer.check(audio_request(output))
+                await self.service.synthesizer.check(
+                    audio_request(output), self.service.router_for(self.socket)
+                )
                 self._output = output
                 await self.emit("session.updated", session=self._session())
             case "conversation.item.create":

@@ -15,7 +15,7 @@ from fastapi import APIRouter, Request, Response
 from vaak.audio.encode import Encoder, encode_stream, encode_to_file
 from vaak.core import Voice, WordTime
 from vaak.errors import VaakError
-from vaak.server.errors import describe
+from vaak.server.errors import as_public_error, describe
 from vaak.server.http.response import UNBUFFERED, CancellableResponse, ResponseWriter
 from vaak.server.requests import SPEECH_BODY, SpeechRequest, off_loop_if_large, read_json
 from vaak.server.service import InjectedService, Service, request_log_of
@@ -69,7 +69,7 @@ async def spoken_text(request: Request, service: InjectedService) -> dict[str, A
     body = await _read(request)
     check_text(body.input)
     async with service.previews.slot():
-        plan = await service.synthesizer.plan(body.input, body)
+        plan = await service.synthesizer.plan(body.input, body, router=service.router_for(request))
         segments = [_previewed(each, plan.delivery.voice) for each in plan.segments if each.text]
         if body.phonemes:
             shown = await service.synthesizer.phonemes(plan, body)
@@ -129,7 +129,7 @@ async def _send_events(
                 await send("speech.audio.delta", audio=base64.b64encode(piece).decode())
     except VaakError as error:
         if writer.started:
-            await send("error", error=describe(error))
+            await send("error", error=describe(as_public_error(error)))
         raise  # Some clients pass over events that they do not know, so the connection breaks too.
     await send_new_words()
     await send("speech.audio.done", **summary(stream, body.word_timestamps))

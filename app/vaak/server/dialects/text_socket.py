@@ -122,7 +122,7 @@ class TextStream(Session):
         if config.audio_format()[0].name not in SAMPLE_WIDTHS and config.word_timestamps:
             message = f"word_timestamps: they need a response_format of {', '.join(SAMPLE_WIDTHS)}."
             raise BadInput(message, param="word_timestamps")
-        await self.service.synthesizer.check(config)
+        await self.service.synthesizer.check(config, self.service.router_for(self.socket))
         self._config = config
 
     def _write(self, text: object, context_id: str | None) -> None:

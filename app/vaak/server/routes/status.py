@@ -9,46 +9,56 @@ from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from vaak.models.registry import Model
+from vaak.server.admission import Admission
+from vaak.server.errors import public_cause
 from vaak.server.service import InjectedService, Service, request_log_of
+from vaak.server.slots import StreamSlots
 
 router = APIRouter()
 
 
 @router.get("/health")
 @router.head("/health", include_in_schema=False)
-async def health(service: InjectedService) -> JSONResponse:
+async def health(request: Request, service: InjectedService) -> JSONResponse:
+    """It needs no key, so the load, which tells of others' use, is only for those who see all."""
+    key = request_log_of(request).key
+    shows_use = key.sees_all if key else not service.keys.is_required
     registry, streams = service.synthesizer.registry, service.streams
     info, failure = registry.default.engine.info, registry.trouble()
     status = "failed" if failure else "draining" if service.is_draining else "ok"
     report = {
         "status": status,
-        **({"error": failure} if failure else {}),
+        **({"error": public_cause(failure)} if failure else {}),
         "model": info.model,
         "chosen_because": registry.reason,
         "engine": info.backend,
         "device": info.device,
         "precision": info.precision,
         **info.details,
-        "streams": {"live": streams.live, "queued": streams.queued, "max": streams.slots},
-        "models": [_health_of(each, service) for each in registry],
+        **({"streams": _load(streams)} if shows_use else {}),
+        "models": [_health_of(each, service, shows_use) for each in registry],
     }
     return JSONResponse(report, 200 if status == "ok" else 503)
 
 
-def _health_of(model: Model, service: Service) -> dict[str, Any]:
-    admission = service.streams.of[model]
+def _health_of(model: Model, service: Service, shows_use: bool) -> dict[str, Any]:
+    if not shows_use:  # A model is loaded, and its slots are measured, when somebody first uses it.
+        return {"model": model.name, "status": "failed" if model.trouble() else "ok"}
     return {
         "model": model.name,
         "status": "failed" if model.trouble() else "ok" if model.is_loaded else "not loaded",
-        "streams": {"live": admission.live, "queued": admission.queued, "max": admission.slots},
+        "streams": _load(service.streams.of[model]),
     }
+
+
+def _load(streams: StreamSlots | Admission) -> dict[str, int]:
+    return {"live": streams.live, "queued": streams.queued, "max": streams.slots}
 
 
 @router.get("/metrics", response_class=Response)
 async def metrics(request: Request, service: InjectedService) -> Response:
-    return Response(
-        service.metrics.render(request_log_of(request).key), media_type=CONTENT_TYPE_LATEST
-    )
+    shown = await service.metrics.render(request_log_of(request).key)
+    return Response(shown, media_type=CONTENT_TYPE_LATEST)
 
 
 def _model(name: str, service: Service) -> dict[str, Any]:

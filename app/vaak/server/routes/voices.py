@@ -22,7 +22,8 @@ def describe_voice(voice: Voice) -> dict[str, Any]:
     """With the keys of both Svara's server and OpenAI, since clients read either."""
     language = languages().get(voice.language)
     spoken = language.name if language else voice.language
-    stored = {"type": "audio_sample", "created_at": voice.created_at} if not voice.speaker else {}
+    stored = {"type": "audio_sample", "created_at": voice.created_at, "shared": not voice.owner}
+    stored = {} if voice.speaker else stored
     kind = voice.gender or ("stored" if stored else "preset")
     lender = languages().get(voice.borrowed_from or "")
     accent = f", borrowed from {lender.name} and with its accent" if lender else ""
@@ -43,7 +44,7 @@ def describe_voice(voice: Voice) -> dict[str, Any]:
 
 async def _listed(request: Request, service: Service) -> list[dict[str, Any]]:
     """Stored voices are real people's, so a caller without a key sees only the presets."""
-    known, trusted = service.synthesizer.router, request.scope["vaak.trusted"]
+    known, trusted = service.router_for(request), request.scope["vaak.trusted"]
 
     def read_from_disk() -> list[dict[str, Any]]:
         return [
@@ -92,6 +93,7 @@ async def audio_voices(request: Request, service: InjectedService) -> dict[str, 
 
 @router.post("/v1/audio/voices")
 async def add_voice(
+    request: Request,
     service: InjectedService,
     name: Annotated[str, Form()],
     audio_sample: UploadFile,
@@ -101,13 +103,14 @@ async def add_voice(
 ) -> dict[str, Any]:
     async with service.transcriptions.slot():
         enrollment = Enrollment(name, await audio_sample.read(), transcript, language, consent)
-        voice = await service.synthesizer.add_voice(enrollment)
+        voice = await service.synthesizer.add_voice(enrollment, service.router_for(request).caller)
     return describe_voice(voice)
 
 
 @router.delete("/v1/audio/voices/{voice_id}")
-async def delete_voice(voice_id: str, service: InjectedService) -> dict[str, Any]:
-    if service.synthesizer.router.is_preset(voice_id):
+async def delete_voice(voice_id: str, request: Request, service: InjectedService) -> dict[str, Any]:
+    known = service.router_for(request)
+    if known.is_preset(voice_id):
         raise BadInput(f"{voice_id!r} is a preset, and cannot be deleted.", param="voice_id")
-    voice = await asyncio.to_thread(service.synthesizer.router.store.remove, voice_id)
+    voice = await asyncio.to_thread(known.store.remove, voice_id, known.caller)
     return {"id": voice.id, "deleted": True, "object": "audio.voice.deleted"}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from contextlib import ExitStack
 
 from vaak.cards import Card
@@ -14,6 +15,8 @@ from vaak.engines.snac_lm.remote.tokens import RemoteTokens
 from vaak.engines.snac_lm.warm_up import warm_up
 from vaak.errors import GenerationFailed, ModelUnavailable
 from vaak.settings import Settings
+
+log = logging.getLogger(__name__)
 
 _ADVICE_FOR_SPEED = (
     "For live speech, give the token server a faster GPU or smaller weights. "
@@ -34,6 +37,9 @@ async def start_remote(
             raise
         except (GenerationFailed, ModelUnavailable) as error:
             name, cause = candidate.served.short_name, str(error).rstrip(".")
+            if isinstance(error, GenerationFailed):  # /health shows the message to anyone.
+                log.error("%s", error)
+                cause = "the log has its error"
             message = f"serves {name}, which does not speak as {card.name} does ({cause})"
             raise ModelUnavailable(message) from error
 

@@ -15,14 +15,15 @@ from starlette.requests import HTTPConnection
 
 from vaak.core import WordTime
 from vaak.errors import VaakError
+from vaak.models.router import Router
 from vaak.server.dialect import Dialect, key_in, path_of
 from vaak.server.dialects.speech import audio_response
 from vaak.server.dialects.vendors.replies import VendorTurn, report_of, timed_audio
 from vaak.server.dialects.vendors.request import Fields, VendorRequest, as_decibels, translated
-from vaak.server.errors import refusal, status_of
+from vaak.server.errors import as_public_error, refusal, status_of
 from vaak.server.http.response import EVENT_STREAM, CancellableResponse, ResponseWriter
 from vaak.server.requests import read_json
-from vaak.server.service import InjectedService, Service, request_log_of
+from vaak.server.service import InjectedService, request_log_of
 from vaak.server.sockets import Json, Session, context_of
 from vaak.server.turns import Piece
 from vaak.synthesis.stream import AsyncSpeechStream
@@ -64,11 +65,11 @@ class _Body(Fields):
     flush: bool = False
     cancel: bool = False
 
-    async def as_ours(self, service: Service, text: str) -> VendorRequest:
+    async def as_ours(self, known: Router, text: str) -> VendorRequest:
         form, generation = self.output_format, self.generation_config
         is_raw = form.container == "raw"
         return await translated(
-            service,
+            known,
             input=text,
             voice=self.voice if isinstance(self.voice, str) else self.voice.id,
             language=self.locale or self.language,
@@ -127,13 +128,15 @@ def _describe(error: VaakError) -> Json:
 @router.post("/tts/bytes")
 async def as_bytes(request: Request, service: InjectedService) -> Response:
     body = _Body.parse(await read_json(request))
-    return audio_response(request, service, await body.as_ours(service, body.transcript))
+    return audio_response(
+        request, service, await body.as_ours(service.router_for(request), body.transcript)
+    )
 
 
 @router.post("/tts/sse")
 async def as_events(request: Request, service: InjectedService) -> Response:
     body, request_log = _Body.parse(await read_json(request)), request_log_of(request)
-    asked = await body.as_ours(service, body.transcript)
+    asked = await body.as_ours(service.router_for(request), body.transcript)
     context = _Context(body.context_id or request_log.id, body.add_timestamps)
 
     async def work(writer: ResponseWriter) -> None:
@@ -151,7 +154,7 @@ async def as_events(request: Request, service: InjectedService) -> Response:
                         await send(event)
         except VaakError as error:
             if writer.started:
-                await send(context.error(error, request_log.id))
+                await send(context.error(as_public_error(error), request_log.id))
             raise
         await send(context.event("done", **report_of(stream)))
         await writer.write(b"", more=False)
@@ -199,7 +202,9 @@ class _Socket(Session):
         turn = self.turns.being_written(body.context_id)
         if not isinstance(turn, _Stretch):
             # Each message repeats the settings, and a context keeps those of its first.
-            request = await body.as_ours(self.service, "" if goes_on else body.transcript)
+            request = await body.as_ours(
+                self.service.router_for(self.socket), "" if goes_on else body.transcript
+            )
             turn = _Stretch(self, request, _Context(body.context_id, body.add_timestamps))
             self.turns.open(turn)
         if turn.whole_text is None:

@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
+import asyncio
+import difflib
 import math
-import tomllib
 from dataclasses import replace
-from functools import cache
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from vaak.audio.encode import Format
-from vaak.core import Gender
 from vaak.errors import BadInput
-from vaak.files import asset, read_text
 from vaak.models.router import Router
 from vaak.options import LOUDEST_DB, QUIETEST_DB
 from vaak.server.requests import SpeechRequest
-from vaak.server.service import Service
 from vaak.text.languages import find_language
 from vaak.voices.catalog import ANY_VOICE
+from vaak.voices.vendors import gender_of, is_vendors_voice
 
 
 class Fields(BaseModel):
@@ -56,11 +54,11 @@ class VendorRequest(SpeechRequest):
         return replace(form, codec=codec, bit_rate=bit_rate, bits_a_sample=6), rate
 
 
-async def translated(service: Service, **fields: Any) -> VendorRequest:
+async def translated(router: Router, **fields: Any) -> VendorRequest:
     """`fields` have our names, but the vendor's `voice`. All but the text is checked."""
     request = VendorRequest.parse(fields)
     request.audio_format()
-    voice = await our_voice(service.synthesizer.router, request.voice, request.language)
+    voice = await our_voice(router, request.voice, request.language)
     return request.model_copy(update={"voice": voice})
 
 
@@ -71,17 +69,25 @@ async def our_voice(router: Router, name: str | None, language: str | None) -> s
         return None
     try:
         voice = await router.find_voice(name)
-    except BadInput:
-        gender = _genders().get(name.strip().casefold().partition("_")[0])
+    except BadInput as error:
+        if error.code != "voice_not_found" or not await _is_theirs(router, name):
+            raise
+        gender = gender_of(name)
         return ANY_VOICE[gender] if gender else None
     # Where an operator's alias speaks the language already, it is that very voice.
     return router.unalias(name) if voice.language == code else name
 
 
-@cache
-def _genders() -> dict[str, Gender]:
-    table: dict[Any, str] = tomllib.loads(read_text(asset("vendor_voices.toml")))
-    return {name: gender for gender, names in table.items() for name in names.casefold().split()}
+async def _is_theirs(router: Router, name: str) -> bool:
+    """Any other name is one of ours that is mistyped or gone, and no voice may stand in for it."""
+    if router.is_preset(name) or not is_vendors_voice(name):  # It may be an alias of a lost voice.
+        return False
+    if gender_of(name):
+        if name.islower():  # It is just as Sarvam writes it.
+            return True
+    elif difflib.get_close_matches(name, {each.id for each in router.presets}, cutoff=0.8):
+        return False
+    return not await asyncio.to_thread(router.store.has_lost, name, router.caller)
 
 
 def as_decibels(gain: float) -> float:

@@ -10,6 +10,7 @@ from pydantic import AliasChoices, Field
 
 from vaak.core import WordTime
 from vaak.errors import BadInput, VaakError
+from vaak.models.router import Router
 from vaak.options import MOST_SEMITONES
 from vaak.server.dialect import Dialect, key_in, path_of
 from vaak.server.dialects.speech import audio_response
@@ -18,7 +19,7 @@ from vaak.server.dialects.vendors.request import Fields, VendorRequest, as_decib
 from vaak.server.errors import refusal, status_of
 from vaak.server.http.response import CancellableResponse, ResponseWriter
 from vaak.server.requests import read_json
-from vaak.server.service import InjectedService, Service, request_log_of
+from vaak.server.service import InjectedService, request_log_of
 from vaak.server.sockets import Json, Session
 from vaak.server.turns import Piece, Turn
 from vaak.synthesis.source import check_text
@@ -48,14 +49,14 @@ class _Config(Fields):
     output_audio_codec: Codec | None = None
     output_audio_bitrate: str | None = Field(None, pattern=r"^[1-9]\d{1,2}k$")
 
-    async def as_ours(self, service: Service, usual_codec: Codec, text: str = "") -> VendorRequest:
+    async def as_ours(self, known: Router, usual_codec: Codec, text: str = "") -> VendorRequest:
         codec = self.output_audio_codec or usual_codec
         rate = self.speech_sample_rate
         if codec == "opus" and rate in (22_050, 32_000, 44_100):
             rate = 48_000  # Opus has no such rates, and its stream says which it has.
         kilobits = int((self.output_audio_bitrate or "0").removesuffix("k"))
         return await translated(
-            service,
+            known,
             input=text,
             voice=self.speaker,
             language=self.language,
@@ -82,7 +83,10 @@ class _Body(_Config):
 @router.post("/text-to-speech")
 async def convert(request: Request, service: InjectedService) -> Response:
     body, request_log = _Body.parse(await read_json(request)), request_log_of(request)
-    asked, texts = await body.as_ours(service, "wav"), body.inputs or [body.text]
+    asked, texts = (
+        await body.as_ours(service.router_for(request), "wav"),
+        body.inputs or [body.text],
+    )
     for text in texts:
         check_text(text)
 
@@ -101,7 +105,9 @@ async def convert(request: Request, service: InjectedService) -> Response:
 @router.post("/text-to-speech/stream")
 async def convert_stream(request: Request, service: InjectedService) -> Response:
     body = _Body.parse(await read_json(request))
-    return audio_response(request, service, await body.as_ours(service, "mp3", body.text))
+    return audio_response(
+        request, service, await body.as_ours(service.router_for(request), "mp3", body.text)
+    )
 
 
 class _Utterance(VendorTurn):
@@ -132,7 +138,9 @@ class _Socket(Session):
             case "config":
                 self.turns.start_afresh()
                 self._config = None  # If this one is wrong, the last must not speak for it.
-                self._config = await _Config.parse(event.get("data")).as_ours(self.service, "mp3")
+                self._config = await _Config.parse(event.get("data")).as_ours(
+                    self.service.router_for(self.socket), "mp3"
+                )
             case "text":
                 text = _Text.parse(event.get("data")).text
                 self.turns.check_room_for(text)

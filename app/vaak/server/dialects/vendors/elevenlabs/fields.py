@@ -35,7 +35,7 @@ class Message(Fields):
             raise BadInput(message, param="output_format", code="invalid_output_format")
         codec, rate, kilobits = form.groups("0")
         return await translated(
-            service,
+            service.router_for(connection),
             voice=connection.path_params["voice_id"],
             language=self.language_code or query.get("language_code") or None,
             speed=self.voice_settings.speed,

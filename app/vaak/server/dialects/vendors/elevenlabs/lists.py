@@ -53,9 +53,9 @@ async def voices(request: Request, service: InjectedService, search: str = "") -
 
 
 @router.get("/v1/voices/{voice_id}")
-async def voice(voice_id: str, service: InjectedService) -> Json:
-    """Any id speaks, so any id is found, as the voice that stands in for it."""
-    router = service.synthesizer.router
+async def voice(voice_id: str, request: Request, service: InjectedService) -> Json:
+    """An id of theirs is found as the voice that stands in for it."""
+    router = service.router_for(request)
     found = await router.find_voice(await our_voice(router, voice_id, None))
     return _as_theirs(describe_voice(found)) | {"voice_id": voice_id}
 
