@@ -10,7 +10,7 @@ from tests.support.servers import SPEECH
 from tests.support.signals import tone
 from tests.support.sockets import STREAM, send, until
 from vaak.errors import BadInput
-from vaak.server.keys import KeyRing
+from vaak.server.keys import KeyRing, digest_of
 from vaak.settings import Settings
 
 
@@ -42,21 +42,58 @@ def test_a_key_has_a_limit_and_a_name_in_the_log_and_the_counts(serve, keys, cap
     assert "secret" not in caplog.text
 
 
-def test_a_key_is_revoked_without_a_restart_and_a_broken_file_changes_nothing(serve, keys, caplog):
+def test_a_key_is_revoked_without_a_restart(serve, keys):
     server = serve(ToneEngine(), vaak_api_key_file=keys)
     with server.socket(STREAM, additional_headers={"authorization": "Bearer secret"}) as socket:
         keys.write_text("fresh\n")
         assert (status(server, "secret"), status(server, "fresh")) == (401, 200)
         send(socket, "input.text", text="Hello. ")
         assert until(socket, "error")[-1]["error"]["code"] == "invalid_api_key"
-    for broken in ("", "other streams=many"):
-        keys.write_text(broken)
-        assert (status(server, "fresh"), status(server, "other"), status(server, "x")) == (
-            200,
-            401,
-            401,
-        )
-    assert caplog.text.count("The old keys stay") == 2
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda path: path.write_text(""),
+        lambda path: path.write_text("# secret\n"),
+        lambda path: path.write_text("secret streams=many\n"),
+        lambda path: path.write_text("secret\n", "utf-16"),
+        lambda path: path.unlink(),
+        lambda path: (path.unlink(), path.mkdir()),
+    ],
+)
+def test_a_file_with_no_good_line_refuses_everyone_until_it_is_mended(keys, spoil, caplog):
+    ring, secret = KeyRing(Settings.load(vaak_api_key_file=keys)), digest_of(b"secret")
+    spoil(keys)
+    assert ring.find(secret) is None
+    assert ring.is_required
+    assert "VAAK_API_KEY_FILE" in caplog.text
+    assert "secret" not in caplog.text
+    if keys.is_dir():
+        keys.rmdir()
+    keys.write_text("secret name=back")
+    assert ring.find(secret).name == "back"
+
+
+@pytest.mark.parametrize(
+    "bad", ["hunter2 nmae=desk", "hunter2 desk", "// hunter2", " name=hunter2", "hunter2\u200b"]
+)
+def test_a_bad_line_gives_no_key_and_spoils_no_other(keys, bad, caplog):
+    ring = KeyRing(Settings.load(vaak_api_key_file=keys))
+    keys.write_text(f"one # Asha's, streams=2\n{bad}\nt#wo name=shop\t# For now\n", "utf-8")
+    found = [ring.find(digest_of(key.encode())) for key in ("one", "t#wo", "secret", bad.strip())]
+    assert [key and key.name for key in found] == ["unnamed", "shop", None, None]
+    assert found[0].streams is None
+    assert caplog.text.count("line 2") == 1
+    assert "hunter2" not in caplog.text
+
+
+@pytest.mark.parametrize(("other", "is_only"), [("two nmae=desk", False), ("# two", True)])
+def test_a_bad_line_does_not_make_another_key_the_only_one(keys, other, is_only):
+    ring = KeyRing(Settings.load(vaak_api_key_file=keys))
+    keys.write_text(f"one\n{other}\n")
+    assert ring.find(digest_of(b"one"))
+    assert ring.has_one_key == is_only
 
 
 def test_a_wrong_line_stops_start_up_and_is_not_shown(keys):

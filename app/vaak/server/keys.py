@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import asyncio
 import hashlib
 import logging
+import math
 import re
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +18,17 @@ from vaak.settings import Settings
 log = logging.getLogger(__name__)
 
 UNNAMED = "unnamed"
+# A file that is being saved is empty or missing for a moment, so a key has this long to come back.
+SAVING_SECONDS = 2.0
+_RETRY_SECONDS = 0.05
+# A file's size and times can miss a change, as on a network disk, so it is read this often anyway.
+_FRESH_SECONDS = 1.0
+
+_LINE_END = re.compile(r"\r\n?|\n")
+_COMMENT = re.compile(r"(?:^|\s)#.*")
 _ATTRIBUTE = re.compile(r"\s+(\w+)\s*=\s*")
+# The attributes of a key that was deleted must not become a key themselves.
+_KEY = re.compile(r"(?!(?i:name|streams|metrics)=)\S+")
 _NAME = re.compile(r"[^\s=\"]{1,64}")
 
 
@@ -37,7 +50,7 @@ def digest_of(key: bytes) -> str:
 
 
 class KeyRing:
-    """A key that was asked for and is empty must not leave the server open."""
+    """Only a good line of today's file is a key. With none left, everyone is refused."""
 
     def __init__(self, settings: Settings) -> None:
         self._path = settings.vaak_api_key_file
@@ -49,26 +62,44 @@ class KeyRing:
             self._fixed = [Key(digest, sees_all=len(digests) == 1) for digest in digests]
             if not self._fixed:
                 raise BadInput("VAAK_API_KEY holds no key.", param="VAAK_API_KEY")
-        self._version = self._file_version()
-        self._keys = self._read()
-
-    @property
-    def is_required(self) -> bool:
-        return bool(self._keys)
+        self.is_required = bool(self._fixed or self._path)
+        self._left_at: dict[str, float] = {}
+        self._version, self._read_at = self._file_version(), time.monotonic()
+        self._keys, self._problems = self._read()
+        if self._problems:
+            raise BadInput(self._problems[0], param="VAAK_API_KEY_FILE")
 
     @property
     def has_one_key(self) -> bool:
-        return len(self._keys) == 1
+        """A bad line may be somebody else's key."""
+        return len(self._keys) == 1 and not self._problems
 
     def find(self, digest: str) -> Key | None:
-        if (version := self._file_version()) != self._version:
-            self._version = version
-            try:
-                self._keys = self._read()
-                log.info("The key file has changed, and there are now %d keys", len(self._keys))
-            except BadInput as error:
-                log.error("The old keys stay in use. %s", error)
+        self._refresh()
         return self._keys.get(digest)
+
+    async def wait_for(self, digest: str, seconds: float = SAVING_SECONDS) -> Key | None:
+        """As `find`, but a key that has just left has until `seconds` after that to come back."""
+        while (key := self.find(digest)) is None:
+            if time.monotonic() > self._left_at.get(digest, -math.inf) + seconds:
+                break
+            await asyncio.sleep(_RETRY_SECONDS)
+        return key
+
+    def _refresh(self) -> None:
+        version, now = self._file_version(), time.monotonic()
+        if version == self._version and now < self._read_at + _FRESH_SECONDS:
+            return
+        self._version, self._read_at = version, now
+        keys, problems = self._read()
+        if (keys, problems) == (self._keys, self._problems):
+            return
+        self._left_at = {key: at for key, at in self._left_at.items() if now < at + SAVING_SECONDS}
+        self._left_at |= dict.fromkeys(self._keys.keys() - keys.keys(), now)
+        self._keys, self._problems = keys, problems
+        for problem in problems:
+            log.error("%s", problem)
+        log.info("The key file has changed, and there are now %d keys", len(keys))
 
     def _file_version(self) -> object:
         try:
@@ -77,30 +108,42 @@ class KeyRing:
             return None
         return facts and (facts.st_ino, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns)
 
-    def _read(self) -> dict[str, Key]:
-        keys = self._fixed + (_read_file(self._path) if self._path else [])
-        return {key.digest: key for key in keys}
+    def _read(self) -> tuple[dict[str, Key], list[str]]:
+        keys, problems = _read_file(self._path) if self._path else ([], [])
+        return {key.digest: key for key in self._fixed + keys}, problems
 
 
-def _read_file(path: Path) -> list[Key]:
-    lines = enumerate(map(str.strip, read_text(path).splitlines()), start=1)
-    keys = [_parse(line, number) for number, line in lines if line and not line.startswith("#")]
-    if not keys:
-        raise BadInput("VAAK_API_KEY_FILE holds no key.", param="VAAK_API_KEY_FILE")
-    return keys
+def _read_file(path: Path) -> tuple[list[Key], list[str]]:
+    """The keys of its good lines, and what is wrong, in words that show no key."""
+    try:
+        lines = _LINE_END.split(read_text(path))
+    except BadInput as error:
+        return [], [f"VAAK_API_KEY_FILE gives no key. {error}"]
+    keys, problems = [], []
+    for number, line in enumerate(lines, start=1):
+        if not (entry := _COMMENT.sub("", line).strip()):
+            continue
+        if key := _parse(entry):
+            keys.append(key)
+        else:
+            problems.append(
+                f"VAAK_API_KEY_FILE, line {number}, gives no key. "
+                "Write it as `KEY name=support streams=4 # comment`, with no space in the key."
+            )
+    return keys, problems if keys or problems else ["VAAK_API_KEY_FILE holds no key."]
 
 
-def _parse(line: str, number: int) -> Key:
-    key, *parts = _ATTRIBUTE.split(line)
+def _parse(entry: str) -> Key | None:
+    key, *parts = _ATTRIBUTE.split(entry)
     attributes = {
         name.lower(): value.strip('"“”')
         for name, value in zip(parts[::2], parts[1::2], strict=True)
     }
     name, streams = attributes.pop("name", UNNAMED), attributes.pop("streams", None)
     metrics = attributes.pop("metrics", "own")
+    is_key = _KEY.fullmatch(key) and key.isprintable()
     is_count = streams is None or re.fullmatch("[1-9][0-9]{0,5}", streams)
     is_name = _NAME.fullmatch(name) and name.isprintable()
-    if attributes or not is_count or not is_name or metrics not in ("own", "all"):
-        message = f"VAAK_API_KEY_FILE, line {number}: write it as `KEY name=support streams=4`."
-        raise BadInput(message, param="VAAK_API_KEY_FILE")
+    if attributes or not (is_key and is_count and is_name) or metrics not in ("own", "all"):
+        return None
     return Key(digest_of(key.encode()), name, int(streams) if streams else None, metrics == "all")
