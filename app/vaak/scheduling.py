@@ -1,14 +1,16 @@
 """Who goes next, wherever requests wait for one another. Policy only: the queues are elsewhere.
 
-A request waits first for a slot of its model, by `slot_priority`. From then on, the listener who
+A request waits first for a slot of its model, by `next_claim`. From then on, the listener who
 would run out of audio soonest goes first: a `Playhead` gives that time, and each kind of engine
 adjusts it below. Times are those of `time.monotonic`.
 """
 
 import time
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
 from enum import IntEnum
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
 
@@ -16,22 +18,107 @@ T = TypeVar("T")
 # Slots
 
 
+class Claimant(NamedTuple):
+    """Slots are shared between keys, and then between the connections of each key."""
+
+    key: str = ""
+    connection: str = ""
+
+
 class Priority(IntEnum):
+    """A gap in speech is worse than a wait for it, and a file can wait longest."""
+
     SPEAKING = 0
     LISTENER = 1
-    BACKGROUND = 2
+    FILE_BEGUN = 2
+    FILE = 3
 
 
-def slot_priority(has_listener: bool, was_admitted: bool) -> Priority:
-    """A gap in speech is worse than a wait for it, and a file can wait longest."""
-    if not has_listener:
-        return Priority.BACKGROUND
-    return Priority.SPEAKING if was_admitted else Priority.LISTENER
+@dataclass(eq=False)
+class Claim:
+    """A request's wish for a slot, and then its hold on one.
+
+    One that `is_resuming` has been admitted before, and is never refused. One that `is_overflow`
+    found the queue full.
+    """
+
+    claimant: Claimant
+    has_listener: bool = True
+    is_resuming: bool = False
+    is_overflow: bool = False
+    ahead_in_key: int = 0
+    ahead_in_connection: int = 0
+
+    @property
+    def key(self) -> str:
+        return self.claimant.key
+
+    @property
+    def connection(self) -> Claimant:
+        """All of a key's files count as one connection, so that they cannot crowd out a socket."""
+        return self.claimant if self.has_listener else Claimant(self.key)
+
+    @property
+    def priority(self) -> Priority:
+        if self.has_listener:
+            return Priority.SPEAKING if self.is_resuming else Priority.LISTENER
+        return Priority.FILE_BEGUN if self.is_resuming else Priority.FILE
+
+    def count_ahead(self, earlier: Collection["Claim"]) -> None:
+        """So that one caller's first request goes before another's tenth."""
+        self.ahead_in_key = sum(each.key == self.key for each in earlier)
+        self.ahead_in_connection = sum(each.claimant == self.claimant for each in earlier)
+
+    def resume(self) -> None:
+        self.is_resuming, self.ahead_in_key, self.ahead_in_connection = True, 0, 0
 
 
-def keeps_its_slot(has_listener: bool, first_waiting: Priority | None) -> bool:
-    """Between two segments. Background work gives way to any listener."""
-    return has_listener or first_waiting in (None, Priority.BACKGROUND)
+def _shares(claims: Collection[Claim]) -> tuple[Counter[str], Counter[Claimant]]:
+    return Counter(each.key for each in claims), Counter(each.connection for each in claims)
+
+
+def next_claim(waiting: Iterable[Claim], held: Collection[Claim]) -> Claim:
+    """Of the key that holds the fewest slots, the connection that holds the fewest.
+
+    Equals go by priority, and then in the order of `waiting`. Files yield to every listener, unless
+    they would be left with no slot at all.
+    """
+    of_key, of_connection = _shares(held)
+
+    def rank(claim: Claim, share: int, ahead: int) -> tuple[int, ...]:
+        can_wait = share > 0 and not claim.has_listener
+        return can_wait, share, claim.priority, claim.is_overflow, ahead
+
+    arrivals = {claim: number for number, claim in enumerate(waiting)}
+    first_of_key: dict[str, Claim] = {}
+    for claim in sorted(
+        arrivals, key=lambda c: rank(c, of_connection[c.connection], c.ahead_in_connection)
+    ):
+        first_of_key.setdefault(claim.key, claim)
+    return min(
+        first_of_key.values(), key=lambda c: (rank(c, of_key[c.key], c.ahead_in_key), arrivals[c])
+    )
+
+
+def claim_to_displace(
+    claim: Claim, candidates: Iterable[Claim], counted: Collection[Claim]
+) -> Claim | None:
+    """The latest of the caller with the most, if that caller would still have as many as this."""
+    of_key, of_connection = _shares(counted)
+
+    def has_too_many(other: Claim) -> bool:
+        if other.key == claim.key:
+            ours, theirs = of_connection[claim.connection], of_connection[other.connection]
+        else:
+            ours, theirs = of_key[claim.key], of_key[other.key]
+        can_wait = ours > 0 and other.has_listener and not claim.has_listener
+        return theirs > ours + 1 and not can_wait
+
+    return max(
+        reversed(list(filter(has_too_many, candidates))),
+        key=lambda each: (of_key[each.key], not each.has_listener, of_connection[each.connection]),
+        default=None,
+    )
 
 
 # Requests and their segments

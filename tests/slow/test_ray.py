@@ -7,6 +7,7 @@ from pathlib import Path
 import httpx
 import huggingface_hub.constants
 import pytest
+from websockets.exceptions import ConnectionClosedError
 
 from tests.support import eventually
 from tests.support.servers import SPEECH, free_port, running
@@ -16,7 +17,15 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
-def cluster(tmp_path, monkeypatch):
+def key_setting(request, tmp_path):
+    if not (keys := getattr(request, "param", None)):
+        return {}
+    (path := tmp_path / "keys").write_text(keys)
+    return {"VAAK_API_KEY_FILE": str(path)}
+
+
+@pytest.fixture
+def cluster(tmp_path, monkeypatch, key_setting):
     from ray._common.usage import usage_lib
 
     # Even with usage stats off, Ray asks the clouds' metadata services where it is, unless it
@@ -33,7 +42,7 @@ def cluster(tmp_path, monkeypatch):
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Which, on any system, keeps it on loopback.
         "RAY_DEDUP_LOGS": "0",
         "VAAK_MODEL": "piper",
-    }
+    } | key_setting
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as short_path:
         script = Path(__file__).with_name("ray_cluster.py")
         with running([sys.executable, "-P", script, free_port(), short_path], env) as cluster:
@@ -86,3 +95,20 @@ def test_two_replicas_stream_hear_of_cancellations_and_outlive_one_another(clust
         list(pieces)
     eventually(speaks, 60)
     assert all(speaks() for _ in range(4))
+
+
+@pytest.mark.parametrize("key_setting", ["leaves"], indirect=True)
+def test_a_revoked_key_stops_on_a_replica(cluster, key_setting):
+    cluster.http.headers.update(key := {"authorization": "Bearer leaves"})
+    body = {"input": "A very long text. " * 2700, "response_format": "pcm", "cache": False}
+    with (
+        cluster.socket("/v1/audio/speech/stream", additional_headers=key) as socket,
+        cluster.http.stream("POST", SPEECH, json=body) as reply,
+    ):
+        Path(key_setting["VAAK_API_KEY_FILE"]).write_text("")
+        assert "invalid_api_key" in socket.recv(30)
+        with pytest.raises(ConnectionClosedError, match="1008"):
+            socket.recv(30)
+        with pytest.raises(httpx.RemoteProtocolError):
+            reply.read()
+    assert cluster.speak().status_code == 401

@@ -53,7 +53,7 @@ def create_app(service: Service, dialects: Sequence[Dialect] = DIALECTS) -> Fast
             Middleware(RequestLogMiddleware, service, dialects),
             *([cors] if settings.vaak_cors_origins else []),
             Middleware(ErrorMiddleware, service),
-            Middleware(AuthMiddleware, settings, service.keys),
+            Middleware(AuthMiddleware, service),
             Middleware(BodyLimitMiddleware, settings.vaak_send_seconds, service.bodies),
         ],
         exception_handlers={HTTPException: _http_error, RequestValidationError: _invalid},

@@ -17,7 +17,8 @@ from vaak.errors import VaakError
 class Dialect:
     """`claims` says whether a request is in it. `key_of` gives "" if no key was sent.
 
-    `key_header` shows a caller how to send one.
+    `key_header` shows a caller how to send one. If it `takes_key_in_message`, a socket may open
+    without a key, and its `Session` then waits for one.
     """
 
     routers: tuple[APIRouter, ...]
@@ -25,6 +26,7 @@ class Dialect:
     key_of: Callable[[HTTPConnection], str]
     error_response: Callable[[VaakError], Response]
     key_header: str = "Authorization: Bearer KEY"
+    takes_key_in_message: bool = False
 
 
 def dialect_of(scope: Scope) -> Dialect:
@@ -41,6 +43,12 @@ def path_of(connection: HTTPConnection) -> str:
 def bearer_key(connection: HTTPConnection) -> str:
     scheme, _, key = connection.headers.get("authorization", "").partition(" ")
     return key if scheme.lower() == "bearer" else ""
+
+
+def subprotocol_key(connection: HTTPConnection, prefix: str) -> str:
+    """A browser cannot put a header on a WebSocket, so clients offer the key as a subprotocol."""
+    offered: list[str] = connection.scope.get("subprotocols", [])
+    return next((each.removeprefix(prefix) for each in offered if each.startswith(prefix)), "")
 
 
 def key_in(header: str) -> Callable[[HTTPConnection], str]:

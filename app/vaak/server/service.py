@@ -6,8 +6,8 @@ import logging
 import sys
 import time
 import uuid
-from collections.abc import AsyncIterable, AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from collections.abc import AsyncIterable, AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Annotated
@@ -18,9 +18,9 @@ from starlette.requests import HTTPConnection
 from vaak.errors import VaakError
 from vaak.models.router import Router
 from vaak.options import Options
+from vaak.scheduling import Claimant
 from vaak.server.admission import Admission
 from vaak.server.errors import HttpError, shutting_down, status_of
-from vaak.server.http.auth import wrong_key
 from vaak.server.http.budget import BodyBudget
 from vaak.server.keys import Key, KeyRing
 from vaak.server.metrics import Metrics
@@ -43,7 +43,12 @@ class RequestLog:
     started: float = field(default_factory=time.monotonic)
     outcome: str = "ok"
     key: Key | None = None
+    socket_id: str | None = None
     facts: dict[str, object] = field(default_factory=dict)
+
+    @property
+    def claimant(self) -> Claimant:
+        return Claimant(self.key.digest if self.key else "", self.socket_id or self.id)
 
     def failed(self, error: VaakError) -> None:
         status = status_of(error)
@@ -67,13 +72,25 @@ class Service:
         self.transcriptions = Admission(lambda: 2, 8, 300)
         self.previews = Admission(lambda: 1, 16, settings.vaak_queue_seconds)
         self.metrics = Metrics(self.streams, synthesizer.registry.batch_sizes, synthesizer.cache)
-        self._speaking: set[AsyncSpeechStream] = set()
+        self._speaking: dict[AsyncSpeechStream, RequestLog] = {}
+        self._replying: set[str] = set()
         self._key_limits: dict[str, Admission] = {}
         synthesizer.warm_languages()
 
     @property
     def is_idle(self) -> bool:
-        return not (self._speaking or self.transcriptions.live or self.transcriptions.queued)
+        is_transcribing = self.transcriptions.live or self.transcriptions.queued
+        return not (self._speaking or self._replying or is_transcribing)
+
+    @contextmanager
+    def replying(self, request_log: RequestLog, is_resuming: bool = False) -> Iterator[None]:
+        """For a reply that is more than one `speaking`. A drain that begins later waits for it."""
+        if is_resuming or not self.is_draining:
+            self._replying.add(request_log.id)
+        try:
+            yield
+        finally:
+            self._replying.discard(request_log.id)
 
     @asynccontextmanager
     async def speaking(
@@ -82,20 +99,24 @@ class Service:
         options: Options,
         request_log: RequestLog,
         buffered: bool = False,
+        is_resuming: bool = False,
     ) -> AsyncIterator[AsyncSpeechStream]:
         """The stream waits for its model's slot when it is first read."""
-        lease, key = Lease(self.streams, has_listener=not buffered), request_log.key
+        key, claimant = request_log.key, request_log.claimant
+        lease = Lease(self.streams, not buffered, claimant, self._limit(key), is_resuming)
         stream = self.synthesizer.stream(
             text, options, buffered=buffered, slots=lease, router=self._router_of(key)
         )
-        if self.is_draining:
+        if self.is_draining and request_log.id not in self._replying:
             raise shutting_down()
-        self._speaking.add(stream)
+        self._speaking[stream] = request_log
         try:
-            async with self._within_limit_of(key), stream:
+            if isinstance(text, str):  # Live text takes a place only when it has something to say.
+                await lease.take_place()
+            async with stream:
                 yield stream
         finally:
-            self._speaking.remove(stream)
+            del self._speaking[stream]
             lease.release()
             self.metrics.observe(stream, key)
             first = stream.stats.time_to_first_audio
@@ -114,26 +135,24 @@ class Service:
         caller = Caller(key.digest, key.name, self.keys.has_one_key) if key else ANYONE
         return self.synthesizer.router.seen_by(caller)
 
-    def fail_streams(self, error: VaakError) -> None:
+    def fail_streams(self, error: VaakError, only: RequestLog | None = None) -> None:
         """Each caller is told in its own protocol's way."""
-        for stream in self._speaking:
-            stream.fail(error)
+        for stream, request_log in self._speaking.items():
+            if only is None or only is request_log:
+                stream.fail(error)
 
-    def _within_limit_of(self, key: Key | None) -> AbstractAsyncContextManager[None]:
+    def _limit(self, key: Key | None) -> Admission | None:
         if key is None:
-            return nullcontext()
-        # A socket may have been opened before its key was revoked, or given another limit.
-        current = self.keys.find(key.digest)
-        if current is None:
-            raise wrong_key()
+            return None
         if key.digest not in self._key_limits:
-            limit = partial(self._limit_of, key.digest)
-            self._key_limits[key.digest] = Admission(limit, 0, 0, "This key")
-        return self._key_limits[key.digest].slot()
+            self._key_limits[key.digest] = Admission(
+                partial(self._streams_of, key), 0, 0, "This key"
+            )
+        return self._key_limits[key.digest]
 
-    def _limit_of(self, digest: str) -> int:
-        key = self.keys.find(digest)
-        return key.streams if key and key.streams else sys.maxsize
+    def _streams_of(self, key: Key) -> int:
+        """A socket may have been opened before its key was given another limit."""
+        return (self.keys.find(key.digest) or key).streams or sys.maxsize
 
     def finish(self, route: str, request_log: RequestLog) -> None:
         self.metrics.requests.labels(route, request_log.outcome).inc()

@@ -12,15 +12,18 @@ from typing import Any
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from vaak.errors import BadInput, VaakError
-from vaak.server.errors import as_public_error
+from vaak.server.errors import HttpError, as_public_error, status_of
+from vaak.server.keys import digest_of
 from vaak.server.requests import off_loop_if_large, parse_json
+from vaak.server.revocation import revoked, until_revoked
 from vaak.server.service import Service, request_log_of
-from vaak.server.turns import MAX_OPEN, Piece, Turns, text_lost
+from vaak.server.turns import MAX_OPEN, Piece, Turn, Turns, text_lost
 from vaak.tasks import stop_and_wait
 
 MAX_MESSAGE_BYTES = 16 << 20
 LONGEST_CONTEXT_ID = 200
-_GOING_AWAY = 1001
+_KEY_SECONDS = 5
+_NORMAL, _GOING_AWAY, _POLICY_VIOLATION, _SERVER_ERROR = 1000, 1001, 1008, 1011
 
 Json = dict[str, Any]
 
@@ -35,15 +38,30 @@ def context_of(event: Json) -> str | None:
     return str(context)
 
 
+async def _parsed(text: str) -> Json:
+    return await off_loop_if_large(len(text), partial(parse_json, text, "The message"))
+
+
+def close_code(error: VaakError) -> int:
+    return _POLICY_VIOLATION if status_of(error) < 500 else _SERVER_ERROR
+
+
 class Session(ABC):
     """Handles events in order. Turns are spoken beside them, so that they can be cancelled."""
 
     def __init__(self, socket: WebSocket, service: Service, most_running: int = MAX_OPEN) -> None:
         self.socket, self.service = socket, service
-        route, key = socket.scope["route"].path, request_log_of(socket).key
-        self.turns = Turns(service, route, key, most_running)
-        self.request_id = request_log_of(socket).id
+        self._log = request_log_of(socket)
+        self.turns = Turns(service, socket.scope["route"].path, self._log, most_running)
+        self.request_id = self._log.id
         self.closing = False
+
+    def agrees_to(self, subprotocol: str) -> bool:
+        return subprotocol == "realtime"
+
+    def key_in(self, event: Json) -> str:
+        """For a dialect that takes the key in a socket's first message."""
+        return ""
 
     async def opened(self) -> None:  # noqa: B027 - a protocol need not greet.
         pass
@@ -69,17 +87,20 @@ class Session(ABC):
 
     async def run(self) -> None:
         offered = self.socket.scope.get("subprotocols", ())
-        await self.socket.accept("realtime" if "realtime" in offered else None)
+        await self.socket.accept(next(filter(self.agrees_to, offered), None))
         try:
-            await self.opened()
-            while not self.closing and (frame := await self._receive()) is not None:
-                await self._take(frame.get("text"))
-                await asyncio.sleep(0)  # A flood of messages must not hold the loop.
-            if self.closing:
-                await self._finish_speaking()
+            first = None if self.socket.scope["vaak.trusted"] else await self._message_with_key()
+            async with until_revoked(self.service.keys, self._log.key):
+                await self._converse(first)
+        except VaakError as error:
+            self._log.failed(error)
+            await self._tell(await self.turns.aclose(), error, {})
+            code = close_code(error)
+        else:
+            code = _NORMAL if self.closing else _GOING_AWAY
         finally:
             await self.turns.aclose()
-        await self.close(1000 if self.closing else _GOING_AWAY)
+        await self.close(code)
 
     async def close(self, code: int) -> None:
         with suppress(RuntimeError, WebSocketDisconnect):  # It is closed already.
@@ -93,12 +114,40 @@ class Session(ABC):
             else:
                 await self.socket.send_text(json.dumps(message))
 
+    async def _message_with_key(self) -> str:
+        seconds = min(_KEY_SECONDS, self.service.settings.vaak_idle_seconds)
+        with suppress(TimeoutError, BadInput):
+            async with asyncio.timeout(seconds):
+                text: str = (await self.socket.receive()).get("text") or ""
+            key = self.key_in(await _parsed(text)).strip().encode(errors="replace")
+            self._log.key = await self.service.keys.wait_for(digest_of(key))
+        if self._log.key is None:
+            message = (
+                "The API key is missing or wrong. Send it in a header, "
+                f"or in the first message within {seconds:g} seconds."
+            )
+            raise HttpError(401, message, "invalid_api_key")
+        self.socket.scope["vaak.trusted"] = True
+        return text
+
+    async def _converse(self, first: str | None) -> None:
+        await self.opened()
+        if first is not None:
+            await self._take(first)
+        while not self.closing and (frame := await self._receive()) is not None:
+            await self._take(frame.get("text"))
+            await asyncio.sleep(0)  # A flood of messages must not hold the loop.
+        if self.closing:
+            await self._finish_speaking()
+
     async def _take(self, text: str | None) -> None:
+        if self._log.key and not await self.service.keys.wait_for(self._log.key.digest):
+            raise revoked()
         event: Json = {}
         try:
             if text is None:
                 raise BadInput("Send JSON in text messages.", code="invalid_json")
-            event = await off_loop_if_large(len(text), partial(parse_json, text, "The message"))
+            event = await _parsed(text)
             piece = self.piece_of(event)
         except BadInput as error:
             # It cannot be told which utterance this was for, so any of them may have lost text.
@@ -114,6 +163,9 @@ class Session(ABC):
 
     async def _refuse(self, error: VaakError, event: Json, pieces: list[Piece]) -> None:
         stopped = [turn for each in pieces if (turn := await self.turns.refuse(each))]
+        await self._tell(stopped, error, event)
+
+    async def _tell(self, stopped: list[Turn], error: VaakError, event: Json) -> None:
         for turn in stopped:
             await turn.send_error(error)
         if not stopped:

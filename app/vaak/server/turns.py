@@ -7,6 +7,7 @@ So is the rule that an utterance which has lost any of its text never ends norma
 from __future__ import annotations
 
 import asyncio
+import time
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import AsyncIterator, Iterator
@@ -16,7 +17,6 @@ from typing import NamedTuple
 from vaak.core import MAX_INPUT_CHARACTERS
 from vaak.errors import BadInput, VaakError
 from vaak.server.errors import as_public_error
-from vaak.server.keys import Key
 from vaak.server.requests import AudioRequest
 from vaak.server.service import RequestLog, Service
 from vaak.synthesis.source import Flush
@@ -61,8 +61,8 @@ class Turn(ABC):
         self.stream: AsyncSpeechStream | None = None
         # The turn in which the same utterance goes on, if a protocol says one in several.
         self.following: Turn | None = None
-        self.is_ended = whole_text is not None
-        self.is_over = self.is_starved = False
+        self.is_ended = self._has_text = whole_text is not None
+        self.is_over = self.is_starved = self.is_resuming = False
         self.unread_characters = 0
         self._unread: deque[str | Flush] = deque()
         self._read: list[str] = []
@@ -82,6 +82,7 @@ class Turn(ABC):
         if not self.is_over:
             self._unread.extend(text[at : at + _SLICE] for at in range(0, len(text), _SLICE))
             self.unread_characters += len(text)
+            self._has_text |= bool(text.strip())
             self._changed.set()
 
     def flush(self) -> None:
@@ -93,6 +94,22 @@ class Turn(ABC):
     def end(self) -> None:
         self.is_ended = True
         self._changed.set()
+
+    def go_on_in(self, following: Turn) -> None:
+        """Ends this turn, but not its utterance."""
+        self.following = following
+        following.is_resuming = self._has_text or self.is_resuming
+        self.end()
+
+    def give_up(self) -> None:
+        self.is_over = True
+        self._changed.set()
+
+    async def wait_to_begin(self) -> None:
+        """A context that has only been opened is no request yet, and holds nothing."""
+        while not (self._has_text or self.is_resuming or self.is_ended or self.is_over):
+            self._changed.clear()
+            await self._changed.wait()
 
     def with_following(self) -> Iterator[Turn]:
         turn: Turn | None = self
@@ -127,10 +144,12 @@ class Turn(ABC):
 class Turns:
     """One connection's. A context's turns are spoken in order, and contexts run side by side."""
 
-    def __init__(self, service: Service, route: str, key: Key | None, most_running: int) -> None:
+    def __init__(
+        self, service: Service, route: str, socket_log: RequestLog, most_running: int
+    ) -> None:
         self._service = service
         self._route = route
-        self._key = key
+        self._socket_log = socket_log
         self._running = asyncio.Semaphore(most_running)
         self._jobs: dict[Turn, asyncio.Task[None]] = {}
         self._latest: dict[str | None, Turn] = {}
@@ -204,7 +223,7 @@ class Turns:
     def open(self, turn: Turn) -> Turn:
         self.check_room()
         earlier = [job for each, job in self._jobs.items() if each.context == turn.context]
-        self._jobs[turn] = asyncio.create_task(self._speak(turn, earlier))
+        self._jobs[turn] = asyncio.create_task(self._take_turn(turn, earlier))
         self._jobs[turn].add_done_callback(lambda _: self._jobs.pop(turn, None))
         self._latest[turn.context] = turn
         return turn
@@ -225,21 +244,30 @@ class Turns:
         if self._jobs:
             await asyncio.wait(self._jobs.values())
 
-    async def aclose(self) -> None:
+    async def aclose(self) -> list[Turn]:
+        """Gives a turn of each context that was cut short."""
+        unfinished = {turn.context: turn for turn in self._jobs if not turn.is_over}
         await stop_and_wait(*self._jobs.values())
+        return list(unfinished.values())
 
-    async def _speak(self, turn: Turn, earlier: list[asyncio.Task[None]]) -> None:
+    async def _take_turn(self, turn: Turn, earlier: list[asyncio.Task[None]]) -> None:
         """Each turn is logged and counted as a request of its own."""
-        if earlier:
-            await asyncio.wait(earlier)
-        if turn.is_over:  # An earlier turn of its utterance has failed.
-            return
-        request_log = RequestLog(key=self._key)
+        await turn.wait_to_begin()
+        request_log = RequestLog(key=self._socket_log.key, socket_id=self._socket_log.id)
+        with self._service.replying(request_log, turn.is_resuming):
+            if earlier:
+                await asyncio.wait(earlier)
+            if not turn.is_over:  # As it is if an earlier turn of its utterance has failed.
+                request_log.started = time.monotonic()
+                await self._speak(turn, request_log)
+
+    async def _speak(self, turn: Turn, request_log: RequestLog) -> None:
         text = turn.pieces() if turn.whole_text is None else turn.whole_text
         timed = turn.request.model_copy(update={"word_timestamps": True})  # A cancel may need them.
         failure = None
+        speaking = self._service.speaking(text, timed, request_log, is_resuming=turn.is_resuming)
         try:
-            async with self._running, self._service.speaking(text, timed, request_log) as stream:
+            async with self._running, speaking as stream:
                 turn.stream = stream
                 await turn.send_speech(stream)
         except asyncio.CancelledError:
@@ -255,7 +283,7 @@ class Turns:
 
     async def _fail(self, turn: Turn, error: VaakError) -> None:
         for each in turn.with_following():
-            each.is_over = True
+            each.give_up()
             if not each.is_ended:
                 self.lose(each.context)
         await turn.send_error(error)

@@ -68,7 +68,7 @@ async def spoken_text(request: Request, service: InjectedService) -> dict[str, A
     """The text as it would be spoken, for the same body. No audio is made."""
     body = await _read(request)
     check_text(body.input)
-    async with service.previews.slot():
+    async with service.previews.slot(request_log_of(request).claimant):
         plan = await service.synthesizer.plan(body.input, body, router=service.router_for(request))
         segments = [_previewed(each, plan.delivery.voice) for each in plan.segments if each.text]
         if body.phonemes:
@@ -171,7 +171,7 @@ def summary(stream: AsyncSpeechStream, with_words: bool) -> dict[str, Any]:
 
 
 def word_fields(word: WordTime) -> dict[str, Any]:
-    fields = asdict(word)
+    fields = dict(vars(word))  # asdict would hold the loop over a long text's words.
     if not word.estimated:
         del fields["estimated"]
     return fields

@@ -9,9 +9,9 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 
 from vaak.server.errors import HttpError
-from vaak.server.http.budget import BodyBudget
+from vaak.server.http.budget import SMALL, BodyBudget
 
-_TRY_AGAIN_LATER = 1013
+_TOO_LARGE, _TRY_AGAIN_LATER = 1009, 1013
 
 
 class _Deadline:
@@ -95,14 +95,20 @@ def budgeted_websocket(seconds: float, budget: BodyBudget) -> type[asyncio.Proto
 
         def data_received(self, data: bytes) -> None:
             self._unfinished += len(data)
+            if self._unfinished > SMALL and not getattr(self, "scope", {}).get("vaak.trusted"):
+                self._refuse(_TOO_LARGE, "Send the API key in a smaller message first.")
+                return
             try:
                 budget.hold(self, self._unfinished)
             except HttpError as error:
-                self.conn.fail(_TRY_AGAIN_LATER, str(error))
-                self.transport.writelines(self.conn.data_to_send())
-                self.transport.close()
+                self._refuse(_TRY_AGAIN_LATER, str(error))
             else:
                 super().data_received(data)
+
+        def _refuse(self, code: int, reason: str) -> None:
+            self.conn.fail(code, reason)
+            self.transport.writelines(self.conn.data_to_send())
+            self.transport.close()
 
         def send_receive_event_to_app(self) -> None:
             self._unfinished = 0

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import json
 from collections.abc import Callable, Coroutine, Mapping
 from typing import Any
 
@@ -36,9 +35,6 @@ class ResponseWriter:
     async def whole(self, body: bytes, headers: Mapping[str, str]) -> None:
         self.headers |= {**headers, "content-length": str(len(body))}
         await self.write(body, more=False)
-
-    async def json(self, value: object) -> None:
-        await self.whole(json.dumps(value).encode(), {"content-type": "application/json"})
 
 
 class CancellableResponse(Response):

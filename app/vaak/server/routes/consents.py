@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form, Query, Request, UploadFile
 from pydantic import BaseModel
 
-from vaak.server.service import InjectedService
+from vaak.server.service import InjectedService, request_log_of
 from vaak.voices.consents import Consent
 
 router = APIRouter(prefix="/v1/audio/voice_consents")
@@ -36,7 +36,7 @@ async def add_consent(
     recording: UploadFile,
 ) -> dict[str, Any]:
     known = service.router_for(request)
-    async with service.transcriptions.slot():
+    async with service.transcriptions.slot(request_log_of(request).claimant):
         details = name, language, await recording.read(), known.caller
         return _describe(await asyncio.to_thread(known.store.consents.add, *details))
 

@@ -16,7 +16,7 @@ from vaak.audio.subtitles import SUBTITLE_FORMATS, subtitles
 from vaak.errors import BadInput
 from vaak.server.errors import HttpError
 from vaak.server.http.response import CancellableResponse, ResponseWriter
-from vaak.server.service import InjectedService
+from vaak.server.service import InjectedService, request_log_of
 
 router = APIRouter()
 
@@ -50,7 +50,7 @@ async def transcribe(
     language = whisper_language(upload.language)
 
     async def work(reply: ResponseWriter) -> None:
-        async with service.transcriptions.slot():
+        async with service.transcriptions.slot(request_log_of(request).claimant):
             heard = await service.synthesizer.transcriber.transcribe(
                 upload.file.file,
                 "file",

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Form, Request, UploadFile
 
 from vaak.core import Voice
 from vaak.errors import BadInput
-from vaak.server.service import InjectedService, Service
+from vaak.server.service import InjectedService, Service, request_log_of
 from vaak.text.languages import languages
 from vaak.voices.enrollment import Enrollment
 
@@ -101,7 +101,7 @@ async def add_voice(
     transcript: Note = None,
     language: Note = None,
 ) -> dict[str, Any]:
-    async with service.transcriptions.slot():
+    async with service.transcriptions.slot(request_log_of(request).claimant):
         enrollment = Enrollment(name, await audio_sample.read(), transcript, language, consent)
         voice = await service.synthesizer.add_voice(enrollment, service.router_for(request).caller)
     return describe_voice(voice)

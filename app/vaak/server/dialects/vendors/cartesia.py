@@ -210,9 +210,9 @@ class _Socket(Session):
         if turn.whole_text is None:
             turn.add(body.transcript)
         if body.flush:
-            turn.following = self.turns.open(turn.next_stretch())
-            turn.end()
-            turn = turn.following
+            following = self.turns.open(turn.next_stretch())
+            turn.go_on_in(following)
+            turn = following
         if not body.goes_on:
             turn.end()
 

@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import base64
-import io
 from abc import abstractmethod
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import asdict
 
-from vaak.audio.encode import Encoder, encode_stream, encode_to_file
+from vaak.audio.encode import encode_stream
 from vaak.core import WordTime
 from vaak.server.dialects.vendors.pieces import PieceJoiner
 from vaak.server.dialects.vendors.request import VendorRequest
 from vaak.server.sockets import Json
 from vaak.server.turns import Turn
 from vaak.synthesis.stream import AsyncSpeechStream
-from vaak.tasks import in_thread
 
 
 async def timed_audio(
@@ -30,12 +28,6 @@ async def timed_audio(
             yield base64.b64encode(audio).decode(), words
     if stream.words[sent:]:
         yield "", stream.words[sent:]
-
-
-async def whole_audio(stream: AsyncSpeechStream, request: VendorRequest) -> str:
-    file = io.BytesIO()
-    await encode_to_file(stream, Encoder(*request.audio_format(), file))
-    return await in_thread(lambda: base64.b64encode(file.getbuffer()).decode())
 
 
 def report_of(stream: AsyncSpeechStream) -> Json:

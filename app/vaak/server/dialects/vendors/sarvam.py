@@ -7,15 +7,17 @@ from typing import Literal
 
 from fastapi import APIRouter, Request, Response, WebSocket
 from pydantic import AliasChoices, Field
+from starlette.requests import HTTPConnection
 
-from vaak.core import WordTime
+from vaak.core import MAX_INPUT_CHARACTERS, WordTime
 from vaak.errors import BadInput, VaakError
 from vaak.models.router import Router
 from vaak.options import MOST_SEMITONES
-from vaak.server.dialect import Dialect, key_in, path_of
+from vaak.server.dialect import Dialect, key_in, path_of, subprotocol_key
 from vaak.server.dialects.speech import audio_response
-from vaak.server.dialects.vendors.replies import VendorTurn, report_of, whole_audio
+from vaak.server.dialects.vendors.replies import VendorTurn, report_of
 from vaak.server.dialects.vendors.request import Fields, VendorRequest, as_decibels, translated
+from vaak.server.dialects.vendors.whole_reply import WholeReply
 from vaak.server.errors import refusal, status_of
 from vaak.server.http.response import CancellableResponse, ResponseWriter
 from vaak.server.requests import read_json
@@ -28,6 +30,8 @@ from vaak.synthesis.stream import AsyncSpeechStream
 router = APIRouter(include_in_schema=False)
 
 Codec = Literal["wav", "mp3", "linear16", "mulaw", "alaw", "opus", "flac", "aac"]
+_KEY_HEADER = "api-subscription-key"
+_KEY_PROTOCOL = f"{_KEY_HEADER}."
 _HIGHEST_PITCH = 0.75
 _ERROR_CODES = {
     401: "invalid_api_key_error",
@@ -79,25 +83,41 @@ class _Body(_Config):
     text: str = ""
     inputs: list[str] = Field([], max_length=10)
 
+    def texts(self) -> list[str]:
+        if self.inputs and self.text.strip():
+            raise BadInput("inputs: send either this or text, and not both.", param="inputs")
+        if (length := sum(map(len, self.inputs))) > MAX_INPUT_CHARACTERS:
+            raise BadInput(
+                f"inputs: they have {length:,} characters in all, "
+                f"and the limit is {MAX_INPUT_CHARACTERS:,}.",
+                param="inputs",
+                code="input_too_long",
+            )
+        texts = self.inputs or [self.text]
+        for text in texts:
+            check_text(text)
+        return texts
+
 
 @router.post("/text-to-speech")
 async def convert(request: Request, service: InjectedService) -> Response:
     body, request_log = _Body.parse(await read_json(request)), request_log_of(request)
-    asked, texts = (
-        await body.as_ours(service.router_for(request), "wav"),
-        body.inputs or [body.text],
-    )
-    for text in texts:
-        check_text(text)
+    asked, texts = await body.as_ours(service.router_for(request), "wav"), body.texts()
 
     async def work(writer: ResponseWriter) -> None:
-        audios = []
-        warnings: Json = {}
-        for text in texts:
-            async with service.speaking(text, asked, request_log, buffered=True) as stream:
-                audios.append(await whole_audio(stream, asked))
-            warnings |= report_of(stream)
-        await writer.json({"request_id": request_log.id, "audios": audios, **warnings})
+        reports: dict[str, list[Json]] = {}
+        with service.replying(request_log), WholeReply() as reply:
+            for index, text in enumerate(texts):
+                reply.add(b", " if index else b'{"audios": [')
+                async with service.speaking(
+                    text, asked, request_log, buffered=True, is_resuming=index > 0
+                ) as stream:
+                    await reply.add_audio(stream, asked)
+                place = {"input_index": index} if body.inputs else {}
+                for name, found in report_of(stream).items():
+                    reports.setdefault(name, []).extend(each | place for each in found)
+            reply.add(b"]")
+            await reply.send(writer, {"request_id": request_log.id, **reports})
 
     return CancellableResponse(work)
 
@@ -132,6 +152,10 @@ class _Socket(Session):
     """A flush ends an utterance. To interrupt one, a client hangs up."""
 
     _config: VendorRequest | None = None
+
+    def agrees_to(self, subprotocol: str) -> bool:
+        """The JavaScript SDK offers only this, and hangs up unless it is chosen."""
+        return subprotocol.startswith(_KEY_PROTOCOL)
 
     async def handle(self, event: Json) -> None:
         match event.get("type"):
@@ -181,6 +205,10 @@ async def socket(socket: WebSocket, service: InjectedService) -> None:
     await _Socket(socket, service).run()
 
 
+def _key_of(connection: HTTPConnection) -> str:
+    return key_in(_KEY_HEADER)(connection) or subprotocol_key(connection, _KEY_PROTOCOL)
+
+
 def _error_response(error: VaakError) -> Response:
     status = status_of(error)
     usual = "invalid_request_error" if status < 500 else "internal_server_error"
@@ -191,7 +219,7 @@ def _error_response(error: VaakError) -> Response:
 SARVAM = Dialect(
     (router,),
     lambda connection: path_of(connection).startswith("/text-to-speech"),
-    key_in("api-subscription-key"),
+    _key_of,
     _error_response,
-    "api-subscription-key: KEY",
+    f"{_KEY_HEADER}: KEY",
 )

@@ -27,4 +27,5 @@ ELEVENLABS = Dialect(
     key_in(KEY_HEADER),
     _error_response,
     f"{KEY_HEADER}: KEY",
+    takes_key_in_message=True,
 )

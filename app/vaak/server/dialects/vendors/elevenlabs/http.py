@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import json
 from contextlib import aclosing
 
@@ -10,8 +11,9 @@ from fastapi import APIRouter, Request, Response
 from vaak.server.dialects.speech import audio_response
 from vaak.server.dialects.vendors.elevenlabs.alignment import TextAlignment
 from vaak.server.dialects.vendors.elevenlabs.fields import Message
-from vaak.server.dialects.vendors.replies import report_of, timed_audio, whole_audio
+from vaak.server.dialects.vendors.replies import report_of, timed_audio
 from vaak.server.dialects.vendors.request import VendorRequest
+from vaak.server.dialects.vendors.whole_reply import WholeReply
 from vaak.server.http.response import UNBUFFERED, CancellableResponse, ResponseWriter
 from vaak.server.requests import read_json
 from vaak.server.service import InjectedService, Service, request_log_of
@@ -43,10 +45,13 @@ async def convert_with_timestamps(request: Request, service: InjectedService) ->
     )
 
     async def work(writer: ResponseWriter) -> None:
-        async with service.speaking(asked.input, asked, request_log, buffered=True) as speech:
-            audio = await whole_audio(speech, asked)
-        times = TextAlignment(asked.input).fields(speech.words, is_last=True)
-        await writer.json({"audio_base64": audio, **times, **report_of(speech)})
+        with service.replying(request_log), WholeReply() as reply:
+            reply.add(b'{"audio_base64": ')
+            async with service.speaking(asked.input, asked, request_log, buffered=True) as speech:
+                await reply.add_audio(speech, asked)
+            alignment = TextAlignment(asked.input)
+            times = await asyncio.to_thread(alignment.fields, speech.words, is_last=True)
+            await reply.send(writer, times | report_of(speech))
 
     return CancellableResponse(work)
 

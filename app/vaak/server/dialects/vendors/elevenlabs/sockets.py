@@ -10,19 +10,17 @@ from pydantic import Field
 from vaak.core import WordTime
 from vaak.errors import VaakError
 from vaak.server.dialects.vendors.elevenlabs.alignment import SocketAlignment
-from vaak.server.dialects.vendors.elevenlabs.fields import Message, status_name
+from vaak.server.dialects.vendors.elevenlabs.fields import KEY_HEADER, Message, status_name
 from vaak.server.dialects.vendors.pieces import PieceJoiner
 from vaak.server.dialects.vendors.replies import VendorTurn, report_of
 from vaak.server.dialects.vendors.request import VendorRequest
 from vaak.server.errors import status_of
 from vaak.server.service import InjectedService
-from vaak.server.sockets import Json, Session, context_of
+from vaak.server.sockets import Json, Session, close_code, context_of
 from vaak.server.turns import Piece
 from vaak.synthesis.stream import AsyncSpeechStream
 
 router = APIRouter(prefix="/v1/text-to-speech")
-
-_POLICY_VIOLATION, _SERVER_ERROR = 1008, 1011
 
 
 class _Event(Message):
@@ -57,6 +55,17 @@ def _final(context: str | None) -> Json:
 
 class _Socket(Session):
     pads_marks = False
+
+    def key_in(self, event: Json) -> str:
+        sent = (event.get(name) for name in (KEY_HEADER, "xi_api_key", "authorization"))
+        key = next((each for each in sent if each and isinstance(each, str)), "")
+        return key[len("bearer ") :] if key.lower().startswith("bearer ") else key
+
+    async def run(self) -> None:
+        """A wrong query is refused at the handshake. Without a key, nothing is looked up yet."""
+        if self.socket.scope["vaak.trusted"]:
+            await Message().as_ours(self.socket, self.service)
+        await super().run()
 
     async def write(self, event: _Event, context: str) -> None:
         """A context's first message has its settings, and a lone space for its text."""
@@ -95,7 +104,7 @@ class _OneUtterance(_Socket):
     async def fail(self, error: VaakError, context: str | None) -> None:
         """The SDK reads until the close, and takes code 1000 for success."""
         await super().fail(error, context)
-        await self.close(_POLICY_VIOLATION if status_of(error) < 500 else _SERVER_ERROR)
+        await self.close(close_code(error))
 
 
 class _ManyContexts(_Socket):
@@ -124,11 +133,9 @@ class _ManyContexts(_Socket):
 
 @router.websocket("/{voice_id}/stream-input")
 async def one_utterance(socket: WebSocket, service: InjectedService) -> None:
-    await Message().as_ours(socket, service)  # A wrong query is refused at the handshake.
     await _OneUtterance(socket, service).run()
 
 
 @router.websocket("/{voice_id}/multi-stream-input")
 async def many_contexts(socket: WebSocket, service: InjectedService) -> None:
-    await Message().as_ours(socket, service)
     await _ManyContexts(socket, service).run()
