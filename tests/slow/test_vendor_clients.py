@@ -1,17 +1,24 @@
 """Other vendors' real clients, with every address that they take pointed at our own server."""
 
 import json
+import shutil
 
 import pytest
 import trustme
 
 from tests.slow.test_clients import CLIENTS, output
-from tests.support import eventually
+from tests.support import CACHE, eventually
 from tests.support.fakes import ToneEngine, timed_words
 
 pytestmark = pytest.mark.slow
 
 VENDORS = ["sarvam", "elevenlabs", "cartesia"]
+NODE_SDKS = [
+    "sarvamai@1.1.10",
+    "@elevenlabs/elevenlabs-js@2.77.0",
+    "@cartesia/cartesia-js@4.2.0",
+    "ws@8.23.4",
+]
 TEXT = "Your bill is due this month. Shall I take the payment now?"
 # Half a second a word, and a pause between the sentences.
 STARTS = pytest.approx([n / 2 + 0.3 * (n > 5) for n in range(12)], abs=0.03)
@@ -43,16 +50,42 @@ def test_the_three_sdks(serve, engine, sdks):
     )
 
 
-def test_elevenlabs_socket_over_tls_keeps_an_amount_whole(
-    serve, engine, sdks, tmp_path, monkeypatch
-):
+@pytest.fixture
+def over_tls(serve, engine, tmp_path, monkeypatch):
+    """Starts a server that Python and Node trust, and gives its address."""
     authority, files = trustme.CA(), {name: tmp_path / name for name in ("ca", "server")}
     authority.cert_pem.write_to_path(files["ca"])
     authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(files["server"])
-    server = serve(engine, vaak_tls_cert=files["server"], vaak_tls_key=files["server"])
-    monkeypatch.setenv("SSL_CERT_FILE", str(files["ca"]))
-    url = server.url.replace("http", "https")
-    result = json.loads(output(sdks, CLIENTS / "vendor_sdks.py", url, TEXT))
+    for name in ("SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"):
+        monkeypatch.setenv(name, str(files["ca"]))
+    server = serve(
+        engine, vaak_tls_cert=files["server"], vaak_tls_key=files["server"], vaak_api_key="key"
+    )
+    return server.url.replace("http", "https")
+
+
+@pytest.mark.parametrize(
+    ("vendor", "audios", "timings", "errors"),
+    [
+        ("sarvam", 3, 0, {"http": 403}),
+        ("elevenlabs", 6, 2, {"http": 401, "socket": 1008}),
+        ("cartesia", 4, 3, {"http": 401}),
+    ],
+)
+def test_a_javascript_sdk(over_tls, program, vendor, audios, timings, errors):
+    """Over TLS, because Cartesia's socket always uses it."""
+    (folder := CACHE / "clients" / "vendors-node").mkdir(parents=True, exist_ok=True)
+    flags = ("--no-audit", "--ignore-scripts", "--prefer-offline", "--save-exact")
+    output(program("npm"), "install", *flags, "--prefix", folder, *NODE_SDKS)
+    script = shutil.copy(CLIENTS / "vendor_sdks.cjs", folder)
+    result = json.loads(output(program("node"), script, vendor, over_tls, TEXT))
+    assert list(result["seconds"].values()) == [SECONDS] * audios
+    assert list(result["starts"].values()) == [STARTS] * timings
+    assert result["errors"] == errors
+
+
+def test_elevenlabs_socket_over_tls_keeps_an_amount_whole(over_tls, engine, sdks):
+    result = json.loads(output(sdks, CLIENTS / "vendor_sdks.py", over_tls, TEXT))
     assert engine.texts == ["one thousand two hundred and fifty rupees fifty paise by five thirty"]
     assert result["seconds"] == {"socket": 6}
 
