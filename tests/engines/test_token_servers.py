@@ -8,11 +8,14 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import torch
 
+from tests.support import soon
 from tests.support.fakes import ScriptedTokens, frames_for, small_snac, spoken
 from tests.support.miniature import byte_tokenizer
 from tests.support.servers import free_port, synthesizer_over
 from vaak import AsyncSpeaker, BadInput, GenerationFailed, ModelUnavailable
 from vaak.engines.snac.model import CONFIG_24KHZ
+from vaak.engines.snac_lm.remote.client import TokenClient
+from vaak.engines.snac_lm.remote.tokens import RemoteTokens
 from vaak.options import Options
 from vaak.settings import Settings
 from vaak.synthesis.segment_job import derive_seed
@@ -88,6 +91,7 @@ async def test_llama_server_is_told_to_sample_as_vllm_does(files):
     expected |= {"stop": ["<custom_token_2>", "<custom_token_6>"], "ignore_eos": False}
     assert usual.items() >= expected.items()
     assert usual["samplers"].index("temperature") < usual["samplers"].index("top_p")
+    assert usual["samplers"][:2] == ["penalties", "top_k"]
     expected |= {"temperature": 0.3, "top_k": 9, "min_p": 0.1, "n_predict": 70}
     assert (
         chosen.items() >= (expected | {"seed": derive_seed(7, 0, 0), "cache_prompt": False}).items()
@@ -117,6 +121,8 @@ async def test_a_server_that_is_loading_is_waited_for(files, caplog):
         ("llama.cpp", {"tokens": SPEECH[7:14], "stop": False}, "broke off its answer"),
         ("llama.cpp", {"error": {"message": "Context size has been exceeded."}}, "Context size"),
         ("llama.cpp", {"content": "<custom_token_9>", "stop": False}, "has no token ids"),
+        ("llama.cpp", {"tokens": ["<custom_token_9>"], "stop": False}, "has no token ids"),
+        ("vllm", {"choices": [{"token_ids": 9}]}, "has no token ids"),
         ("vllm", {"choices": [{"token_ids": [], "finish_reason": "abort"}]}, "with 'abort'"),
     ],
 )
@@ -140,6 +146,40 @@ async def test_a_server_with_another_model_is_refused(files, state, cause):
     with pytest.raises(ModelUnavailable, match=f"The token server at http.*{cause}"):
         async with speaking(files, **state):
             pass
+
+
+@pytest.mark.parametrize(
+    ("state", "error"),
+    [
+        ({"model": None}, None),
+        ({"context": float("inf")}, None),
+        ({"model": "another.gguf"}, KeyError("tokens")),
+        ({"model": "another.gguf"}, ModelUnavailable("does not speak")),
+    ],
+)
+async def test_the_watcher_outlives_a_bad_answer(state, error):
+    async def prove(_):
+        if error and is_bad:
+            raise error
+
+    with MockServer(("127.0.0.1", 0), Recorder) as mock:
+        vars(mock).update(usual := {"model": "svara.gguf", "context": 4096, "loading": 0})
+        threading.Thread(target=mock.serve_forever, args=(0.01,), daemon=True).start()
+        client = TokenClient(
+            Settings.load(vaak_token_server=f"http://127.0.0.1:{mock.server_port}")
+        )
+        source, is_bad = RemoteTokens(client, await client.describe()), True
+        vars(mock).update(state)
+        source.watch(prove, seconds=0.001)
+        try:
+            await soon(lambda: source.outage and "being checked" not in source.outage)
+            is_bad = False
+            vars(mock).update({} if error else usual)
+            await soon(lambda: not source.outage)
+        finally:
+            await source.aclose()
+            mock.shutdown()
+    assert source.served.model == mock.model
 
 
 async def test_a_program_does_not_wait_for_ever_for_a_server_that_is_not_there():

@@ -38,6 +38,10 @@ class Served:
     context_length: int
     slots: int | None = None
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.model, str) or (self.slots is not None and self.slots < 1):
+            raise ValueError("it names no model, or has no slot")
+
     @property
     def short_name(self) -> str:
         return self.model.rstrip("/").rpartition("/")[2]
@@ -56,7 +60,7 @@ class TokenApi(Protocol):
     generate_path: str
 
     def served(self, about: Json) -> Served:
-        """Raises LookupError or TypeError if another kind of server wrote `about`."""
+        """Raises LookupError, TypeError or ValueError if another kind of server wrote `about`."""
 
     def body(self, request: TokenRequest, served: Served) -> Json: ...
 
@@ -82,6 +86,8 @@ class LlamaCppApi:
             "repeat_last_n": served.context_length,
             **values,
             # As vLLM samples. Its own order has the temperature last, which changes top-p's choice.
+            # Build 9222 has no penalty on the GPU, so this order keeps all sampling on the CPU.
+            # With top-k first, a token that the penalty should lift into the top k stays out.
             "samplers": ["penalties", "top_k", "temperature", "min_p", "top_p"],
             "seed": -1 if request.seed is None else request.seed % (2**32 - 1),  # 2³² - 1 is none.
             # A prompt that is read in other batches gives slightly other logits.
@@ -91,7 +97,7 @@ class LlamaCppApi:
         }
 
     def read(self, event: Json) -> tuple[list[int], bool]:
-        return ([], True) if event["stop"] else (event["tokens"], False)
+        return ([], True) if event["stop"] else (_ids(event["tokens"]), False)
 
 
 class VllmApi:
@@ -122,7 +128,13 @@ class VllmApi:
         if (ending := choice.get("finish_reason")) not in (None, "stop", "length"):
             message = f"The token server ended the request with {ending!r}."
             raise GenerationFailed(message, code="engine_failed")
-        return choice["token_ids"] or [], ending is not None
+        return _ids(choice["token_ids"] or []), ending is not None
+
+
+def _ids(tokens: object) -> list[int]:
+    if not isinstance(tokens, list) or any(type(token) is not int for token in tokens):
+        raise TypeError("these are not token ids")
+    return tokens
 
 
 APIS: dict[str, TokenApi] = {"llama.cpp": LlamaCppApi(), "vllm": VllmApi()}

@@ -49,7 +49,7 @@ class TokenClient:
             raise ModelUnavailable("refuses the key: check VAAK_TOKEN_KEY")
         try:
             return self._api.served(about.json())
-        except (ValueError, LookupError, TypeError):
+        except (ValueError, LookupError, TypeError, OverflowError):
             raise ModelUnavailable(
                 f"does not answer as {self._api_name} does. Check its address, and "
                 f"VAAK_TOKEN_API, which is {' or '.join(APIS)}"

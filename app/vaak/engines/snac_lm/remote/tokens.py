@@ -19,6 +19,11 @@ from vaak.tasks import stop_and_wait
 log = logging.getLogger(__name__)
 
 WATCH_SECONDS = 2
+_EARLY_RETRIES = (1, 3, 7, 15)
+_ROUNDS_BETWEEN_PROOFS = 30
+_UNREADABLE = "gave an answer that cannot be read"
+
+Prove = Callable[["RemoteTokens"], Awaitable[None]]
 
 
 class RemoteTokens:
@@ -58,18 +63,22 @@ class RemoteTokens:
                 self._note(outage.state)
                 raise
 
-    def watch(self, prove: Callable[[RemoteTokens], Awaitable[None]]) -> None:
+    def watch(self, prove: Prove, seconds: float = WATCH_SECONDS) -> None:
         """`prove` has a source speak. It raises `ModelUnavailable` if that is another model."""
-        self._watching = asyncio.create_task(self._watch(prove))
+        self._watching = asyncio.create_task(self._watch(prove, seconds))
 
-    async def _watch(self, prove: Callable[[RemoteTokens], Awaitable[None]]) -> None:
+    async def _watch(self, prove: Prove, seconds: float) -> None:
+        """A server that failed its proof is tried ever more rarely, as one bad answer may pass."""
         refused: Served | None = None
+        rounds = 0
         while True:
-            await asyncio.sleep(WATCH_SECONDS)
+            await asyncio.sleep(seconds)
             served = None
             try:
                 served = await self._client.describe()
-                if served != refused and (self.outage or served != self.served):
+                rounds = rounds + 1 if served == refused else 0
+                is_due = rounds in _EARLY_RETRIES or rounds % _ROUNDS_BETWEEN_PROOFS == 0
+                if is_due and (self.outage or served != self.served):
                     self._note(self.outage or "has been restarted, and is being checked")
                     await prove(RemoteTokens(self._client, served))
                     self._recover(served)
@@ -79,6 +88,11 @@ class RemoteTokens:
             except ModelUnavailable as error:
                 refused = served
                 self._note(str(error))
+            except Exception:  # With no watcher, an outage would never end.
+                if self.outage != _UNREADABLE:
+                    log.exception("The token server could not be checked")
+                refused = served
+                self._note(_UNREADABLE)
 
     def _note(self, state: str) -> None:
         if state != self.outage:
