@@ -64,6 +64,13 @@ def test_only_real_kernels_bring_flashinfer(gpu, weights, cache, cache_with_kern
         assert launch.environment() == ({} if kernels else {"VLLM_USE_FLASHINFER_SAMPLER": "0"})
 
 
+def test_an_fp8_cache_is_not_chosen_where_its_kernel_would_need_nvcc():
+    machine = host(Gpu("NVIDIA GeForce RTX 5090", (12, 0)), flashinfer_kernels=True)
+    assert parsed_by_vllm(machine).kv_cache_dtype == "auto"
+    four_to_a_group = SVARA_CONFIG | {"num_attention_heads": 32}
+    assert parsed_by_vllm(machine, four_to_a_group).kv_cache_dtype == "fp8"
+
+
 def test_blackwell_is_kept_from_flashinfer_without_its_kernels():
     assert parsed_by_vllm(host(B200)).attention_backend == "FLASH_ATTN"
     assert parsed_by_vllm(host(B200, flashinfer_kernels=True)).attention_backend is None

@@ -9,7 +9,7 @@ from typing import Any
 
 from vaak.engines.snac_lm.embedded.adapters import RANKS, Adapter
 from vaak.engines.snac_lm.embedded.footprint import Footprint
-from vaak.engines.snac_lm.embedded.host import Host
+from vaak.engines.snac_lm.embedded.host import Gpu, Host
 from vaak.engines.snac_lm.ids import TOKENS_PER_SECOND
 from vaak.engines.snac_lm.plugin import ARCHITECTURE
 from vaak.settings import Settings
@@ -22,6 +22,8 @@ _WORKING_BYTES = 1 << 30
 _CPU_CACHE_BYTES = 1 << 30
 # Each holds memory on the card. Any more take turns there, and wait in the host's memory.
 ADAPTERS_IN_A_BATCH = 8
+# Query heads to a key head, for which FlashInfer ships its XQA kernel. Svara has 3.
+_XQA_HEAD_GROUPS = (1, 2, 4, 8)
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ class Launch:
             return "auto"
         usable = {
             "FLASH_ATTN": gpu.capability[0] in (9, 10),
-            "FLASHINFER": self.host.flashinfer_kernels,
+            "FLASHINFER": self.host.flashinfer_kernels and not self._needs_nvcc(gpu),
         }
         backend = self.settings.vllm_attention_backend
         return "fp8" if (usable.get(backend) if backend else any(usable.values())) else "auto"
@@ -165,6 +167,13 @@ class Launch:
     @property
     def _unquantized_bits(self) -> int:
         return 32 if self.settings.vllm_dtype in ("float32", "float") else 16
+
+    def _needs_nvcc(self, gpu: Gpu) -> bool:
+        """On these cards vLLM has FlashInfer decode with XQA, which may have to be compiled."""
+        heads = self.config.get("num_attention_heads", 1)
+        group = heads // (self.config.get("num_key_value_heads") or heads)
+        uses_xqa = gpu.capability == (9, 0) or gpu.capability[0] == 12
+        return uses_xqa and group not in _XQA_HEAD_GROUPS
 
     def _wants_fp8(self) -> bool:
         """Where it is not native, it costs a large batch some speed, so it needs a reason."""
