@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
@@ -15,7 +16,8 @@ from vaak.files import asset, read_text
 from vaak.options import Options
 
 Tag = Annotated[str, Field(pattern=r"^[a-z]{1,20}$")]
-Table = TypeVar("Table", bound=BaseModel)
+Revision = Annotated[str, Field(pattern=r"^\w[\w.+-]*(/\w[\w.+-]*)*$")]
+Table = TypeVar("Table", "Card", "CardVoice")
 _NON_COMMERCIAL = re.compile(r"non-?commercial|\bNC\b", re.IGNORECASE)
 
 
@@ -28,11 +30,21 @@ class CardVoice(BaseModel):
     other_ids: tuple[str, ...] = ()
     gender: Gender | None = None
     adapter: str | None = None
+    layout: Layout | None = None
     repository: str | None = None
+    revision: Revision | None = None
     licence: str | None = None
     commercial: bool | None = None
     loudness: float | None = Field(None, ge=-60, le=0)
     borrowed_from: str | None = Field(None, pattern=r"^[a-z]{2,3}$")
+
+    @model_validator(mode="after")
+    def _has_what_its_keys_describe(self) -> Self:
+        if self.layout and not self.adapter:
+            raise ValueError("layout: a voice has its own only if it has an adapter")
+        if self.revision and not (self.adapter or self.repository):
+            raise ValueError("revision: a voice has its own only with an adapter or a repository")
+        return self
 
 
 class Card(BaseModel):
@@ -41,6 +53,7 @@ class Card(BaseModel):
     name: str = Field(min_length=1)
     engine: str
     repository: str = ""
+    revision: Revision | None = None
     command: tuple[str, ...] = ()
     concurrency: int = Field(2, ge=1, le=1000)
     timeout: float = Field(60, gt=0, allow_inf_nan=False)
@@ -58,12 +71,35 @@ class Card(BaseModel):
     def _has_a_source(self) -> Self:
         if not (self.repository or self.command or all(v.repository for v in self.voices.values())):
             raise ValueError("repository: it is required, unless the card has a command")
+        if self.revision and not self.repository:
+            raise ValueError("revision: the card has no repository. Give each voice its own")
         return self
 
     @field_validator("sampling")
     @classmethod
     def _within_range(cls, sampling: Sampling) -> Sampling:
         return Options.parse(sampling.given()).sampling
+
+    @property
+    def source(self) -> str:
+        return self.pinned(self.repository)
+
+    def pinned(self, source: str, revision: str | None = None) -> str:
+        """As `Hub` takes it. The card's revision holds wherever the card's repository is named."""
+        revision = revision or (self.revision if source == self.repository else None)
+        return f"{source}@{revision}" if revision else source
+
+    def unpinned(self, voice: Voice) -> Voice:
+        """The voice as it would be with no revision, so that pinning one loses no chosen take."""
+        listed = self.voices.get(voice.id)
+        revision = (listed and listed.revision) or self.revision
+        if not revision:
+            return voice
+        return replace(
+            voice,
+            adapter=voice.adapter and voice.adapter.removesuffix(f"@{revision}"),
+            speaker=voice.speaker and voice.speaker.replace(f"@{revision}#", "#"),
+        )
 
     def answers_to(self, name: str) -> bool:
         """Clients may call it svara, kenpath/svara-tts-v1 or svara-tts-v1, in any case."""
@@ -93,7 +129,8 @@ class Card(BaseModel):
                 licence=each.licence or self.licence,
                 borrowed_from=each.borrowed_from,
                 loudness=each.loudness,
-                adapter=each.adapter,
+                adapter=each.adapter and self.pinned(each.adapter, each.revision),
+                layout=each.layout,
                 commercial=self._is_commercial(each),
             )
             for key, each in self.voices.items()
@@ -111,19 +148,31 @@ def _read_table(path: Path) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         raise BadInput(f"{path} is not valid TOML: {error}.") from error
     if "like" not in table:
-        return table
+        return _with_adapters_layouts(table, table.get("layout"))
     shipped, like = _shipped_cards(), str(table.pop("like")).lower()
     if like not in shipped:
         raise BadInput(f"{path}: like: choose {', '.join(shipped)}.", param="like")
-    if like == "svara" and _has_own_weights(table):
-        table.setdefault("layout", "notebook")  # Such weights were tuned when that was Svara's.
-    return _read_table(shipped[like]) | table
+    base, layout = _read_table(shipped[like]), table.get("layout")
+    if table.get("repository", base.get("repository")) != base.get("repository"):
+        base = {key: base[key] for key in base.keys() - {"layout", "revision"}}
+    elif _adapters_with_no_layout(table):
+        table.pop("layout", None)  # It describes the adapters, which are all that the card adds.
+    return base | _with_adapters_layouts(table, layout)
 
 
-def _has_own_weights(table: dict[str, Any]) -> bool:
+def _adapters_with_no_layout(table: dict[str, Any]) -> dict[str, dict[str, Any]]:
     voices = table.get("voices")
-    listed = voices.values() if isinstance(voices, dict) else ()
-    return "repository" in table or any(isinstance(v, dict) and "adapter" in v for v in listed)
+    return {
+        key: voice
+        for key, voice in (voices.items() if isinstance(voices, dict) else ())
+        if isinstance(voice, dict) and "adapter" in voice and "layout" not in voice
+    }
+
+
+def _with_adapters_layouts(table: dict[str, Any], layout: object) -> dict[str, Any]:
+    for key, voice in _adapters_with_no_layout(table).items():
+        table["voices"][key] = voice | {"layout": layout}
+    return table
 
 
 def load_card(model: str) -> Card:
@@ -155,4 +204,7 @@ def load_card(model: str) -> Card:
 def _with_folders(table: Table, card_path: Path, *keys: str) -> Table:
     """A source that names a folder beside the card means that folder."""
     beside = {key: card_path.parent / source for key in keys if (source := getattr(table, key))}
-    return table.model_copy(update={key: str(to) for key, to in beside.items() if to.is_dir()})
+    folders = {key: str(to) for key, to in beside.items() if to.is_dir()}
+    if table.revision and folders.keys() & {"repository", "adapter"}:
+        raise BadInput(f"{card_path}: revision: a folder has no revisions.", param="revision")
+    return table.model_copy(update=folders)

@@ -44,6 +44,29 @@ def test_a_take_goes_to_its_own_occurrence_once_and_stays_as_it_was(speak, relea
     assert old.read_bytes() == content
 
 
+@pytest.mark.parametrize(
+    ("case", "voice"), [("8fcc6ac-adapter", "asha"), ("8fcc6ac-svara-notebook", "en_female")]
+)
+@pytest.mark.parametrize("revisions", [("", "v1"), ("v1", "v2")])
+def test_stating_an_adapters_layout_or_a_revision_loses_no_take(speak, case, voice, revisions):
+    """The release gave both voices of such a card the notebook layout."""
+    stored(case)
+    for revision in revisions:
+        pin = f'revision = "{revision}"' if revision else ""
+        Path("my.toml").write_text(f"""
+            like = "svara"
+            {pin}
+            voices.en_female = {{ speaker = "English (Female)", language = "en" }}
+            [voices.asha]
+            speaker = "Asha"
+            language = "en"
+            adapter = "me/asha"
+            layout = "svara"
+            {pin}
+        """)
+        assert seconds(speak(SCRIPT, "--model", "my.toml", "--voice", voice)) == [1, 1, 0.1, 1]
+
+
 def test_given_phonemes_were_part_of_the_name(speak):
     stored("8fcc6ac-piper-phonemes")
     done = speak(SCRIPT.replace("Nguyen", "[Nguyen](/wˈɪn/)"), *PIPER)

@@ -99,8 +99,7 @@ async def test_a_users_card_keeps_its_layout(layout, tmp_path):
     ("more", "layout"),
     [
         ("sampling.temperature = 0.5", "orpheus"),
-        ('repository = "me/tuned"', "notebook"),
-        ('voices.a = { speaker = "English (Female)", language = "en", adapter = "a" }', "notebook"),
+        ('repository = "kenpath/svara-tts-v1"', "orpheus"),
         ('repository = "me/tuned"\nlayout = "early"', "early"),
     ],
 )
@@ -108,6 +107,57 @@ async def test_a_card_like_svara_keeps_the_layout_of_its_own_weights(more, layou
     settings = {"vaak_model": users_card(tmp_path, f'like = "svara"\n{more}')}
     assert await prompt_for(settings) == golden("English (Female): Hi")[layout]
     assert await prompt_for(settings, reference_audio=recording(tone(1.2)))
+
+
+TUNED = 'voices.tuned = { speaker = "A", language = "en", adapter = "a" }'
+
+
+@pytest.mark.parametrize("like", ["svara", "svara-clone", "orpheus"])
+@pytest.mark.parametrize(
+    ("more", "key"), [('repository = "me/tuned"', "layout"), (TUNED, "voices.tuned.layout")]
+)
+def test_own_weights_whose_layout_is_not_stated_are_refused(like, more, key, tmp_path):
+    card = users_card(tmp_path, f'like = "{like}"\n{more}')
+    with pytest.raises(BadInput, match=f': {key}: .*early, svara, orpheus.*layout = "notebook"'):
+        synthesizer_over(ScriptedTokens(list), vaak_model=card)
+
+
+@pytest.mark.parametrize(
+    ("more", "settings", "layouts"),
+    [
+        ("", {}, ["orpheus", "early", "svara"]),
+        ("", {"vaak_layout": "notebook"}, ["notebook", "early", "svara"]),
+        (f'layout = "notebook"\n{TUNED}', {}, ["orpheus", "early", "svara", "notebook"]),
+        ('repository = "me/tuned"', {"vaak_layout": "early"}, ["early", "early", "svara"]),
+    ],
+)
+async def test_each_adapter_has_its_own_layout_beside_the_bases(more, settings, layouts, tmp_path):
+    lines = f"""
+        like = "svara"
+        voices.base = {{ speaker = "A", language = "en" }}
+        voices.one = {{ speaker = "A", language = "en", adapter = "a", layout = "early" }}
+        voices.two = {{ speaker = "A", language = "en", adapter = "b", layout = "svara" }}
+        {more}
+    """
+    settings = settings | {"vaak_model": users_card(tmp_path, lines)}
+    for voice, layout in zip(["base", "one", "two", "tuned"], layouts, strict=False):
+        assert await prompt_for(settings, voice=voice) == golden("A: Hi")[layout]
+
+
+@pytest.mark.parametrize(
+    ("text", "prompted"),
+    [
+        ("Oh <laugh> no <yawn> more.", "Oh <laugh> no <yawn> more."),
+        ("Go away now. <angry>", "Go away now. <angry>"),
+        ("<angry>Go away now.</angry>", "Go away now. <angry>"),
+        ("Go away now. <anger>", "Go away now. <anger>"),
+    ],
+)
+async def test_the_cloning_checkpoint_gets_the_tags_that_its_makers_name(text, prompted):
+    source = ScriptedTokens(lambda *_: spoken(frames_for(0, 12)))
+    async with synthesizer_over(source, vaak_model="svara-clone") as synthesizer:
+        await synthesizer.speak(text, Options())
+    assert source.asked[0]["prompt"] == golden(f"English (Female): {prompted}")["svara"]
 
 
 async def test_cloning_is_the_same_under_every_layout():

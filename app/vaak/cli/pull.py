@@ -1,4 +1,4 @@
-"""Download a model ahead of offline use."""
+"""Download a model for offline use, or bring it up to date, and check its files."""
 
 import sys
 from argparse import ArgumentParser, Namespace
@@ -24,6 +24,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    from vaak.hub import refreshing
+
+    with refreshing():
+        return _pull(arguments)
+
+
+def _pull(arguments: Namespace) -> int:
     import asyncio
 
     from vaak.asr import transcriber

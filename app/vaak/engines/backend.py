@@ -94,6 +94,10 @@ class Backend(ABC):
         """Whether its first use needs no download. It reads the disk."""
         return True
 
+    def weights_version(self, voice: Voice) -> str | None:
+        """Changes when the voice's weights on this disk are replaced. It reads the disk."""
+        return None
+
     def scripts(self, voice: Voice) -> frozenset[str]:
         """Those that the voice can read, by their names or codes in Unicode."""
         return scripts_of(voice.language)

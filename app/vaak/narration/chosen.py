@@ -55,7 +55,7 @@ class Performer(BaseModel, frozen=True):
 
     @classmethod
     def of(cls, delivery: Delivery, card: Card) -> Performer:
-        voice = delivery.voice
+        voice = card.unpinned(delivery.voice)
         weights = voice.adapter or speaker_repository(card, voice.id) or card.repository
         return cls(
             model=card.name,

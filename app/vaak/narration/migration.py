@@ -27,7 +27,7 @@ from vaak.files import write_text
 from vaak.models.registry import Registry
 from vaak.narration.choices import Choices
 from vaak.narration.chosen import ChosenTake, Wording
-from vaak.narration.phrases import Phrase
+from vaak.narration.phrases import Phrase, sound_names
 from vaak.narration.takes import TakeCache, TakeInfo
 from vaak.options import Options
 from vaak.synthesis.sound import name_of
@@ -112,11 +112,10 @@ class Migration:
         folder = cache_dir / "narration"
         TakeCache(folder).forget_old()
         names = {path.name for path in folder.glob("*")}
-        for phrase in self._phrases if names else ():
+        for phrase, key in zip(self._phrases, self._sound_names(), strict=True) if names else ():
             name, _ = next(self._hashes(phrase, [phrase.spoken]))
             if name in names and (old := _read(folder / name)):
                 header, samples = old
-                key = self._sound_name(phrase)
                 if not header.warnings and not takes.info(key):
                     takes.save(key, TakeInfo.model_validate(dict(header)), samples)
                 (folder / name).unlink(missing_ok=True)
@@ -129,12 +128,12 @@ class Migration:
                 "files": [_label(path) for path in files],
                 "own": sorted(map(str, folders.intersection(own))),
                 "reports": sorted(each.name for each in _reports(folders)),
-                "sounds": [self._sound_name(phrase) for phrase in self._phrases],
+                "sounds": self._sound_names(),
             }
         )[:16]
 
-    def _sound_name(self, phrase: Phrase) -> str:
-        return phrase.sound_name(self._registry.model_of(phrase.delivery.voice).card, self._options)
+    def _sound_names(self) -> list[str]:
+        return sound_names(self._phrases, self._registry, self._options)
 
     def _copy(
         self, files: list[Path], own: list[Path], choices: Choices, ledger: _Ledger
@@ -190,8 +189,9 @@ class Migration:
         self, phrase: Phrase, readings: list[str]
     ) -> Iterator[tuple[str, tuple[str, tuple[str, ...], float]]]:
         """Each with its reading, phonemes and speed. The first is that of today's exact sound."""
-        delivery, voice = phrase.delivery, phrase.delivery.voice
-        card = self._registry.model_of(voice).card
+        delivery = phrase.delivery
+        card = self._registry.model_of(delivery.voice).card
+        voice = card.unpinned(delivery.voice)
         prefix = f"{voice.language}: " if voice.borrowed_from else ""
         if voice.adapter or card.command:
             prefix = f"{voice.adapter or (tuple(card.command), voice.language)}: {prefix}"
@@ -199,7 +199,7 @@ class Migration:
         endings = self._endings(phrase).items()
         for speed, spoken, (ending, given) in product(speeds, readings, endings):
             rest = f"{prefix + spoken!r}, {delivery.style!r}{ending})".encode()
-            for sound in self._sounds(voice, speed):
+            for sound in self._sounds(delivery.voice, speed):
                 digest = sound.copy()
                 digest.update(rest)
                 yield digest.hexdigest(), (spoken, given, speed)
@@ -226,7 +226,8 @@ class Migration:
     def _sounds_of(self, voice: Voice, speed: float) -> list[hashlib._Hash]:
         """Hashes that have been fed all that came before the text."""
         card, reference = self._registry.model_of(voice).card, voice.reference
-        who = (reference.frames, reference.transcript) if reference else voice.speaker
+        speaker = card.unpinned(voice).speaker
+        who = (reference.frames, reference.transcript) if reference else speaker
         layouts = ["svara"] if reference else [voice.layout, *(_LAYOUTS if voice.layout else ())]
         samplings = [_values(card.sampling.given())]
         samplings += _SHIPPED_SAMPLINGS if any(samplings[0]) else ()

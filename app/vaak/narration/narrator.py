@@ -16,7 +16,7 @@ from vaak.core import Fault, Samples
 from vaak.errors import BadInput, GenerationFailed, StorageFailed
 from vaak.narration.choices import Choices
 from vaak.narration.layout import Place, lay_out
-from vaak.narration.phrases import Phrase
+from vaak.narration.phrases import Phrase, sound_names
 from vaak.narration.takes import TakeCache, TakeInfo
 from vaak.options import Options
 from vaak.synthesis.segment_job import derive_seed
@@ -56,10 +56,7 @@ class Narrator:
         self._check = check
         self._retakes = retakes
         self._cache = cache
-        self._keys = [
-            phrase.sound_name(synthesizer.registry.model_of(phrase.delivery.voice).card, options)
-            for phrase in phrases
-        ]
+        self._keys = sound_names(phrases, synthesizer.registry, options)
         self._failures: dict[int, GenerationFailed] = {}
 
     def take(self, index: int) -> Take:

@@ -26,12 +26,18 @@ def utterance_of(segment: Segment, options: Options) -> Utterance:
     )
 
 
-def sound_name(card: Card, utterances: Sequence[Utterance], pace: float = 1.0) -> str:
-    """For utterances of one delivery, joined and played at `pace`."""
+def sound_name(
+    card: Card, utterances: Sequence[Utterance], pace: float = 1.0, weights: str | None = None
+) -> str:
+    """For utterances of one delivery, joined and played at `pace`.
+
+    A cache that outlives the process gives the version of the `weights`, which may be replaced.
+    """
     first, voice = utterances[0], utterances[0].voice
     return name_of(
         {
-            "repository": card.repository,
+            "repository": card.source,
+            "weights": weights,
             "codec": card.codec,
             "command": list(card.command) or None,
             "layout": None if voice.reference else voice.layout,  # Cloning has one layout.

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from vaak.engines.onnx.kokoro.model import Kokoro
     from vaak.engines.onnx.piper.model import Piper
     from vaak.engines.onnx.session import OnnxModel
+    from vaak.hub import Hub
 
 
 class OnnxBackend(Backend):
@@ -46,10 +47,14 @@ class OnnxBackend(Backend):
         self.download(str(voice.speaker))
         return f"{voice.speaker} is here"
 
-    def _has(self, name: str) -> bool:
+    @cached_property
+    def _hub(self) -> Hub:
         from vaak.hub import Hub
 
-        return Hub(self.settings).has(self.card.repository, name)
+        return Hub(self.settings)
+
+    def _has(self, name: str) -> bool:
+        return self._hub.has(self.card.source, name)
 
     def find_voice(self, name: str) -> Voice | None:
         return self.model.find_voice(name)
@@ -78,6 +83,11 @@ class PiperBackend(PhonemeBackend):
         from vaak.engines.onnx.piper.model import stem_of
 
         return self._has(f"{stem_of(str(voice.speaker))}.onnx")
+
+    def weights_version(self, voice: Voice) -> str | None:
+        from vaak.engines.onnx.piper.model import stem_of
+
+        return self._hub.version(self.card.source, f"{stem_of(str(voice.speaker))}.onnx")
 
     @cached_property
     def model(self) -> Piper:
@@ -118,6 +128,9 @@ class KokoroBackend(PhonemeBackend):
         is_local = (self.settings.vaak_voice_dir / name).is_file()
         has_voice = is_local or self._has(f"voices/{name}")
         return has_voice and self._has("onnx/model.onnx")
+
+    def weights_version(self, voice: Voice) -> str | None:
+        return self.model.version(str(voice.speaker))
 
     async def start(self, warm_voice: Voice) -> Engine:
         engine = await super().start(warm_voice)

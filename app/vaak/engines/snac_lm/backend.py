@@ -16,6 +16,7 @@ from vaak.engines.snac_lm.layouts import LAYOUTS
 from vaak.engines.snac_lm.remote.provider import RemoteProvider
 from vaak.errors import BadInput, ModelUnavailable
 from vaak.findings import Finding
+from vaak.hub import Hub
 from vaak.settings import Settings
 from vaak.text.scripts import INDIAN, scripts_of
 
@@ -25,17 +26,22 @@ class SnacLmBackend(Backend):
     own_keys = ("adapter",)
 
     def __init__(self, card: Card, settings: Settings) -> None:
-        if card.layout is None:
-            message = f"The card {card.name}: layout: it needs one of {', '.join(LAYOUTS)}."
-            raise BadInput(message, param="layout")
+        self._layout = card.layout or settings.vaak_layout
+        if self._layout is None:
+            raise _unstated_layout(card, "layout", card.repository)
+        for key, voice in card.voices.items():
+            if voice.adapter and not voice.layout:
+                raise _unstated_layout(card, f"voices.{key}.layout", "its adapter")
         sources = {
             "repository": settings.vllm_model,
             "tokenizer": settings.tokenizer_model,
             "codec": settings.snac_model,
         }
-        overrides = {key: source for key, source in sources.items() if source}
+        overrides: dict[str, str | None] = {key: each for key, each in sources.items() if each}
+        if settings.vllm_model not in (None, card.repository):
+            overrides["revision"] = None
         super().__init__(card.model_copy(update=overrides), settings)
-        self.clones = card.layout != "orpheus" if card.clones is None else card.clones
+        self.clones = self._layout != "orpheus" if card.clones is None else card.clones
         provider = RemoteProvider if settings.vaak_token_server else EmbeddedProvider
         self._provider = provider(self.card, settings)
 
@@ -51,15 +57,15 @@ class SnacLmBackend(Backend):
         return self._provider.outage()
 
     def presets(self) -> list[Voice]:
-        layout = self.settings.vaak_layout or self.card.layout
-        return [replace(voice, layout=layout) for voice in self.card.presets()]
+        layout = self.settings.vaak_layout or self._layout
+        return [replace(voice, layout=voice.layout or layout) for voice in self.card.presets()]
 
     def scripts(self, voice: Voice) -> frozenset[str]:
         """One model speaks every voice, so each can read what any other can."""
         scripts = frozenset().union(
             *(scripts_of(each.language) for each in self.card.voices.values())
         )
-        is_of_svaras_family = self.clones or self.card.layout != "orpheus"
+        is_of_svaras_family = self.clones or self._layout != "orpheus"
         return scripts | INDIAN if is_of_svaras_family else scripts
 
     def segment_limit(self, sampling: Sampling) -> int:
@@ -76,6 +82,10 @@ class SnacLmBackend(Backend):
     def check_access(self, voice: Voice) -> str:
         self._fetch_small_files()
         return f"{self.card.repository} and {self.card.codec} can be read"
+
+    def weights_version(self, voice: Voice) -> str | None:
+        sources = filter(None, (self.card.source, voice.adapter))
+        return " ".join(filter(None, map(Hub(self.settings).version, sources))) or None
 
     def _fetch_small_files(self) -> None:
         checkpoint.fetch_tokenizer(self.card, self.settings)
@@ -102,3 +112,13 @@ class SnacLmBackend(Backend):
                 f"{self.card.name} needs {error.name}, which is not installed. In Vaak's folder, "
                 f"run pip install '.[{self._provider.extra}]'; or choose VAAK_MODEL=piper."
             ) from error
+
+
+def _unstated_layout(card: Card, key: str, weights: str) -> BadInput:
+    """No default is safe: in the wrong layout a model still speaks, but not the right words."""
+    return BadInput(
+        f"The card {card.name}: {key}: state the prompt layout in which {weights} was trained, "
+        f"one of {', '.join(LAYOUTS)}. If the card is like svara, and spoke well in an earlier "
+        'version of Vaak, add layout = "notebook".',
+        param="layout",
+    )

@@ -34,8 +34,11 @@ async def warm_up(source: TokenSource, prompter: Prompter, voice: Voice, card: S
         return
     for layout in LAYOUTS:
         if layout != voice.layout and await speaks(replace(voice, layout=layout)):
+            remedy = f"Set VAAK_LAYOUT={layout}"
+            if voice.adapter:
+                remedy = f'Give the voice {voice.id} layout = "{layout}"'
             raise ModelUnavailable(
-                f"it does not speak in the {voice.layout} layout. Set VAAK_LAYOUT={layout}, in "
+                f"it does not speak in the {voice.layout} layout. {remedy}, in "
                 "which it does, and compare them all with `vaak doctor --listen`"
             )
     raise ModelUnavailable(f"{NONSENSE} with {voice.adapter}" if voice.adapter else NONSENSE)

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from vaak.core import Voice
 from vaak.engines.onnx.backend import OnnxBackend
 from vaak.errors import BadInput, ModelUnavailable
-from vaak.hub import Hub
 
 if TYPE_CHECKING:
     from vaak.engines.onnx.session import OnnxModel
@@ -27,7 +26,10 @@ class VitsBackend(OnnxBackend):
                 key = f"voices.{voice.id}.speaker"
                 message = f"The card {self.card.name}: {key}: give its number, such as 0."
                 raise BadInput(message, param="speaker")
-            checkpoint = self.card.voices[voice.id].repository or self.card.repository
+            listed = self.card.voices[voice.id]
+            checkpoint = self.card.pinned(
+                listed.repository or self.card.repository, listed.revision
+            )
             voices.append(replace(voice, speaker=f"{checkpoint}#{voice.speaker}"))
         return voices
 
@@ -35,7 +37,10 @@ class VitsBackend(OnnxBackend):
         return None
 
     def is_downloaded(self, voice: Voice) -> bool:
-        return Hub(self.settings).has(str(voice.speaker).rpartition("#")[0], "config.json")
+        return self._hub.has(str(voice.speaker).rpartition("#")[0], "config.json")
+
+    def weights_version(self, voice: Voice) -> str | None:
+        return self._hub.version(str(voice.speaker).rpartition("#")[0])
 
     @cached_property
     def model(self) -> OnnxModel:
@@ -46,4 +51,4 @@ class VitsBackend(OnnxBackend):
                 f"{self.card.name} needs {error.name}. In Vaak's folder, run pip install '.[vits]'."
             )
             raise ModelUnavailable(message) from error
-        return Vits(Hub(self.settings))
+        return Vits(self._hub)

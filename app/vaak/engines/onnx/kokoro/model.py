@@ -38,12 +38,13 @@ SOUND_LEADS = 0.075
 # In seconds. A shorter sentence is the hardest to predict, and is soon made whole.
 _SHORTEST_STREAMED = 2.0
 _SHARE_IN_WINDOWS = 0.8
+_MODEL = "onnx/model.onnx"
 _NAME = re.compile(rf"([{''.join(ESPEAK_VOICES)}])([fm])_[a-z0-9_]{{1,40}}")
 
 
 class Kokoro:
     def __init__(self, card: Card, settings: Settings) -> None:
-        self._name, self._repository = card.name, card.repository
+        self._name, self._repository = card.name, card.source
         self._presets = {voice.id.lower(): voice for voice in card.presets()}
         self._hub = Hub(settings)
         self._phonemizer = Phonemizer(settings.vaak_stall_seconds)
@@ -93,19 +94,29 @@ class Kokoro:
         return files
 
     def _voice_file(self, speaker: str) -> Path:
-        local = self._voice_dir / f"{speaker}.bin"
+        if (local := self._voice_dir / f"{speaker}.bin").is_file():
+            return self._hub.checked(local)
         try:
-            return local if local.is_file() else self._file(f"voices/{speaker}.bin")
+            return self._file(f"voices/{speaker}.bin")
         except ModelUnavailable as error:
             raise ModelUnavailable(
                 f"{str(error).removesuffix('.')}, or put {local.name} in VAAK_VOICE_DIR."
             ) from error
 
+    def version(self, speaker: str) -> str:
+        names = [f"{each}.bin" for each, _ in blends.parts_of(speaker) or [(speaker, 1.0)]]
+        voices = [
+            self._hub.version(str(self._voice_dir), name)
+            or self._hub.version(self._repository, f"voices/{name}")
+            for name in names
+        ]
+        return " ".join(filter(None, [self._hub.version(self._repository, _MODEL), *voices]))
+
     def _file(self, name: str) -> Path:
         return self._hub.file(self._repository, name)
 
     def fetch_model(self) -> tuple[Path, Path]:
-        return self._file("onnx/model.onnx"), self._file("tokenizer.json")
+        return self._file(_MODEL), self._file("tokenizer.json")
 
     @cached_property
     def _network(self) -> Network:
@@ -156,10 +167,7 @@ class Kokoro:
     def styles(self, speaker: str) -> Samples:
         parts, total = [], 0.0
         for path, weight in self.fetch(speaker):
-            styles = np.fromfile(path, "<f4")
-            if len(styles) % STYLE_WIDTH or len(styles) < 2 * STYLE_WIDTH:
-                raise ModelUnavailable(f"{path.name} is not a Kokoro voice file.")
-            parts.append(styles.reshape(-1, STYLE_WIDTH) * weight)
+            parts.append(np.fromfile(path, "<f4").reshape(-1, STYLE_WIDTH) * weight)
             total += weight
         blended: Samples = np.sum([each[: min(map(len, parts))] for each in parts], axis=0) / total
         return blended

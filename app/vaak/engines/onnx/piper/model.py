@@ -37,7 +37,7 @@ class Piper:
     usable_share = USUAL_SHARE
 
     def __init__(self, card: Card, settings: Settings) -> None:
-        self._repository, self._hub = card.repository, Hub(settings)
+        self._repository, self._hub = card.source, Hub(settings)
         self._phonemizer = Phonemizer(settings.vaak_stall_seconds)
         self._cache_dir = settings.vaak_cache_dir
         self._config = lru_cache(LOADED_VOICES)(self._read_config)
@@ -59,8 +59,8 @@ class Piper:
 
     def fetch(self, speaker: str) -> tuple[Path, Path]:
         stem = stem_of(speaker)
-        config = self._hub.file(self._repository, f"{stem}.onnx.json")
-        return self._hub.file(self._repository, f"{stem}.onnx"), config
+        config, model = self._hub.files(self._repository, f"{stem}.onnx.json", f"{stem}.onnx")
+        return model, config
 
     def load(self, speaker: str) -> tuple[PiperGraph, PiperVoice, int]:
         """The graph and its config, which a voice's speakers share, and this speaker's number."""
@@ -72,6 +72,7 @@ class Piper:
 
     def _open_voice(self, name: str) -> tuple[PiperGraph, PiperVoice]:
         model, _ = self.fetch(name)
+        self._config.cache_clear()  # A preview may have read the config of another commit.
         self._phonemizer.start()
         return PiperGraph(model, self._cache_dir), PiperVoice(None, self._config(stem_of(name)))
 
@@ -83,7 +84,10 @@ class Piper:
         return PiperAccent(Alphabet.of(config), frozenset(config.phoneme_id_map))
 
     def _read_config(self, stem: str) -> PiperConfig:
-        path = self._hub.file(self._repository, f"{stem}.onnx.json")
+        if self._hub.has(self._repository, f"{stem}.onnx"):
+            _, path = self.fetch(stem)
+        else:
+            path = self._hub.file(self._repository, f"{stem}.onnx.json")
         return PiperConfig.from_dict(json.loads(path.read_bytes()))
 
     def pieces(self, utterance: Utterance, run: Runner) -> Iterator[Samples]:

@@ -28,7 +28,7 @@ _UNSUPPORTED = (
 
 @dataclass(frozen=True)
 class Adapter:
-    """`source` is the folder or repository that the card names."""
+    """`source` is the folder or repository that the card names, with any revision."""
 
     source: str
     folder: Path
@@ -38,7 +38,7 @@ class Adapter:
 
 def fetch_adapters(card: Card, settings: Settings, model: Mapping[str, Any]) -> tuple[Adapter, ...]:
     adapters = []
-    for source in dict.fromkeys(each.adapter for each in card.voices.values() if each.adapter):
+    for source in dict.fromkeys(each.adapter for each in card.presets() if each.adapter):
         folder = Hub(settings).folder(source, (_CONFIG, _WEIGHTS))
         try:
             rank, shapes = _read_rank(folder / _CONFIG), _read_shapes(folder / _WEIGHTS)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import logging
 from contextlib import AsyncExitStack
-from dataclasses import replace
 
 from vaak.cards import Card
 from vaak.core import EngineInfo, Voice
@@ -39,7 +38,7 @@ async def start_snac_lm(card: Card, launch: Launch, voice: Voice, clones: bool) 
             undo.push_async_callback(source.aclose)
             adapted = {each.adapter: each for each in card.presets() if each.adapter}
             for each in (voice, *adapted.values()):
-                await warm_up(source, prompter, replace(each, layout=voice.layout), card.sampling)
+                await warm_up(source, prompter, each, card.sampling)
             rates = await token_rate.measure_rates(source, card.sampling, min(capacity, streams))
         except Exception as error:
             cause = explain_failure(error, launch)

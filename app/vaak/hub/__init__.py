@@ -1,0 +1,6 @@
+"""Model files, from a local folder or the Hugging Face hub, and checked before they are used."""
+
+from vaak.hub.cache import CACHE
+from vaak.hub.client import Hub, refreshing
+
+__all__ = ["CACHE", "Hub", "refreshing"]
