@@ -16,7 +16,8 @@ ARG EXTRAS=docker
 # For the kernel that speeds up Piper and Kokoro, which is built for the CPU that it runs on.
 RUN apt-get update && apt-get install -y --no-install-recommends g++ && rm -rf /var/lib/apt/lists/*
 COPY . /opt/vaak
-RUN /opt/vaak/docker/install.sh "$EXTRAS" && /opt/vaak/docker/add-user.sh
+# This image has no GPU, and torch's usual build brings gigabytes of CUDA libraries.
+RUN UV_TORCH_BACKEND=cpu /opt/vaak/docker/install.sh "$EXTRAS" && /opt/vaak/docker/add-user.sh
 ENV HOME=/data HF_HOME=/data/models VAAK_CACHE_DIR=/data/cache VAAK_VOICE_DIR=/data/voices \
     API_HOST=0.0.0.0
 USER vaak

@@ -5,12 +5,14 @@ name: vaak
 
 x-server: &server
   init: true
-  restart: unless-stopped
+  # supervisord restarts the server, and gives up only on a start that keeps failing. The
+  # policies `always` and `unless-stopped` would then repeat that start for ever.
+  restart: on-failure:1
   # Docker must outwait supervisord, which waits VAAK_DRAIN_SECONDS and 20 more.
   stop_grace_period: 10m
   # API_HOST is the host's address to publish on. Inside, the server listens on all of them.
   ports:
-    - ${API_HOST:-0.0.0.0}:${API_PORT:-8080}:${API_PORT:-8080}
+    - ${API_HOST:-127.0.0.1}:${API_PORT:-8080}:${API_PORT:-8080}
   volumes:
     - models:/data/models
     - cache:/data/cache
@@ -67,6 +69,8 @@ x-server: &server
     VAAK_STALL_SECONDS: ${VAAK_STALL_SECONDS:-}
     VAAK_API_KEY: ${VAAK_API_KEY:-}
     VAAK_API_KEY_FILE: ${VAAK_API_KEY_FILE:-}
+    VAAK_BEHIND_GATEWAY: ${VAAK_BEHIND_GATEWAY:-}
+    VAAK_PUBLISHED_HOST: ${API_HOST:-127.0.0.1}
     VAAK_OPEN_LISTS: ${VAAK_OPEN_LISTS:-}
     VAAK_CORS_ORIGINS: ${VAAK_CORS_ORIGINS:-}
     VAAK_TLS_CERT: ${VAAK_TLS_CERT:-}
@@ -109,12 +113,11 @@ services:
     build: { context: ., target: llama }
     profiles: [llama]
     init: true
-    restart: unless-stopped
+    restart: on-failure:10
     environment:
       LLAMA_ARG_HF_REPO: ${LLAMA_MODEL:-mradermacher/svara-tts-v1-GGUF:Q4_K_M}
       LLAMA_ARG_N_PARALLEL: ${LLAMA_SLOTS:-2}
       LLAMA_ARG_CTX_SIZE: ${LLAMA_CONTEXT:-8192} # For all the slots together.
-      LLAMA_ARG_BACKEND_SAMPLING: "true" # A CPU is slow to sample 157,000 logits.
       LLAMA_ARG_HOST: 0.0.0.0
     volumes:
       - llama:/data

@@ -13,4 +13,4 @@ fi
 # Longer than the drain, so that supervisord never kills a stream that Vaak would let finish.
 drain=${VAAK_DRAIN_SECONDS:-30}
 export STOP_SECONDS=$((${drain%.*} + 20))
-exec supervisord -c "$(dirname "$0")/../supervisord.conf"
+exec "$(dirname "$0")/supervise.py" -c "$(dirname "$0")/../supervisord.conf"

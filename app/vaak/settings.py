@@ -98,6 +98,8 @@ class Settings(BaseSettings):
     vaak_stall_seconds: Seconds = 60
     vaak_api_key: SecretStr | None = None
     vaak_api_key_file: Annotated[FilePath, Home] | None = None
+    vaak_behind_gateway: bool = False
+    vaak_published_host: str | None = None
     vaak_open_lists: bool = False
     vaak_cors_origins: Annotated[tuple[str, ...], NoDecode] = ()
     vaak_tls_cert: Annotated[FilePath, Home] | None = None

@@ -2,11 +2,11 @@ import pytest
 from websockets.exceptions import InvalidStatus
 
 from tests.support.fakes import ScriptedTokens, ToneEngine
-from tests.support.servers import SPEECH
+from tests.support.servers import SPEECH, vaak
 from tests.support.signals import recording, tone
 from vaak.errors import BadInput
+from vaak.server.exposure import refuse_if_exposed
 from vaak.server.keys import KeyRing
-from vaak.server.run import warn_if_exposed
 from vaak.settings import Settings
 
 SOCKETS = ("/v1/realtime", "/v1/audio/speech/stream")
@@ -85,9 +85,25 @@ def test_a_configured_origin_may_call_and_read_errors(serve):
         assert reply.headers["access-control-allow-origin"] == "https://chat.example"
 
 
-def test_listening_wide_without_a_key_warns(caplog):
-    warn_if_exposed(Settings.load().api_host, Settings.load())
-    warn_if_exposed("0.0.0.0", Settings.load(vaak_api_key="k"))
-    assert not caplog.text
-    warn_if_exposed("0.0.0.0", Settings.load())
-    assert "without a key" in caplog.text
+@pytest.mark.parametrize("host", ["0.0.0.0", "::", "", "0", "tts.example", "192.0.2.7"])
+def test_a_wider_address_needs_a_key_or_a_gateway(host):
+    with pytest.raises(BadInput, match=r"VAAK_API_KEY.*VAAK_BEHIND_GATEWAY=true"):
+        refuse_if_exposed(host, Settings.load())
+    refuse_if_exposed(host, Settings.load(vaak_api_key="k"))
+    refuse_if_exposed(host, Settings.load(vaak_behind_gateway=True))
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "127.0.0.2", "::1", "[::1]", "localhost"])
+def test_in_a_container_it_is_the_published_address_that_must_be_loopback(host):
+    refuse_if_exposed(host, Settings.load())
+    refuse_if_exposed("0.0.0.0", Settings.load(vaak_published_host=host))
+    with pytest.raises(BadInput, match="With no key"):
+        refuse_if_exposed(host, Settings.load(vaak_published_host="0.0.0.0"))
+
+
+def test_the_command_refuses_before_it_loads_a_model(tmp_path):
+    """Its model cannot be had, so it could not listen even if it did not refuse."""
+    env = {"HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1"}
+    done = vaak("serve", "--model", "piper", "--host", "0.0.0.0", "--port", "0", env=env)
+    assert done.returncode == 2
+    assert done.stderr.startswith("vaak: With no key")

@@ -18,7 +18,8 @@ from tests.support.miniature import LONG_TEXT
 from tests.support.servers import SPEECH, Client, end, free_port, running
 from tests.support.signals import decoded, rms, tone
 from tests.support.token_servers import llama_program
-from vaak.errors import GenerationFailed
+from vaak.errors import BadInput, GenerationFailed
+from vaak.server.exposure import refuse_if_exposed
 from vaak.settings import Settings
 
 pytestmark = pytest.mark.slow
@@ -74,7 +75,7 @@ def test_compose_accepts_the_file_and_passes_every_setting(compose, tmp_path):
     assert {volume["source"] for volume in gpu["volumes"]} == {"models", "cache", "voices"}
     given = {name.upper(): str(9000 + n) for n, name in enumerate(Settings.model_fields)}
     (cpu,) = services(given | {"API_HOST": "127.0.0.1"}, "--profile", "cpu").values()
-    assert cpu["environment"] == given | {"API_HOST": "0.0.0.0"}
+    assert cpu["environment"] == given | {"API_HOST": "0.0.0.0", "VAAK_PUBLISHED_HOST": "127.0.0.1"}
     assert (cpu["ports"][0]["host_ip"], "deploy" in cpu) == ("127.0.0.1", False)
     pair = services({"LLAMA_SLOTS": "3"}, "--profile", "llama")
     assert pair.keys() == {"llama", "vaak-llama"}
@@ -82,6 +83,27 @@ def test_compose_accepts_the_file_and_passes_every_setting(compose, tmp_path):
     assert ("ports" in pair["llama"], "deploy" in pair["llama"]) == (False, True)
     flags = subprocess.check_output([llama_program(), "--help"], text=True)
     assert all(f"(env: {name})" in flags for name in pair["llama"]["environment"])
+
+
+@pytest.mark.parametrize("flags", [[], ["--profile", "cpu"], ["--profile", "llama"]])
+def test_compose_starts_with_no_key_only_on_its_hosts_loopback(compose, tmp_path, flags):
+    shutil.copy(ROOT / "docker-compose.yml", tmp_path)
+
+    def published_on(**variables):
+        env = {name: os.environ[name] for name in ("PATH", "HOME")} | variables
+        command = [*compose, *flags, "config", "--format", "json"]
+        services = json.loads(subprocess.check_output(command, cwd=tmp_path, env=env))["services"]
+        assert all(re.fullmatch(r"on-failure:\d+", each["restart"]) for each in services.values())
+        (server,) = [each for each in services.values() if "ports" in each]
+        given = {name.lower(): value for name, value in server["environment"].items() if value}
+        refuse_if_exposed(given["api_host"], Settings.load(**given))
+        return server["ports"][0]["host_ip"]
+
+    assert published_on() == published_on(API_HOST="127.0.0.1") == "127.0.0.1"
+    assert published_on(API_HOST="0.0.0.0", VAAK_API_KEY="k") == "0.0.0.0"
+    assert published_on(API_HOST="0.0.0.0", VAAK_BEHIND_GATEWAY="true") == "0.0.0.0"
+    with pytest.raises(BadInput, match="With no key"):
+        published_on(API_HOST="0.0.0.0")
 
 
 @pytest.mark.parametrize("flags", [[], ["--profile", "cpu"]])
@@ -123,6 +145,16 @@ def test_supervisord_ends_when_the_server_cannot_start():
     done = subprocess.run([ENTRY_POINT], env=env, capture_output=True, timeout=120, check=False)
     assert b"SNAC_WINDOW_SIZE" in done.stdout
     assert b"FATAL" in done.stdout
+
+
+def test_an_image_with_no_key_refuses_once_and_ends(tmp_path):
+    """Its model cannot be had, so it could not listen even if it did not refuse."""
+    env = {"API_HOST": "0.0.0.0", "API_PORT": "0", "VAAK_MODEL": "piper"}
+    env |= on_path(BIN) | {"HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1"}
+    done = subprocess.run(
+        [ENTRY_POINT], env=os.environ | env, capture_output=True, timeout=120, check=False
+    )
+    assert (done.returncode, done.stdout.count(b"With no key")) == (2, 1)
 
 
 def test_a_killed_engine_core_fails_its_client_and_is_restarted_without_orphans(miniature):

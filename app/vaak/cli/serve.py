@@ -2,6 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from vaak.cli.shared import add_asr_model, add_model, settings_from
 from vaak.errors import ModelUnavailable
@@ -17,6 +18,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--tls-cert", dest="vaak_tls_cert", metavar="FILE", help="serve HTTPS")
     parser.add_argument("--tls-key", dest="vaak_tls_key", metavar="FILE")
+    parser.add_argument(
+        "--ready-file", type=Path, metavar="FILE", help="touch it once the server can speak"
+    )
     add_asr_model(parser)
 
 
@@ -30,4 +34,4 @@ def run(arguments: Namespace) -> None:
     from vaak.server.run import serve
     from vaak.synthesis.synthesizer import Synthesizer
 
-    uvloop.run(serve(Synthesizer(settings, is_shared=True)))
+    uvloop.run(serve(Synthesizer(settings, is_shared=True), arguments.ready_file))

@@ -7,10 +7,12 @@ from typing import Any
 
 from fastapi import FastAPI
 from ray import serve
+from ray.serve.context import _get_global_client
 
 from vaak import logs
 from vaak.errors import GenerationFailed
 from vaak.server.app import create_app
+from vaak.server.exposure import refuse_if_exposed
 from vaak.server.idle import rehearsing_when_idle
 from vaak.server.service import Service
 from vaak.settings import Settings
@@ -23,6 +25,8 @@ class Replica:
     async def __serve_build_asgi_app__(self) -> FastAPI:
         settings = Settings.load()
         logs.configure(settings)
+        # Ray's proxy does the listening, and a config file puts it on every address by default.
+        refuse_if_exposed(_get_global_client().http_config.host or "", settings)
         self._open = AsyncExitStack()
         self._synthesizer = Synthesizer(settings, is_shared=True)
         service = Service(await self._open.enter_async_context(self._synthesizer))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import gc
-import ipaddress
 import logging
 import os
 import signal
@@ -13,6 +12,7 @@ import ssl
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import NoReturn
 
 import psutil
@@ -22,10 +22,10 @@ from vaak.errors import BadInput, GenerationFailed, VaakError
 from vaak.models.licences import licence_warning
 from vaak.server.app import create_app
 from vaak.server.errors import engine_down, shutting_down
+from vaak.server.exposure import refuse_if_exposed
 from vaak.server.http.connections import budgeted_websocket, impatient_http
 from vaak.server.http.middleware import BrokenStream
 from vaak.server.idle import rehearsing_when_idle
-from vaak.server.keys import KeyRing
 from vaak.server.service import Service
 from vaak.server.sockets import MAX_MESSAGE_BYTES
 from vaak.settings import Settings
@@ -128,11 +128,6 @@ def _check_certificate(settings: Settings) -> None:
             ) from error
 
 
-def warn_if_exposed(address: str, settings: Settings) -> None:
-    if not KeyRing(settings).is_required and not ipaddress.ip_address(address).is_loopback:
-        log.warning("Listening on %s without a key: anyone who can reach it can use it", address)
-
-
 def _abandon_start() -> NoReturn:
     """A thread that is downloading or compiling cannot be stopped, and a usual exit would wait."""
     for child in psutil.Process().children(recursive=True):
@@ -142,8 +137,9 @@ def _abandon_start() -> NoReturn:
     os._exit(0)
 
 
-async def serve(synthesizer: Synthesizer) -> None:
+async def serve(synthesizer: Synthesizer, ready_file: Path | None = None) -> None:
     settings, loop = synthesizer.settings, asyncio.get_running_loop()
+    refuse_if_exposed(settings.api_host, settings)
     _check_certificate(settings)
     starting, server = asyncio.current_task(), None
     assert starting
@@ -158,7 +154,6 @@ async def serve(synthesizer: Synthesizer) -> None:
         loop.add_signal_handler(number, on_signal)
     with bind(settings) as listener:
         address, port = listener.getsockname()[:2]
-        warn_if_exposed(address, settings)
         if warning := licence_warning(synthesizer.registry):
             log.warning("%s", warning)
         try:
@@ -169,6 +164,8 @@ async def serve(synthesizer: Synthesizer) -> None:
                 gc.collect()
                 gc.freeze()
                 listener.listen(2048)
+                if ready_file:
+                    ready_file.touch()
                 scheme = "https" if settings.vaak_tls_cert else "http"
                 host = f"[{address}]" if ":" in address else address
                 slots = server.service.streams.slots
