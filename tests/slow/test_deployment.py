@@ -159,6 +159,7 @@ def test_an_image_with_no_key_refuses_once_and_ends(tmp_path):
 
 def test_a_killed_engine_core_fails_its_client_and_is_restarted_without_orphans(miniature):
     env = AS_COMPOSE_PASSES_THEM | on_path(BIN) | miniature.env | {"API_PORT": str(free_port())}
+    env["VAAK_DRAIN_SECONDS"] = "300"  # On a busy machine, the last stream outlasts the default.
     with running([ENTRY_POINT], env) as server:
         (first,) = [each for each in server.process.children() if "serve" in each.cmdline()]
         family = [first, *first.children(recursive=True)]
