@@ -5,9 +5,7 @@ name: vaak
 
 x-server: &server
   init: true
-  # supervisord restarts the server, and gives up only on a start that keeps failing. The
-  # policies `always` and `unless-stopped` would then repeat that start for ever.
-  restart: on-failure:1
+  restart: unless-stopped
   # Docker must outwait supervisord, which waits VAAK_DRAIN_SECONDS and 20 more.
   stop_grace_period: 10m
   # API_HOST is the host's address to publish on. Inside, the server listens on all of them.
@@ -25,6 +23,8 @@ x-server: &server
     start_period: 30m # The first start downloads 7 GB and compiles.
   environment: &settings
     API_HOST: 0.0.0.0
+    # If the container ended, its restart policy would repeat a failing start for ever.
+    IDLE_AFTER_FAILED_START: "1"
     VAAK_MODEL: ${VAAK_MODEL:-}
     VAAK_LAYOUT: ${VAAK_LAYOUT:-}
     VAAK_DEFAULT_VOICE: ${VAAK_DEFAULT_VOICE:-}
@@ -113,7 +113,7 @@ services:
     build: { context: ., target: llama }
     profiles: [llama]
     init: true
-    restart: on-failure:10
+    restart: unless-stopped
     environment:
       LLAMA_ARG_HF_REPO: ${LLAMA_MODEL:-mradermacher/svara-tts-v1-GGUF:Q4_K_M}
       LLAMA_ARG_N_PARALLEL: ${LLAMA_SLOTS:-2}

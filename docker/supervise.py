@@ -5,6 +5,7 @@ By itself it tells a failed start only by how short it was, and always exits wit
 """
 
 import os
+import signal
 import sys
 import tempfile
 from contextlib import suppress
@@ -59,6 +60,10 @@ def main() -> int:
         supervisor = ServerSupervisor(options, ready_file)
         with suppress(ExitNow):
             supervisor.main()
+    if supervisor.status and os.environ.get("IDLE_AFTER_FAILED_START"):
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        print("Idle until the container is stopped or restarted.", file=sys.stderr, flush=True)
+        signal.pause()
     return supervisor.status
 
 

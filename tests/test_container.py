@@ -18,6 +18,13 @@ exit "${step#ready }"
 """
 
 
+def scripted(folder, steps):
+    (folder / "vaak").write_text(SCRIPTED_SERVER)
+    (folder / "vaak").chmod(0o755)
+    path = os.pathsep.join([str(folder), str(BIN), os.environ["PATH"]])
+    return {"PATH": path, "HOME": folder, "STEPS": steps, "TRIES": folder / "tries"}
+
+
 @pytest.mark.parametrize(
     ("steps", "status"),
     [
@@ -28,15 +35,24 @@ exit "${step#ready }"
     ],
 )
 def test_only_a_start_that_keeps_failing_ends_the_container(tmp_path, steps, status):
-    (tmp_path / "vaak").write_text(SCRIPTED_SERVER)
-    (tmp_path / "vaak").chmod(0o755)
-    path = os.pathsep.join([str(tmp_path), str(BIN), os.environ["PATH"]])
-    env = {"PATH": path, "HOME": tmp_path, "STEPS": steps, "TRIES": tmp_path / "tries"}
+    env = scripted(tmp_path, steps)
     done = subprocess.run(
         [ROOT / "docker/entrypoint.sh"], env=env, capture_output=True, timeout=120, check=False
     )
     assert done.returncode == status
     assert (tmp_path / "tries").read_text().count("try") == steps.count(",")
+
+
+def test_under_a_restart_policy_it_idles_until_it_is_stopped(tmp_path):
+    env = scripted(tmp_path, "3,3,3,") | {"IDLE_AFTER_FAILED_START": "1"}
+    command = [ROOT / "docker/entrypoint.sh"]
+    with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as container:
+        assert any(line.startswith("Idle") for line in container.stderr)
+        with pytest.raises(subprocess.TimeoutExpired):
+            container.wait(0.5)
+        container.terminate()
+        assert container.wait(60) == 3
+    assert (tmp_path / "tries").read_text().count("try") == 3
 
 
 def test_a_clone_with_crlf_and_a_strict_umask_gives_scripts_that_any_user_can_run(tmp_path):

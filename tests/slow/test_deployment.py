@@ -75,7 +75,8 @@ def test_compose_accepts_the_file_and_passes_every_setting(compose, tmp_path):
     assert {volume["source"] for volume in gpu["volumes"]} == {"models", "cache", "voices"}
     given = {name.upper(): str(9000 + n) for n, name in enumerate(Settings.model_fields)}
     (cpu,) = services(given | {"API_HOST": "127.0.0.1"}, "--profile", "cpu").values()
-    assert cpu["environment"] == given | {"API_HOST": "0.0.0.0", "VAAK_PUBLISHED_HOST": "127.0.0.1"}
+    fixed = {"API_HOST": "0.0.0.0", "VAAK_PUBLISHED_HOST": "127.0.0.1"}
+    assert cpu["environment"] == given | fixed | {"IDLE_AFTER_FAILED_START": "1"}
     assert (cpu["ports"][0]["host_ip"], "deploy" in cpu) == ("127.0.0.1", False)
     pair = services({"LLAMA_SLOTS": "3"}, "--profile", "llama")
     assert pair.keys() == {"llama", "vaak-llama"}
@@ -93,7 +94,7 @@ def test_compose_starts_with_no_key_only_on_its_hosts_loopback(compose, tmp_path
         env = {name: os.environ[name] for name in ("PATH", "HOME")} | variables
         command = [*compose, *flags, "config", "--format", "json"]
         services = json.loads(subprocess.check_output(command, cwd=tmp_path, env=env))["services"]
-        assert all(re.fullmatch(r"on-failure:\d+", each["restart"]) for each in services.values())
+        assert {each["restart"] for each in services.values()} == {"unless-stopped"}
         (server,) = [each for each in services.values() if "ports" in each]
         given = {name.lower(): value for name, value in server["environment"].items() if value}
         refuse_if_exposed(given["api_host"], Settings.load(**given))
