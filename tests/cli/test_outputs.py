@@ -73,7 +73,7 @@ def test_nor_over_its_standard_input(refuses, command):
 
 def test_nor_over_a_chosen_take(speak):
     speak("Hello there.", "--redo", 1)
-    assert "is for chosen takes" in speak("Hello there.", "-o", "s.md.takes/2.wav").err
+    assert "folder of chosen takes" in speak("Hello there.", "-o", "s.md.takes/2.wav").err
     Path("a.wav").hardlink_to("s.md.takes/2.wav")
     assert "is an input" in speak("Hello there.", "-o", "a.wav").err
 

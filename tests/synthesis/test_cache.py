@@ -65,6 +65,7 @@ def test_keys_share_nothing_a_fault_is_not_kept_and_the_size_is_bounded(serve):
         server.http.headers["authorization"] = f"Bearer {key}"
         server.speak(text, cache=True, stream=False)
     assert engine.texts == ["One.", "One.", *["A fault."] * 6]
+    server = serve(engine, vaak_cache_mb=1)
     for number in range(5):
         server.speak(f"Number {number}.", cache=True)
     assert 2**19 < server.metric("vaak_cache_bytes") <= 2**20

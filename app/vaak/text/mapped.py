@@ -10,7 +10,7 @@ from typing import NamedTuple
 import regex
 
 _WORD = regex.compile(r"\S+")
-_CORE = regex.compile(r"\w(?:.*\w)?")
+_CORE = regex.compile(r"[\w\p{N}](?:.*[\w\p{N}])?")
 
 
 class Span(NamedTuple):
