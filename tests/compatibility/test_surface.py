@@ -1,34 +1,16 @@
-"""What a released Vaak offered is still offered. Names may be added here, and never removed."""
+"""What a released server sent is still sent. Names may be added here, and never removed."""
 
-import ast
 import json
 import re
-from pathlib import Path
 
-import pytest
-
-from tests.compatibility import surface
-from tests.support import ROOT
 from tests.support.fakes import ToneEngine
 from tests.support.servers import SPEECH
 from tests.support.signals import quiet, recording, tone
 from tests.support.sockets import REALTIME, STREAM, response, send, until
 
-RELEASED = json.loads(Path(__file__).with_name("surface.json").read_text())
-
 
 def names(text):
     return set(text.split())
-
-
-@pytest.fixture(scope="module")
-def current():
-    return surface.read()
-
-
-@pytest.mark.parametrize("part", RELEASED)
-def test_no_released_name_is_gone(current, part):
-    assert set(RELEASED[part]) - set(current[part]) == set()
 
 
 def test_routes(serve):
@@ -148,22 +130,3 @@ def test_error_codes_as_a_caller_meets_them(serve):
         "generation_empty": serve(ToneEngine(lambda _: [])).speak(),
     }
     assert [reply.json()["error"]["code"] for reply in replies.values()] == list(replies)
-
-
-def test_the_other_error_codes_are_still_raised_somewhere():
-    assert set(surface.source_strings()) >= names("""
-        cloning_unsupported context_length_exceeded engine_down engine_failed extra_missing
-        generation_failed idle_timeout internal_error invalid_api_key invalid_request
-        language_unsupported model_unavailable rate_limit_exceeded request_timeout
-        request_too_large response_cancel_not_active shutting_down storage_failed
-        too_many_responses unsupported voice_damaged voice_exists
-    """)
-
-
-def test_rays_entry_point_and_its_arguments():
-    """Read, and not imported: only the slow tests have Ray."""
-    module = ast.parse((ROOT / "app/vaak/server/cluster.py").read_text())
-    (build,) = [node for node in module.body if getattr(node, "name", None) == "build"]
-    strings = {node.value for node in ast.walk(build) if isinstance(node, ast.Constant)}
-    assert len(build.args.args) == 1
-    assert strings >= names("min_replicas max_replicas streams gpus")

@@ -12,6 +12,7 @@ import httpx
 import psutil
 import pytest
 
+from tests.manual import pages
 from tests.support import BIN, CACHE, ROOT, eventually
 from tests.support.fakes import ToneEngine
 from tests.support.miniature import LONG_TEXT
@@ -119,6 +120,20 @@ def test_the_override_example_mounts_what_its_settings_name(compose, tmp_path, f
     named = {service["environment"][name] for name in ("VAAK_PRONUNCIATIONS", "VAAK_API_KEY_FILE")}
     kept = {"/data/models", "/data/cache", "/data/voices"}
     assert {volume["target"] for volume in service["volumes"]} == named | kept
+
+
+def test_compose_parses_the_manuals_commands(compose):
+    """With --help after its name, a command has its flags checked and does nothing."""
+    env = {name: os.environ[name] for name in ("PATH", "HOME")}
+    profiles = subprocess.check_output([*compose, "config", "--profiles"], cwd=ROOT, env=env)
+    lines = {each.line for each in pages.commands() if each.line.startswith("docker compose ")}
+    assert lines
+    for line in lines:
+        found = re.fullmatch(r"docker compose (?:--profile (\w+) )?(\w+)(.*)", line)
+        profile, name, rest = found.groups("gpu")
+        assert profile in profiles.decode().split()
+        shown = subprocess.check_output([*compose, name, "--help", *rest.split()], env=env)
+        assert f"compose {name} " in shown.decode()
 
 
 def test_the_cpu_images_install_entry_point_and_health_check(tmp_path):

@@ -16,7 +16,7 @@ _COMMANDS = (serve, say, speak, text, voices, pull, transcribe, review, doctor, 
 _EXIT_CODES = "Exit codes: 0 done, 1 a problem or a failed run, 2 bad input, 3 a model cannot run."
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "vaak", description="Text to speech for 19 Indian languages.", epilog=_EXIT_CODES
     )
@@ -26,7 +26,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         command.set_defaults(run=module.run)
         module.add_arguments(command)
-    arguments = parser.parse_args(argv)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = build_parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Whatever the locale, as with what we read.
     if threading.current_thread() is threading.main_thread():
