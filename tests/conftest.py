@@ -14,6 +14,7 @@ hypothesis_settings.load_profile("seeded")
 
 os.environ |= {
     "TORCHINDUCTOR_CACHE_DIR": str(CACHE / "inductor"),
+    "PYTHONWARNINGS": "error:A fast path failed:RuntimeWarning",  # In servers that tests start too.
     "DO_NOT_TRACK": "1",
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "ORT_DISABLE_TELEMETRY": "1",

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import sys
 import uuid
 from collections.abc import Iterable, Iterator
@@ -14,6 +15,9 @@ from vaak.errors import BadInput, StorageFailed
 _HAS_LOCKS = sys.platform != "win32"
 if _HAS_LOCKS:
     import fcntl
+
+_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP)
+_ANY_DRAFT = f".{'[0-9a-f]' * 32}.part"
 
 
 def asset(*parts: str) -> Path:
@@ -45,78 +49,40 @@ def read_text(path: Path) -> str:
 
 
 @contextmanager
-def held(path: Path) -> Iterator[None]:
-    """Marks a file or folder as in use, until the block or the process ends."""
-    if not _HAS_LOCKS:
-        yield
-        return
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        with suppress(OSError):  # The file system has no locks, and then nothing is abandoned.
-            fcntl.flock(descriptor, fcntl.LOCK_SH)
-        yield
-    finally:
-        os.close(descriptor)
-
-
-def is_abandoned(path: Path) -> bool:
-    if not _HAS_LOCKS:
-        return False
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError:
-        return False
-    finally:
-        os.close(descriptor)
-    return True
-
-
-@contextmanager
 def claimed(path: Path) -> Iterator[None]:
     """Refuses an output that another run is making. A run that was killed holds nothing."""
-    if not _HAS_LOCKS:
-        yield
-        return
+    from filelock import FileLock, Timeout  # It is slow to import, and only narration needs it.
+
     marker = path.resolve().with_name(f".{path.name[-60:]}.lock")
+    lock = FileLock(marker, blocking=False)
     try:
-        file = marker.open("ab")
+        lock.acquire()
+    except Timeout:
+        raise BadInput(f"Another run is writing {path}. Wait, or name another file.") from None
     except OSError as error:
-        raise BadInput(f"Cannot write {path}: {error.strerror}.") from error
-    with file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise BadInput(f"Another run is writing {path}. Wait, or name another file.") from None
-        except OSError:
-            pass  # The file system has no locks.
-        try:
-            yield
-        finally:
-            marker.unlink(missing_ok=True)
+        if error.errno not in _NO_LOCKS:
+            raise BadInput(f"Cannot write {path}: {error.strerror}.") from error
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            marker.unlink()
+        lock.release()
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Waits until no other run is changing the folder."""
+def locked(path: Path, is_shared: bool = False) -> Iterator[None]:
+    """Holds a folder or file until the block or the process ends. Waits for any other holder."""
     if not _HAS_LOCKS:
         yield
         return
-    descriptor = os.open(folder, os.O_RDONLY)
+    descriptor = os.open(path, os.O_RDONLY)
     try:
         with suppress(OSError):  # The file system has no locks.
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            fcntl.flock(descriptor, fcntl.LOCK_SH if is_shared else fcntl.LOCK_EX)
         yield
     finally:
         os.close(descriptor)
-
-
-def remove_abandoned_drafts(folder: Path) -> None:
-    """Those of `replacing`, in a process that was killed. An empty one may be a moment old."""
-    for draft in folder.glob(f".{'[0-9a-f]' * 32}.part"):
-        with suppress(OSError):
-            if draft.stat().st_size and is_abandoned(draft):
-                draft.unlink()
 
 
 @contextmanager
@@ -127,13 +93,13 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     if path.exists() and not path.is_file():
         raise BadInput(f"Cannot write {path}: it is not a regular file.")
     path = path.resolve()
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    draft = _draft_beside(path)
     try:
         file = draft.open("w+b")
     except OSError as error:
         raise BadInput(f"Cannot write {path}: {error.strerror}.") from error
     try:
-        with held(draft):
+        with _drafting(draft):
             with file:
                 yield file
                 file.flush()
@@ -143,8 +109,70 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
         raise StorageFailed(f"Cannot write {path}: {error.strerror}.") from error
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """A folder that becomes `path` once it is filled, unless another run has made that first."""
+    draft = _draft_beside(path)
+    draft.mkdir(parents=True)
+    with _drafting(draft):
+        yield draft
+        try:
+            draft.rename(path)
+        except OSError:
+            if not path.is_dir():
+                raise
+
+
+def remove_folder(path: Path) -> None:
+    """It is renamed first, so that nobody finds half of it."""
+    with suppress(FileNotFoundError):
+        _remove_draft(path.rename(_draft_beside(path)))
+
+
+def remove_abandoned_drafts(folder: Path) -> None:
+    """Those that a killed process left. An empty one may be too new to have been locked."""
+    for draft in folder.glob(_ANY_DRAFT):
+        with suppress(OSError):
+            has_content = any(draft.iterdir()) if draft.is_dir() else draft.stat().st_size
+            if has_content and _is_abandoned(draft):
+                _remove_draft(draft)
+
+
+def _draft_beside(path: Path) -> Path:
+    return path.with_name(f".{uuid.uuid4().hex}.part")
+
+
+@contextmanager
+def _drafting(draft: Path) -> Iterator[None]:
+    """The draft is marked as in use during the block, and is gone after it."""
+    try:
+        with locked(draft, is_shared=True):
+            yield
     finally:
+        _remove_draft(draft)
+
+
+def _remove_draft(draft: Path) -> None:
+    if draft.is_dir():
+        shutil.rmtree(draft, ignore_errors=True)
+    else:
         draft.unlink(missing_ok=True)
+
+
+def _is_abandoned(draft: Path) -> bool:
+    """On a file system that has no locks, nothing is."""
+    if not _HAS_LOCKS:
+        return False
+    descriptor = os.open(draft, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError:
+        return False
+    finally:
+        os.close(descriptor)
+    return True
 
 
 def write_text(path: Path, text: str) -> None:

@@ -190,8 +190,8 @@ def token_priority(is_urgent: bool) -> int:
     return 0 if is_urgent else 1
 
 
-def token_slot_due(is_urgent: bool) -> float:
-    """For the few slots of llama.cpp."""
+def token_server_due(is_urgent: bool) -> float:
+    """For a server that answers only a few prompts at once, as llama.cpp does."""
     return time.monotonic() + (0 if is_urgent else _LOOK_AHEAD_SECONDS)
 
 

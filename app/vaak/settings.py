@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import math
 import os
 from pathlib import Path
@@ -64,9 +63,7 @@ class Settings(BaseSettings):
 
     vllm_model: str | None = None
     tokenizer_model: str | None = None
-    vllm_dtype: Annotated[
-        Literal["auto", "bfloat16", "float16", "half", "float32", "float"], Lower
-    ] = "auto"
+    vllm_dtype: Annotated[Literal["auto", "bfloat16", "float16", "float32"], Lower] = "auto"
     vllm_quantization: Annotated[str, Lower] = "auto"
     vllm_kv_cache_dtype: Annotated[Literal["auto", "fp8", "fp8_e4m3", "fp8_e5m2"], Lower] | None = (
         None
@@ -112,8 +109,6 @@ class Settings(BaseSettings):
     def _pairs(cls, value: Any) -> Any:
         if not isinstance(value, str):
             return value
-        if value.lstrip().startswith("{"):
-            return json.loads(value)
         pairs = [pair.split("=") for pair in value.split(",") if pair.strip()]
         if any(len(pair) != 2 for pair in pairs):
             raise ValueError("write it as alloy=hi_female,onyx=hi_male")

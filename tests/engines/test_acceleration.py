@@ -59,7 +59,7 @@ def test_a_killed_run_leaves_nothing_for_long_and_a_live_one_is_left_alone(tmp_p
         cached(tmp_path, "key", fill)
         with writing(tmp_path / "other.wav") as encoder:
             encoder.push(tone(0.1))
-        return len([*tmp_path.glob("draft-*"), *tmp_path.glob(".*.part")])
+        return len(list(tmp_path.glob(".*.part")))
 
     with subprocess.Popen([sys.executable, "-c", code, tmp_path], stdout=subprocess.PIPE) as run:
         run.stdout.readline()
@@ -75,6 +75,17 @@ def test_a_full_disk_is_named_and_done_without(tmp_path, caplog):
     assert accelerated(lambda: cached(tmp_path, 1, overflow), lambda: "plain", "Slow") == "plain"
     assert f"Slow, because {tmp_path} cannot be written (No space left" in caplog.text
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_bug_in_a_fast_path_fails_a_test_and_is_logged_in_full_on_a_server(caplog):
+    def speak():
+        return accelerated(lambda: {}["weights"], lambda: "plain", "Slow")
+
+    with pytest.raises(RuntimeWarning, match="KeyError"):
+        speak()
+    with pytest.warns(RuntimeWarning):
+        assert speak() == "plain"
+    assert "Traceback" in caplog.text
 
 
 def test_an_output_that_does_not_fit_is_named(tmp_path):

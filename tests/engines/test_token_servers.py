@@ -195,9 +195,9 @@ def test_a_wrong_address_is_refused_by_name(address):
     assert "secret" not in str(raised.value)
 
 
-async def test_with_few_slots_a_request_takes_one_and_the_slots_bound_the_capacity():
+async def test_where_few_prompts_run_at_once_a_request_has_one_and_they_bound_the_capacity():
     source = ScriptedTokens(lambda *_: spoken(frames_for(0, 12)), rate=400)
-    source.slots = 2
+    source.concurrency = 2
     async with synthesizer_over(source) as synthesizer:
         assert synthesizer.registry.default.engine.info.capacity == 2
         async for _ in synthesizer.stream("The first one. The second one.", Options()):

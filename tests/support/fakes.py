@@ -141,7 +141,7 @@ class ScriptedTokens(Counted):
 
     context_length = 6144
     most_streams = 8
-    slots = None
+    concurrency = None
 
     def __init__(self, script, rate=None, seeded=False):
         super().__init__()

@@ -22,7 +22,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--listen", action="store_true", help="speak, and hear it back")
     parser.add_argument(
         "--language",
-        "--languages",
         action="append",
         metavar="CODES",
         help="to listen in, such as hi,ta, or all. Default: the voice's; on Svara, en,hi,ta",

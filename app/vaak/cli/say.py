@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_speaking(parser)
     parser.add_argument("--reference", type=Path, metavar="FILE", help="a recording to clone")
     parser.add_argument(
-        "--reference-transcript", "--transcript", metavar="TEXT", help="what the recording says"
+        "--transcript", dest="reference_transcript", metavar="TEXT", help="what the recording says"
     )
     parser.add_argument("--strict", action="store_true", help="fail if the model misbehaves")
 

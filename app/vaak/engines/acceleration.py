@@ -9,16 +9,14 @@ from __future__ import annotations
 import hashlib
 import json
 import logging
-import shutil
-import uuid
+import warnings
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from vaak.errors import StorageFailed
-from vaak.files import held, is_abandoned
+from vaak.errors import StorageFailed, VaakError
+from vaak.files import new_folder, remove_abandoned_drafts, remove_folder
 
 log = logging.getLogger(__name__)
 
@@ -29,12 +27,18 @@ _BLOCK = 1 << 20
 
 
 def accelerated(fast: Callable[[], T], plain: Callable[[], T], without_it: str) -> T:
-    """`without_it` tells the log what it costs to fall back on `plain`."""
+    """`without_it` tells the log what it costs to fall back on `plain`.
+
+    `fast` raises a `VaakError` for what this machine or model lacks. Anything else may be a bug, so
+    it is logged in full and raises a warning, which the tests turn into an error.
+    """
     try:
         return fast()
+    except VaakError as cause:
+        log.warning("%s, because %s", without_it, cause)
     except Exception as cause:
-        log.debug("Why it is not accelerated", exc_info=cause)
-        log.warning("%s, because %s", without_it, str(cause)[:500] or repr(cause))
+        log.exception("%s, because of an unexpected error", without_it)
+        warnings.warn(f"A fast path failed: {cause!r:.500}", RuntimeWarning, stacklevel=2)
     return plain()
 
 
@@ -42,7 +46,7 @@ def cached(shelf: Path, key: object, build: Callable[[Path], object]) -> Path:
     """The folder that `build` fills. `key` is all that decides what it puts there."""
     folder = _folder(shelf, key)
     try:
-        _sweep(shelf)
+        remove_abandoned_drafts(shelf)
         if not _is_whole(folder):
             _build(folder, build)
     except OSError as error:
@@ -66,19 +70,13 @@ def version_of(source: Path) -> object:
 
 
 def _build(folder: Path, build: Callable[[Path], object]) -> None:
-    draft = folder.with_name(f"draft-{uuid.uuid4().hex}")
-    draft.mkdir(parents=True)
-    try:
-        with held(draft):
-            build(draft)
-            for path in draft.iterdir():
-                path.chmod(0o644)  # onnx writes for its owner alone, and an image has other users.
-            (draft / _MANIFEST).write_text(json.dumps(_checksums(draft)))
-            if not _is_whole(folder):  # Or another process has just done the same.
-                shutil.rmtree(folder, ignore_errors=True)
-                draft.rename(folder)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+    with new_folder(folder) as draft:
+        build(draft)
+        for path in draft.iterdir():
+            path.chmod(0o644)  # onnx writes for its owner alone, and an image has other users.
+        (draft / _MANIFEST).write_text(json.dumps(_checksums(draft)))
+        if not _is_whole(folder):  # Or another process has just done the same.
+            remove_folder(folder)
 
 
 def _is_whole(folder: Path) -> bool:
@@ -97,12 +95,3 @@ def _checksums(folder: Path) -> dict[str, int]:
                 checksum = zlib.crc32(block, checksum)
         checksums[path.name] = checksum
     return checksums
-
-
-def _sweep(shelf: Path) -> None:
-    """Removes what a process that was killed left behind."""
-    for folder in shelf.glob("*/"):
-        with suppress(OSError):
-            is_unfinished = folder.name.startswith("draft-") or not (folder / _MANIFEST).exists()
-            if is_unfinished and any(folder.iterdir()) and is_abandoned(folder):
-                shutil.rmtree(folder)

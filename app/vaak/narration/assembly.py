@@ -19,10 +19,10 @@ from vaak.audio.tags import Tags
 from vaak.core import SAMPLE_RATE, Samples, TimedText, WordTime
 from vaak.files import write_text
 from vaak.narration.job import Job
-from vaak.narration.layout import Place, Track, total_length, tracks_of
 from vaak.narration.narrator import Narrator
 from vaak.narration.output import Output
 from vaak.narration.phrases import Phrase
+from vaak.narration.placement import Place, Track, total_length, tracks_of
 from vaak.narration.takes import TakeInfo
 from vaak.options import Options
 from vaak.scheduling import Playhead

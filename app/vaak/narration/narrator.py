@@ -15,8 +15,8 @@ from vaak.audio.filters import tempo
 from vaak.core import Fault, Samples
 from vaak.errors import BadInput, GenerationFailed, StorageFailed
 from vaak.narration.choices import Choices
-from vaak.narration.layout import Place, lay_out
 from vaak.narration.phrases import Phrase, sound_names
+from vaak.narration.placement import Place, place_phrases
 from vaak.narration.takes import TakeCache, TakeInfo
 from vaak.options import Options
 from vaak.synthesis.segment_job import derive_seed
@@ -67,7 +67,7 @@ class Narrator:
 
     def places(self, chapter_gap: float) -> list[Place]:
         lengths = [self.take_info(index).length for index in range(len(self.phrases))]
-        return lay_out(self.phrases, lengths, chapter_gap)
+        return place_phrases(self.phrases, lengths, chapter_gap)
 
     async def record(self, on_phrase: Callable[[], object]) -> None:
         """A phrase that cannot be spoken does not stop the others. `require_all` names it."""

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from vaak.core import SAMPLE_RATE
 from vaak.errors import BadInput
-from vaak.narration.layout import Place
+from vaak.narration.placement import Place
 
 _NUMBER = re.compile(r"\d{1,9}")
 _USE = re.compile(r"(\d{1,9})=(\d{1,9})")

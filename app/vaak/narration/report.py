@@ -12,9 +12,9 @@ from vaak.books.losses import loss_lines, losses_of
 from vaak.core import SAMPLE_RATE
 from vaak.narration.choices import Choices
 from vaak.narration.job import Job
-from vaak.narration.layout import FASTEST_DUB, Place
 from vaak.narration.narrator import Narrator
 from vaak.narration.phrases import Phrase, Script
+from vaak.narration.placement import FASTEST_DUB, Place
 
 Row = dict[str, Any]
 

@@ -18,11 +18,11 @@ from vaak.text.languages import sentence_marks
 
 Times = list[tuple[float, float]]
 
-_FRAME_SECONDS = 0.01
-_FRAME = round(_FRAME_SECONDS * SAMPLE_RATE)
+_WINDOW_SECONDS = 0.01
+_WINDOW = round(_WINDOW_SECONDS * SAMPLE_RATE)
 # Shorter quiet is the closure of a stop consonant.
 _SHORTEST_PAUSE = 12
-# Against the level of the loud frames.
+# Against the level of the loud windows.
 _QUIET = 0.05
 # Expected lengths, in seconds at a usual pace.
 _SYLLABLE, _CONSONANT, _LONG_VOWEL, _BEFORE_PUNCTUATION = 0.085, 0.042, 0.04, 0.12
@@ -45,8 +45,8 @@ class Envelope:
 
     def push(self, samples: Samples) -> None:
         samples = np.concatenate([self._rest, samples])
-        whole = len(samples) // _FRAME * _FRAME
-        self._levels.append(np.sqrt(np.square(samples[:whole].reshape(-1, _FRAME)).mean(axis=1)))
+        whole = len(samples) // _WINDOW * _WINDOW
+        self._levels.append(np.sqrt(np.square(samples[:whole].reshape(-1, _WINDOW)).mean(axis=1)))
         self._rest = samples[whole:]
 
     def stretches_of_sound(self) -> Times:
@@ -54,9 +54,9 @@ class Envelope:
         threshold = _QUIET * np.percentile(levels, 90) if len(levels) else 0
         loud = np.flatnonzero(levels > threshold)
         if not len(loud):
-            return [(0, len(levels) * _FRAME_SECONDS)]
+            return [(0, len(levels) * _WINDOW_SECONDS)]
         parts = np.split(loud, np.flatnonzero(np.diff(loud) > _SHORTEST_PAUSE) + 1)
-        return [(part[0] * _FRAME_SECONDS, (part[-1] + 1) * _FRAME_SECONDS) for part in parts]
+        return [(part[0] * _WINDOW_SECONDS, (part[-1] + 1) * _WINDOW_SECONDS) for part in parts]
 
 
 def _has_punctuation(word: str) -> bool:

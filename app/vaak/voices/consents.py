@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from vaak.errors import BadInput, NotFound
+from vaak.files import remove_folder
 from vaak.voices.folders import Entry, Folders, Record
 from vaak.voices.owners import Caller, label_of, owner_for
 
@@ -68,7 +69,7 @@ class ConsentStore:
     def remove(self, consent_id: str, caller: Caller) -> None:
         folder = self._entry(consent_id, caller).folder
         with self._folders.changing("The consent was not removed"):
-            self._folders.remove(folder)
+            remove_folder(folder)
 
     def owners(self) -> set[str]:
         return {label_of(each.record.owner) for each in self._folders.all()}

@@ -9,12 +9,10 @@ from __future__ import annotations
 import logging
 import math
 import os
-import shutil
 import threading
 import time
-import uuid
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -22,12 +20,11 @@ from typing import Generic, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from vaak.errors import BadInput, StorageFailed
-from vaak.files import locked, replacing
+from vaak.files import locked, new_folder, remove_abandoned_drafts, replacing
 from vaak.voices.owners import Caller, Owner, slow_hash
 
 log = logging.getLogger(__name__)
 
-_ABANDONED_SECONDS = 3600
 # A record that is edited by hand does not change its directory.
 _TRUSTED_SECONDS = 30
 
@@ -119,28 +116,19 @@ class Folders(Generic[R]):
             self._trusted_until = -math.inf
 
     def add(self, record: R, files: Mapping[str, bytes]) -> None:
-        draft = self._hidden()
-        try:
-            draft.mkdir()
+        remove_abandoned_drafts(self._directory)
+        with new_folder(self._directory / record.id) as draft:
             for name, content in files.items():
                 with replacing(draft / name) as file:
                     file.write(content)
             self.rewrite(draft, record)
-            draft.rename(self._directory / record.id)
-            _sync(self._directory)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
-        self._sweep()
+        _sync(self._directory)
 
     def rewrite(self, folder: Path, record: R) -> None:
         with replacing(folder / self._record_file) as file:
             file.write(record.model_dump_json(indent=2).encode())
         _sync(folder)
         os.utime(self._directory)  # That is what other processes watch.
-
-    def remove(self, folder: Path) -> None:
-        with suppress(FileNotFoundError):  # Another process was first.
-            shutil.rmtree(folder.rename(self._hidden()), ignore_errors=True)
 
     def report(self, folder: Path, error: Exception) -> None:
         if folder not in self._reported:
@@ -207,16 +195,6 @@ class Folders(Generic[R]):
             if not self._by_key[key]:
                 del self._by_key[key]
         return entry
-
-    def _hidden(self) -> Path:
-        return self._directory / f".draft-{uuid.uuid4().hex}"
-
-    def _sweep(self) -> None:
-        """Clears what killed writers left."""
-        for draft in self._directory.glob(".draft-*"):
-            with suppress(FileNotFoundError):
-                if time.time() - draft.stat().st_ctime > _ABANDONED_SECONDS:
-                    shutil.rmtree(draft, ignore_errors=True)
 
 
 def _age(entry: Entry[R]) -> tuple[int, str, str]:

@@ -15,6 +15,7 @@ from weakref import WeakValueDictionary
 
 from vaak.core import Reference, Voice
 from vaak.errors import BadInput, NotFound
+from vaak.files import remove_folder
 from vaak.voices import formats
 from vaak.voices.consents import CONSENTS, ConsentStore
 from vaak.voices.folders import Entry, Folders
@@ -108,7 +109,7 @@ class VoiceStore:
                 if entry.folder in folders:
                     self._note_gone(entry.record)
             for folder in folders:
-                self._folders.remove(folder)
+                remove_folder(folder)
         return voice
 
     def has_lost(self, name: str, caller: Caller) -> bool:

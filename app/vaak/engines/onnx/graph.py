@@ -7,8 +7,10 @@ from typing import Any
 
 from onnx import ModelProto, NodeProto, TensorProto, ValueInfoProto, helper
 
+from vaak.errors import VaakError
 
-class UnknownGraph(Exception):
+
+class UnknownGraph(VaakError):
     """The graph is not of the shape that a rewrite knows."""
 
 

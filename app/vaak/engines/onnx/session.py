@@ -71,7 +71,7 @@ def open_session(model: str | bytes, threads: int | None = None, keeps_memory: b
     options.intra_op_num_threads = threads or usable_cores()
     options.log_severity_level = 3
     options.enable_cpu_mem_arena = keeps_memory
-    # Every sentence has another shape, so a planned layout only makes the arena grow.
+    # Every sentence has another shape, so planning its memory only makes the arena grow.
     options.enable_mem_pattern = False
     # Threads that spin between operators would take the cores from another listener's step.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")

@@ -135,25 +135,25 @@ class Layer(nn.Module):
 class Entrance(Layer):
     """From the seven codes of a frame to the first activations."""
 
-    # Which of a frame's slots each of the three codebooks reads, at each of four positions.
-    SLOTS = ([0, 0, 0, 0], [1, 1, 4, 4], [2, 3, 5, 6])
+    # Which of a frame's positions each of the three codebooks reads, at each of its four steps.
+    POSITIONS = ([0, 0, 0, 0], [1, 1, 4, 4], [2, 3, 5, 6])
 
     def __init__(self, quantizers: Any, depthwise: Any, pointwise: Any, dtype: torch.dtype) -> None:
         super().__init__()
         self.codebooks = _frozen(torch.stack([q.codebook.weight for q in quantizers]))
-        self.slots = _frozen(torch.tensor(self.SLOTS, device=self.codebooks.device).T)
+        self.positions = _frozen(torch.tensor(self.POSITIONS, device=self.codebooks.device).T)
         self.spread = product(
             torch.cat([q.out_proj.weight[:, :, 0] for q in quantizers], dim=1), torch.float32
         )
         self.spread_bias = _frozen(torch.stack([q.out_proj.bias for q in quantizers]).sum(0))
         self.taps, self.taps_bias = Taps(depthwise.weight), _frozen(depthwise.bias)
         self.mix, self.mix_bias = product(pointwise.weight[:, :, 0], dtype), _frozen(pointwise.bias)
-        self.rate, self.lag = len(self.SLOTS[0]), self.taps.lag
+        self.rate, self.lag = len(self.POSITIONS[0]), self.taps.lag
         self.state = 2 * self.taps.lag * depthwise.in_channels
 
     def forward(self, codes: Tensor, clock: Clock, memory: Memory, noise: Tensor) -> Tensor:
-        levels = torch.arange(len(self.SLOTS), device=codes.device)
-        vectors = self.codebooks[levels, codes[:, self.slots]].flatten(2)
+        levels = torch.arange(len(self.POSITIONS), device=codes.device)
+        vectors = self.codebooks[levels, codes[:, self.positions]].flatten(2)
         latent = clock.mask(self.spread(vectors) + self.spread_bias, 0)
         x = self.mix(self.taps(latent, memory) + self.taps_bias) + self.mix_bias
         return clock.mask(x, self.lag)

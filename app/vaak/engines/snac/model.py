@@ -28,8 +28,8 @@ CONFIG_24KHZ: dict[str, Any] = {
     "depthwise": True,
 }
 _MAY_DIFFER = {"encoder_dim", "decoder_dim", "codebook_dim", "noise"}
-# The slots of a frame that each codebook fills, coarse to fine.
-LEVEL_SLOTS = ([0], [1, 4], [2, 3, 5, 6])
+# The positions of a frame that each codebook fills, coarse to fine.
+LEVEL_POSITIONS = ([0], [1, 4], [2, 3, 5, 6])
 
 
 def load_snac(config_file: Path, weights_file: Path) -> Any:
@@ -48,7 +48,7 @@ def load_snac(config_file: Path, weights_file: Path) -> Any:
 
 def stock_decode(snac: Any, frames: Sequence[Frame]) -> Samples:
     codes = torch.tensor(frames, device=next(snac.parameters()).device)
-    levels = [codes[:, slots].reshape(1, -1) for slots in LEVEL_SLOTS]
+    levels = [codes[:, positions].reshape(1, -1) for positions in LEVEL_POSITIONS]
     samples: Samples = snac.decode(levels).flatten().cpu().numpy()
     return samples
 
@@ -56,6 +56,6 @@ def stock_decode(snac: Any, frames: Sequence[Frame]) -> Samples:
 def stock_encode(snac: Any, samples: Samples) -> tuple[Frame, ...]:
     levels = snac.encode(torch.tensor(samples)[None, None])
     codes = torch.empty(levels[0].numel(), 7, dtype=torch.long)
-    for level, slots in zip(levels, LEVEL_SLOTS, strict=True):
-        codes[:, slots] = level.view(-1, len(slots))
+    for level, positions in zip(levels, LEVEL_POSITIONS, strict=True):
+        codes[:, positions] = level.view(-1, len(positions))
     return tuple(map(tuple, codes.tolist()))

@@ -1,7 +1,7 @@
 """How many tokens a text may take, and so how much text a segment may hold."""
 
 from vaak.core import Sampling
-from vaak.engines.snac_lm.ids import SLOTS, TOKENS_PER_SECOND
+from vaak.engines.snac_lm.ids import FRAME_TOKENS, TOKENS_PER_SECOND
 from vaak.errors import BadInput
 
 # People say 12 to 16 characters a second. A segment is as long as fits at a leisurely pace.
@@ -23,7 +23,7 @@ def token_budget(text: str) -> int:
     """Whole frames, and one more token to stop with."""
     speaking = _spoken_length(text) / SLOWEST_CHARACTERS_PER_SECOND
     seconds = max(SHORTEST_SECONDS, LEAD_SECONDS + speaking)
-    return (int(seconds * TOKENS_PER_SECOND / SLOTS) + 1) * SLOTS + 1
+    return (int(seconds * TOKENS_PER_SECOND / FRAME_TOKENS) + 1) * FRAME_TOKENS + 1
 
 
 def longest_part(text: str, tokens: int) -> int:
@@ -37,7 +37,7 @@ def _spoken_length(text: str) -> int:
 
 
 def _characters_within(tokens: int, pace: float, text_tokens_per_character: int = 0) -> int:
-    spare = tokens - LEAD_SECONDS * TOKENS_PER_SECOND - SLOTS - 1
+    spare = tokens - LEAD_SECONDS * TOKENS_PER_SECOND - FRAME_TOKENS - 1
     cost = TOKENS_PER_SECOND / pace + text_tokens_per_character
     return max(FEWEST_CHARACTERS, int(spare / cost))
 
@@ -45,7 +45,7 @@ def _characters_within(tokens: int, pace: float, text_tokens_per_character: int 
 def segment_limit(sampling: Sampling, prompt_tokens: int, context: int) -> int:
     """The most characters whose speech fits `max_tokens`, and the context after the prompt."""
     max_tokens = sampling.max_tokens or DEFAULT_MAX_TOKENS
-    if max_tokens < SLOTS:
+    if max_tokens < FRAME_TOKENS:
         raise BadInput("max_tokens: one frame of audio takes 7.", param="max_tokens")
     room = context - prompt_tokens - _STYLE_TOKENS
     needed = token_budget("") + _SHORT_TEXT_TOKENS

@@ -39,8 +39,8 @@ class SnacLmEngine:
 
     @property
     def info(self) -> EngineInfo:
-        """The model's capacity was measured at start-up. The decoder's and the slots may change."""
-        limits = self._info.capacity, self.pool.capacity, self.source.slots
+        """The model's capacity was measured at start-up. The other limits may change."""
+        limits = self._info.capacity, self.pool.capacity, self.source.concurrency
         return replace(self._info, capacity=min(filter(None, limits)))
 
     async def prepare(self, voice: Voice) -> Voice:
@@ -51,7 +51,7 @@ class SnacLmEngine:
     def segment_limit(self, voice: Voice, sampling: Sampling) -> int:
         taken = len(self.prompter.prompt("", voice))
         if voice.reference and not voice.reference.frames:
-            taken += ids.SLOTS * math.ceil(len(voice.reference.samples) / FRAME_SAMPLES)
+            taken += ids.FRAME_TOKENS * math.ceil(len(voice.reference.samples) / FRAME_SAMPLES)
         return budget.segment_limit(
             sampling.over(self._defaults), taken, self.source.context_length
         )
@@ -101,8 +101,9 @@ class SnacLmEngine:
             utterance.urgent,
             adapter=utterance.voice.adapter,
         )
-        # A request takes only one of a few slots, or its next segment would keep a caller out.
-        async with utterance.request_lock if self.source.slots else nullcontext(), aclosing(deltas):
+        # Where few prompts run at once, a request's next segment must not keep a caller out.
+        in_turn = utterance.request_lock if self.source.concurrency else nullcontext()
+        async with in_turn, aclosing(deltas):
             stopped = False
             async for delta in deltas:
                 progress.tokens += len(delta)
@@ -117,7 +118,7 @@ class SnacLmEngine:
         if stopped or progress.fault:
             return
         # A server whose context is full may stop a token or two short of what it was allowed.
-        has_run_out = progress.tokens > allowed - ids.SLOTS
+        has_run_out = progress.tokens > allowed - ids.FRAME_TOKENS
         progress.fault = "budget" if has_run_out else "unfinished" if progress.tokens else "empty"
         if has_run_out and allowed < needed:
             progress.longest_text = budget.longest_part(utterance.text, allowed)

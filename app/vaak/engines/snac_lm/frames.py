@@ -6,15 +6,19 @@ from collections import deque
 from collections.abc import Iterable
 
 from vaak.core import Frame, Stage
-from vaak.engines.snac_lm.ids import CODES, FIRST_CODE, SLOTS, START_OF_SPEECH
+from vaak.engines.snac_lm.ids import CODES, FIRST_CODE, FRAME_TOKENS, START_OF_SPEECH
 
 
 def frame_tokens(frames: Iterable[Frame]) -> list[int]:
-    return [FIRST_CODE + CODES * slot + code for frame in frames for slot, code in enumerate(frame)]
+    return [
+        FIRST_CODE + CODES * position + code
+        for frame in frames
+        for position, code in enumerate(frame)
+    ]
 
 
 class FrameParser(Stage[Iterable[int], list[Frame]]):
-    """A token's slot comes from its band and not from counting, so one slip harms one frame.
+    """A token's position comes from its id and not from counting, so one slip harms one frame.
 
     A missing code is filled from the frame before. A doubled or foreign token is passed over.
     """
@@ -26,43 +30,43 @@ class FrameParser(Stage[Iterable[int], list[Frame]]):
         self.intact = self.damaged = 0
         self.has_lost_speech = False
         self._strays = 0
-        self._previous: Frame = (0,) * SLOTS
+        self._previous: Frame = (0,) * FRAME_TOKENS
         self._codes: list[int] = []
-        self._last_slot: int | None = None
+        self._last_position: int | None = None
         self._harmed = False
 
     def push(self, tokens: Iterable[int]) -> list[Frame]:
         frames = []
         for token in tokens:
-            if token == START_OF_SPEECH and self._last_slot is None:
+            if token == START_OF_SPEECH and self._last_position is None:
                 continue  # One layout leaves it to the model.
-            slot, code = divmod(token - FIRST_CODE, CODES)
-            if not 0 <= slot < SLOTS or slot == self._last_slot:
+            position, code = divmod(token - FIRST_CODE, CODES)
+            if not 0 <= position < FRAME_TOKENS or position == self._last_position:
                 self._harmed = True
                 self._strays += 1
                 self.has_lost_speech |= self._strays > self.MOST_STRAYS
                 continue
-            if slot < len(self._codes):
+            if position < len(self._codes):
                 frames.append(self._finish())
-            if slot > len(self._codes):
-                self._fill(slot)
+            if position > len(self._codes):
+                self._fill(position)
             self._codes.append(code)
-            self._last_slot = slot
-            if slot == SLOTS - 1:
+            self._last_position = position
+            if position == FRAME_TOKENS - 1:
                 frames.append(self._finish())
         return frames
 
     def flush(self) -> list[Frame]:
         """A last frame is mended if most of it came."""
-        return [self._finish()] if len(self._codes) > SLOTS // 2 else []
+        return [self._finish()] if len(self._codes) > FRAME_TOKENS // 2 else []
 
-    def _fill(self, slot: int) -> None:
-        if len(self._codes) < slot:
+    def _fill(self, position: int) -> None:
+        if len(self._codes) < position:
             self._harmed = True
-        self._codes += self._previous[len(self._codes) : slot]
+        self._codes += self._previous[len(self._codes) : position]
 
     def _finish(self) -> Frame:
-        self._fill(SLOTS)
+        self._fill(FRAME_TOKENS)
         if self._harmed:
             self.damaged += 1
         else:

@@ -64,7 +64,7 @@ def report_rates(rates: Mapping[int, float], advice_for_speed: str) -> str:
 
 
 async def _rate(source: TokenSource, sampling: Sampling, batch: int) -> float:
-    frames = (min(_CONTEXT_TOKENS, source.context_length - _TIMED_TOKENS) - 1) // ids.SLOTS
+    frames = (min(_CONTEXT_TOKENS, source.context_length - _TIMED_TOKENS) - 1) // ids.FRAME_TOKENS
     prompts = [
         [ids.START_OF_SPEECH, *frame_tokens(sample_frames(frames, seed))] for seed in range(batch)
     ]

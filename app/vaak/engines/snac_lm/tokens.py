@@ -8,7 +8,7 @@ from typing import Protocol
 
 from vaak.cards import Card
 from vaak.core import Engine, Sampling, Voice
-from vaak.engines.snac_lm.ids import CODES, END_OF_AI, END_OF_SPEECH, SLOTS
+from vaak.engines.snac_lm.ids import CODES, END_OF_AI, END_OF_SPEECH, FRAME_TOKENS
 from vaak.findings import Finding
 from vaak.settings import Settings
 
@@ -20,7 +20,7 @@ class TokenSource(Protocol):
     def context_length(self) -> int: ...
 
     @property
-    def slots(self) -> int | None:
+    def concurrency(self) -> int | None:
         """How many prompts it answers at once, if that is a fixed few."""
 
     def generate(
@@ -71,8 +71,8 @@ def sampling_values(sampling: Sampling) -> dict[str, float]:
     values = sampling.given()
     if values.get("top_p") == 0:  # vLLM refuses 0, which can only mean the likeliest token.
         return values | {"top_p": 1, "top_k": 1}
-    if values.get("top_p", 1) < 1 and not 0 < values.get("top_k", 0) <= SLOTS * CODES:
+    if values.get("top_p", 1) < 1 and not 0 < values.get("top_k", 0) <= FRAME_TOKENS * CODES:
         # With no top-k, vLLM's Triton top-p takes its statistics from the first 8,192 logits.
         # The speech head makes those -inf, and a large logit then lets every token through.
-        return values | {"top_k": SLOTS * CODES}
+        return values | {"top_k": FRAME_TOKENS * CODES}
     return values

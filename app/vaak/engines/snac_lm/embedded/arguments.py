@@ -153,20 +153,20 @@ class Launch:
             arguments["hf_overrides"] = {"architectures": [ARCHITECTURE]}
         if self.adapters:
             highest = max(adapter.rank for adapter in self.adapters)
-            # vLLM's CPU kernels give a request with no adapter the last slot's, so it stays empty.
+            # vLLM's CPU kernels give a request with no adapter the last one, so that stays empty.
             count = len(self.adapters)
-            slots = count + 1 if on_cpu else min(count, ADAPTERS_IN_A_BATCH)
+            resident = count + 1 if on_cpu else min(count, ADAPTERS_IN_A_BATCH)
             arguments |= {
                 "enable_lora": True,
-                "max_loras": slots,
-                "max_cpu_loras": max(slots, count),
+                "max_loras": resident,
+                "max_cpu_loras": max(resident, count),
                 "max_lora_rank": next(rank for rank in RANKS if rank >= highest),
             }
         return arguments
 
     @property
     def _unquantized_bits(self) -> int:
-        return 32 if self.settings.vllm_dtype in ("float32", "float") else 16
+        return 32 if self.settings.vllm_dtype == "float32" else 16
 
     def _needs_nvcc(self, gpu: Gpu) -> bool:
         """On these cards vLLM has FlashInfer decode with XQA, which may have to be compiled."""

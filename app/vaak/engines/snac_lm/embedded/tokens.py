@@ -41,7 +41,7 @@ def check_names(settings: Settings) -> None:
 
 
 class VllmTokens:
-    slots = None
+    concurrency = None
 
     def __init__(self, engine: Any, stall_seconds: float, adapters: Sequence[Adapter] = ()) -> None:
         self._engine, self._stall_seconds = engine, stall_seconds

@@ -32,15 +32,17 @@ _NEUTRAL = {
 
 @dataclass(frozen=True)
 class Served:
-    """What a server says of itself. Each of its `slots` has `context_length` tokens."""
+    """What a server says of itself. It answers `concurrency` prompts at once, if that is fixed."""
 
     model: str
     context_length: int
-    slots: int | None = None
+    concurrency: int | None = None
 
     def __post_init__(self) -> None:
-        if not isinstance(self.model, str) or (self.slots is not None and self.slots < 1):
-            raise ValueError("it names no model, or has no slot")
+        if not isinstance(self.model, str) or (
+            self.concurrency is not None and self.concurrency < 1
+        ):
+            raise ValueError("it names no model, or answers no prompt")
 
     @property
     def short_name(self) -> str:

@@ -58,7 +58,7 @@ class TokenClient:
     async def tokens(
         self, request: TokenRequest, served: Served
     ) -> AsyncGenerator[list[int], None]:
-        """Closing it closes the connection, at which the server frees the slot."""
+        """Closing it closes the connection, at which the server drops the prompt."""
         with self._noticing_outages():
             async with aclosing(self._events(self._api.body(request, served))) as events:
                 is_last = False

@@ -68,8 +68,9 @@ class RemoteProvider(Provider):
             state = error.state if isinstance(error, Outage) else error
             yield Finding("Token server", f"{address} {state}", "problem", _HOW_TO_START)
         else:
-            slots = f" in each of {served.slots} slots" if served.slots else ""
-            context = f"{served.context_length} tokens of context{slots}"
+            context = f"{served.context_length} tokens of context"
+            if served.concurrency:
+                context += f" in each of {served.concurrency} slots"  # llama.cpp's own word.
             yield Finding("Token server", f"{address} serves {served.short_name}, with {context}")
 
 

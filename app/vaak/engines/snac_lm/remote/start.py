@@ -53,7 +53,7 @@ async def start_remote(
     with ExitStack() as undo:
         undo.callback(pool.close)
         rates = await token_rate.measure_rates(
-            source, card.sampling, min(most, source.slots or most)
+            source, card.sampling, min(most, source.concurrency or most)
         )
         undo.pop_all()
     on_time = token_rate.streams_in_real_time(rates)
@@ -62,8 +62,10 @@ async def start_remote(
         backend=settings.vaak_token_api,
         device="token server",
         precision="unknown",
-        # If every slot keeps time, only their number is a limit, and a restart may raise that.
-        capacity=most if source.slots and on_time >= source.slots else min(most, on_time),
+        # If all of its prompts keep time, only their number is a limit, and a restart may raise it.
+        capacity=most
+        if source.concurrency and on_time >= source.concurrency
+        else min(most, on_time),
         clones=clones,
         styles=card.styles,
         details={

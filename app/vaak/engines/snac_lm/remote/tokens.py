@@ -13,7 +13,7 @@ from vaak.engines.snac_lm.remote.apis import Served, TokenRequest
 from vaak.engines.snac_lm.remote.client import Outage, TokenClient
 from vaak.engines.snac_lm.tokens import STOPS
 from vaak.errors import ModelUnavailable
-from vaak.scheduling import token_slot_due
+from vaak.scheduling import token_server_due
 from vaak.tasks import stop_and_wait
 
 log = logging.getLogger(__name__)
@@ -37,9 +37,9 @@ class RemoteTokens:
 
     def _use(self, served: Served) -> None:
         self.served = served
-        self.context_length, self.slots = served.context_length, served.slots
+        self.context_length, self.concurrency = served.context_length, served.concurrency
         # In the server's own queue, a long wait could not be told from a stall.
-        self._turns = DeadlineSemaphore(served.slots) if served.slots else None
+        self._turns = DeadlineSemaphore(served.concurrency) if served.concurrency else None
 
     async def generate(
         self,
@@ -51,7 +51,7 @@ class RemoteTokens:
         adapter: str | None = None,
     ) -> AsyncGenerator[Sequence[int], None]:
         request = TokenRequest(prompt, sampling, seed, urgent, stops)
-        due = token_slot_due(urgent)
+        due = token_server_due(urgent)
         async with self._turns.acquire(lambda: due) if self._turns else nullcontext():
             if self.outage:
                 raise Outage(self.outage)

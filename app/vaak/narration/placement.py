@@ -42,7 +42,9 @@ class Track:
     end: int
 
 
-def lay_out(phrases: Sequence[Phrase], lengths: Sequence[int], chapter_gap: float) -> list[Place]:
+def place_phrases(
+    phrases: Sequence[Phrase], lengths: Sequence[int], chapter_gap: float
+) -> list[Place]:
     places: list[Place] = []
     for cue, group in groupby(range(len(phrases)), lambda index: phrases[index].cue):
         indexes, position = list(group), places[-1].end if places else 0
