@@ -49,4 +49,5 @@ FRAGMENTS = [
     *["<tool_call>", "</tool_call>", "[THINK]", "[/THINK]", "<|end|>", "<details>", "</details>"],
     *["<summary>Thinking</summary>", "</b>", " tag", " and ", "[laughs]", "[sad]", "[2]", "\\"],
     *["```{.py}", "---\ntitle: a\n---\n", "<a b=c d>", "`<b>`", "&lt;", "&gt;", "[a]: /b", "¹"],
+    *["\nDue date: ", "\n**Fee**", "**", "*5678", "==", "~", " -> ", "→"],
 ]

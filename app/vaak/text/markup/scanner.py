@@ -16,7 +16,7 @@ import regex
 from vaak.core import Stage
 from vaak.text.ledger import LeaveOut
 from vaak.text.mapped import MappedText, Span
-from vaak.text.markup import brackets, html_tags, omissions, ssml, tokens
+from vaak.text.markup import asterisks, brackets, html_tags, omissions, ssml, tokens
 from vaak.text.markup.events import (
     Boundary,
     Event,
@@ -27,15 +27,15 @@ from vaak.text.markup.events import (
     VoiceChange,
 )
 from vaak.text.markup.front_matter import is_front_matter
+from vaak.text.markup.lines import Lines
 from vaak.text.markup.mentions import Mentions
-from vaak.text.markup.titles import LONGEST_TITLE, is_title
 from vaak.text.urls import worth_saying
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _PLAIN_SPACES = str.maketrans("\r\u00a0\u2009\u202f\u3000", "\n    ")
 _UNSEEN = regex.compile(r"(?<=\r)\n|\ufeff")
 _LAST_SPACE = regex.compile(r"\s", regex.REVERSE)
-_PARTS_NUMBERS = ("dropped", "escaped", "link", "citation", "bracketed", "tag")
+_PARTS_NUMBERS = ("dropped", "stars", "escaped", "link", "citation", "bracketed", "tag")
 _SIGNS_OF_CODE = regex.compile(r"\\?</?(?=[A-Za-z!][^<>]*>)|(?<=<[^<>]*)/?>|[\[\]]")
 
 
@@ -57,15 +57,16 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
         self._styles = styles
         self._sounds = sounds
         self._clean = clean
+        self._grammar = tokens.CLEANED if clean else tokens.AS_TYPED
         self._pending = MappedText.standing_for("\n", Span(0, 0))
         self._position = 0
         self._ended_in_return = False
-        self._block: str | None = "start"
+        self._lines = Lines()
+        self._asterisks = asterisks.Asterisks()
         self._at_line_start = True
         self._last_character = " "
         self._after_markup = False
-        self._is_ssml = self._has_citations = False
-        self._first_line: str | None = None
+        self._is_ssml = self._has_citations = self._is_highlighted = False
         self._skipping_to: regex.Pattern[str] | None = None
         self._words: list[MappedText] = []
         self._events: list[Event] = []
@@ -86,7 +87,7 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
             limit = len(self._pending) - tokens.LONGEST_UNSPACED
         else:
             return []
-        if unfinished := tokens.STILL_OPEN.search(self._pending.text, self._position):
+        if unfinished := self._grammar.unfinished.search(self._pending.text, self._position):
             limit = min(limit, unfinished.start())
         return self._scan(limit)
 
@@ -112,7 +113,7 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
 
     def _scan(self, limit: int) -> list[Event]:
         """Reads all that begins before `limit`."""
-        pending, pattern = self._pending, tokens.CLEANED if self._clean else tokens.AS_TYPED
+        pending, pattern = self._pending, self._grammar.whole
         while self._position < limit:
             if self._skipping_to:
                 self._skip(self._skipping_to, limit)
@@ -169,14 +170,15 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
         if self._after_markup and self._last_character.isdigit() and words.text[0].isdigit():
             self._words.append(MappedText.standing_for(" ", words.span(0, 0)))  # Two numbers.
         self._words.append(words)
-        if self._first_line is not None and len(self._first_line) <= LONGEST_TITLE:
-            self._first_line += words.text
+        self._lines.note(words.text)
         self._last_character, self._after_markup = words.text[-1], False
         self._at_line_start &= words.text.isspace()
 
     def _add_event(self, event: Event) -> None:
         self._end_words()
         self._events.append(event)
+        if event is Boundary.PARAGRAPH:
+            self._asterisks.end_block()
         if isinstance(event, Boundary | SayAs | Sounded):
             self._last_character = " " if isinstance(event, Boundary) else "x"
 
@@ -189,7 +191,7 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
         """What takes a token's place."""
         match token.lastgroup:
             case "blank" | "rule":
-                self._block = "start"
+                self._lines.block = "start"
                 return [" ", Boundary.PARAGRAPH]
             case "in_link" | "in_definition" | "in_tag":
                 self._skipping_to = tokens.END_OF_EMBEDDED[token.lastgroup]
@@ -197,7 +199,7 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
             case "front_matter":
                 return [Boundary.PARAGRAPH]
             case "underline":
-                self._block = "start"
+                self._lines.block = "start"
                 return [" ", Heading(1 if "=" in token[0] else 2), Boundary.PARAGRAPH]
             case "pause":
                 return [" ", ssml.break_of(token["pause_time"])]
@@ -224,21 +226,32 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
                 inside = self._pending[token.start() + 1 : token.end() - 1]
                 self._after_markup = True
                 return [] if brackets.is_aside(token, self._has_citations) else [inside]
+            case "escaped" if token[0][1] == "*" and asterisks.is_sign(token):
+                return ["*"]
             case "escaped":
                 return [] if token[0][1] in "[]`*_~【" else [token[0][1]]
             case "mask":
-                return ["XXXX"]
+                return [asterisks.MASK]
+            case "stars":
+                return [kept] if (kept := self._asterisks.in_place_of(token)) else []
+            case "highlight":
+                self._is_highlighted = True
+            case "end_of_highlight":
+                was_highlighted, self._is_highlighted = self._is_highlighted, False
+                return [] if was_highlighted else [token[0]]
+            case "arrow":
+                return [" " if self._at_line_start else "→"]
             case "raised":
                 return [token["raised_digits"].translate(_RAISED)]
             case "kept":
                 closes_heading = (
-                    self._block == "heading"
+                    self._lines.block == "heading"
                     and token[0] == "#"
                     and token.string[token.end()] == "\n"
                 )
                 return [] if closes_heading else [self._pending[token.start() : token.end()]]
             case "line":
-                return [" ", *self._line_start(token)]
+                return [" ", *self._lines.begin(token)]
             case "voice":
                 return self._voice_tag(token, span)
             case "tag":
@@ -249,7 +262,7 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
                     return [" "]
                 return [character] if character.isprintable() else []
             case "pipe":
-                return [", " if self._block == "row" else "|"]
+                return [", " if self._lines.block == "row" else "|"]
             case "styled":
                 return [unicodedata.normalize("NFKC", token[0])]
             case "ten":
@@ -260,32 +273,11 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
                 return [" "]
         return []
 
-    def _line_start(self, token: regex.Match[str]) -> list[str | Event]:
-        """A line break ends a sentence only beside a heading, list item or table row."""
-        before, number = self._block, token["number"]
-        line, self._first_line = self._first_line, "" if before == "start" else None
-        follows_title = is_title(line or "") and not token.string[token.end() :][:1].islower()
-        if number and (before or int(number) == 1):
-            self._block = "bullet"
-            return [Boundary.LINE, f"{number}, "]
-        self._block = next((kind for kind in ("heading", "row", "bullet") if token[kind]), None)
-        if before == "bullet" and token["indent"] and not self._block:
-            self._block = before
-            return []
-        if token["heading"]:
-            return [Boundary.PARAGRAPH, Heading(token["heading"].count("#"))]
-        if before == "heading":
-            return [Boundary.PARAGRAPH]
-        if self._block or before not in (None, "start") or follows_title:
-            return [Boundary.LINE]
-        # A wrapped line that happens to begin with a number and a stop.
-        return [f"{number}{token['dot'][0]} "] if number else []
-
     def _voice_tag(self, token: regex.Match[str], span: Span) -> list[str | Event]:
         change = VoiceChange(token["voice_name"].strip(" \t\"'“”"), span.end)
         if not self._at_line_start:
             return [" ", change]
-        self._block = "start"
+        self._lines.block = "start"
         return [Boundary.PARAGRAPH, change]
 
     def _reading(self, token: regex.Match[str]) -> list[str | Event]:
