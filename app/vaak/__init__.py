@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from vaak.narration.narrate import Narration
     from vaak.synthesis.speech import Speech
 
+__version__ = "0.2.0"
+
 __all__ = [
     "AsyncSpeaker",
     "BadInput",

@@ -15,6 +15,9 @@ REASONS = {
         "from openai import OpenAI",
         "from vaak import Speaker",
     ],
+    "It installs Vaak. tests/slow/test_uvx.py runs it": [
+        'uvx --from "git+$VAAK_REPOSITORY" vaak serve',
+    ],
     "It needs a large client. tests/slow/test_clients.py makes the same call": [
         'const client = new OpenAI({ baseURL: "http://localhost:8080/v1", apiKey: "none" });',
         'tts = livekit.plugins.openai.TTS(base_url="http://localhost:8080/v1", api_key="none")',

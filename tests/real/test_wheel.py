@@ -9,6 +9,7 @@ import pytest
 from tests.support import BIN, ROOT
 from tests.support.servers import running
 from tests.support.signals import decoded, recording, rms, tone, wav_header
+from vaak import __version__
 
 pytestmark = pytest.mark.xdist_group("onnx")
 
@@ -45,6 +46,12 @@ def test_the_wheel_speaks_without_torch_and_then_offline(installed):
         check=False,
     )
     assert (svara.returncode, "pip install '.[gpu]'" in svara.stderr) == (3, True)
+
+
+def test_the_wheel_and_its_command_have_the_one_version(installed):
+    assert (installed / f"vaak-{__version__}-py3-none-any.whl").exists()
+    printed = subprocess.check_output([installed / "env/bin/vaak", "--version"], text=True)
+    assert printed == f"vaak {__version__}\n"
 
 
 def test_the_readmes_examples_run(installed, kokoro_voices):

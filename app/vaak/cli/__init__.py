@@ -9,6 +9,7 @@ import sys
 import threading
 from collections.abc import Sequence
 
+from vaak import __version__
 from vaak.cli import bench, doctor, pull, review, say, serve, speak, text, transcribe, voices
 from vaak.errors import BadInput, ModelUnavailable, VaakError
 
@@ -20,6 +21,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "vaak", description="Text to speech for 19 Indian languages.", epilog=_EXIT_CODES
     )
+    parser.add_argument("--version", action="version", version=f"vaak {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in _COMMANDS:
         name = module.__name__.rpartition(".")[2]
