@@ -2,7 +2,7 @@
 # With no arguments, the supervised server. With any, the vaak command: `doctor`, `pull` and so on.
 set -eu
 
-# Compose passes an unset variable as an empty one, which vLLM and the hub would take as a value.
+# An empty variable means the default, but vLLM and the hub would take it as a value.
 for name in $(env | sed -En 's/^((VAAK|VLLM|SNAC|HF|API|LOG|TOKENIZER)_[A-Z_]+)=$/\1/p'); do
   unset "$name"
 done

@@ -57,7 +57,8 @@ def test_the_settings_the_example_compose_and_the_docs_are_in_step():
     assert sorted(documented) == sorted(NAMES)
     services = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
     for name in ("vaak", "vaak-cpu", "vaak-llama"):
-        assert services[name]["environment"].keys() == NAMES | {"IDLE_AFTER_FAILED_START"}
+        assert services[name]["env_file"] == [{"path": ".env", "required": False}]
+        assert services[name]["environment"].keys() - NAMES == {"IDLE_AFTER_FAILED_START"}
 
 
 def test_every_option_is_documented():

@@ -26,9 +26,7 @@ from vaak.settings import Settings
 pytestmark = pytest.mark.slow
 
 ENTRY_POINT = ROOT / "docker" / "entrypoint.sh"
-AS_COMPOSE_PASSES_THEM = {
-    name.upper(): "" for name in Settings.model_fields if name != "vaak_cache_dir"
-}
+EMPTY_SETTINGS = {name.upper(): "" for name in Settings.model_fields if name != "vaak_cache_dir"}
 
 
 def on_path(folder):
@@ -62,13 +60,15 @@ def compose(program):
 
 
 def test_compose_accepts_the_file_and_passes_every_setting(compose, tmp_path):
+    shutil.copy(ROOT / "docker-compose.yml", tmp_path)
+
     def services(variables, *flags):
-        (tmp_path / "env").write_text(
+        (tmp_path / ".env").write_text(
             "".join(f"{name}={value}\n" for name, value in variables.items())
         )
-        command = [*compose, "--env-file", tmp_path / "env", *flags, "config", "--format", "json"]
+        command = [*compose, *flags, "config", "--format", "json"]
         env = {name: os.environ[name] for name in ("PATH", "HOME")}
-        return json.loads(subprocess.check_output(command, cwd=ROOT, env=env))["services"]
+        return json.loads(subprocess.check_output(command, cwd=tmp_path, env=env))["services"]
 
     (gpu,) = services({}).values()
     assert gpu["environment"]["VAAK_MODEL"] == "svara"
@@ -79,6 +79,9 @@ def test_compose_accepts_the_file_and_passes_every_setting(compose, tmp_path):
     fixed = {"API_HOST": "0.0.0.0", "VAAK_PUBLISHED_HOST": "127.0.0.1"}
     assert cpu["environment"] == given | fixed | {"IDLE_AFTER_FAILED_START": "1"}
     assert (cpu["ports"][0]["host_ip"], "deploy" in cpu) == ("127.0.0.1", False)
+    (emptied,) = services(dict.fromkeys(given, "")).values()
+    assert emptied["environment"]["VAAK_VOICE_DIR"] == "/data/voices"
+    assert emptied["environment"]["VAAK_CACHE_DIR"] == "/data/cache"
     pair = services({"LLAMA_SLOTS": "3"}, "--profile", "llama")
     assert pair.keys() == {"llama", "vaak-llama"}
     assert pair["vaak-llama"]["environment"]["VAAK_TOKEN_SERVER"] == "http://llama:8080"
@@ -98,6 +101,7 @@ def test_compose_starts_with_no_key_only_on_its_hosts_loopback(compose, tmp_path
         assert {each["restart"] for each in services.values()} == {"unless-stopped"}
         (server,) = [each for each in services.values() if "ports" in each]
         given = {name.lower(): value for name, value in server["environment"].items() if value}
+        del given["idle_after_failed_start"]  # The supervisor's, and not a setting.
         refuse_if_exposed(given["api_host"], Settings.load(**given))
         return server["ports"][0]["host_ip"]
 
@@ -106,6 +110,11 @@ def test_compose_starts_with_no_key_only_on_its_hosts_loopback(compose, tmp_path
     assert published_on(API_HOST="0.0.0.0", VAAK_BEHIND_GATEWAY="true") == "0.0.0.0"
     with pytest.raises(BadInput, match="With no key"):
         published_on(API_HOST="0.0.0.0")
+    (tmp_path / ".env").write_text("API_HOST=0.0.0.0\nVAAK_PUBLISHED_HOST=127.0.0.1\n")
+    with pytest.raises(BadInput, match="With no key"):
+        published_on()
+    (tmp_path / ".env").write_text("API_HOST=0.0.0.0\nVAAK_API_KEY=k\n")
+    assert published_on() == "0.0.0.0"
 
 
 @pytest.mark.parametrize("flags", [[], ["--profile", "cpu"]])
@@ -142,7 +151,7 @@ def test_the_cpu_images_install_entry_point_and_health_check(tmp_path):
     for name in re.findall(r"^!(.+)$", (ROOT / ".dockerignore").read_text(), re.M):
         (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, image / name)
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)
-    env = AS_COMPOSE_PASSES_THEM | on_path(tmp_path / "env/bin") | {"API_PORT": str(free_port())}
+    env = EMPTY_SETTINGS | on_path(tmp_path / "env/bin") | {"API_PORT": str(free_port())}
 
     def exit_code(script, *arguments):
         return subprocess.run(
@@ -174,7 +183,7 @@ def test_an_image_with_no_key_refuses_once_and_ends(tmp_path):
 
 
 def test_a_killed_engine_core_fails_its_client_and_is_restarted_without_orphans(miniature):
-    env = AS_COMPOSE_PASSES_THEM | on_path(BIN) | miniature.env | {"API_PORT": str(free_port())}
+    env = EMPTY_SETTINGS | on_path(BIN) | miniature.env | {"API_PORT": str(free_port())}
     env["VAAK_DRAIN_SECONDS"] = "300"  # On a busy machine, the last stream outlasts the default.
     with running([ENTRY_POINT], env) as server:
         (first,) = [each for each in server.process.children() if "serve" in each.cmdline()]
