@@ -6,16 +6,18 @@ import time
 from pathlib import Path
 from statistics import median
 
-from vaak.core import Sampling
 from vaak.engines.snac_lm.embedded.arguments import Launch
 from vaak.engines.snac_lm.embedded.host import describe_host
+from vaak.engines.snac_lm.sampling import Sampling
 from vaak.settings import Settings
 
 LAYERS, STEPS = 1, 6
 
 
 async def step_seconds(source):
-    deltas = source.generate([128000, 128257], Sampling(0, max_tokens=STEPS), None, True)
+    deltas = source.generate(
+        [128000, 128257], Sampling(temperature=0, max_tokens=STEPS), None, True
+    )
     times = [time.perf_counter() async for delta in deltas for _ in delta]
     return (times[-1] - times[0]) / (len(times) - 1)
 

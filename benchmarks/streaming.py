@@ -62,7 +62,7 @@ async def main(voices):
     async with Synthesizer(Settings.load(vaak_model="kokoro")) as synthesizer:
         for voice in voices:
             await synthesizer.plan("", Options(voice=voice), downloads=True)
-            await asyncio.to_thread(synthesizer.registry.default.backend.rehearse, lambda: True)
+            await synthesizer.registry.default.use_idle_time(lambda: True)
             await compare(synthesizer, voice)
 
 

@@ -24,8 +24,9 @@ async def errors(model, language, count):
                     Utterance(segment.text, voice, seed=1, wants_word_times=True),
                     Envelope(),
                 )
-                async for samples in synthesizer.registry.default.engine.speak(utterance):
-                    envelope.push(samples)
+                async with synthesizer.registry.default.in_use() as engine:
+                    async for samples in engine.speak(utterance):
+                        envelope.push(samples)
                 guessed = estimate(segment.text.split(), envelope)
                 found += (
                     np.abs(np.subtract(guessed, utterance.progress.word_times)).ravel().tolist()

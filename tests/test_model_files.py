@@ -16,10 +16,9 @@ from onnx import TensorProto, helper
 from safetensors.numpy import save
 
 from tests.support.servers import vaak
-from vaak.cards import load_card
 from vaak.errors import BadInput, ModelUnavailable
 from vaak.hub import Hub
-from vaak.models.backends import BACKENDS, backend_for
+from vaak.models.backends import load_backend, load_card
 from vaak.settings import Settings
 
 OLD, NEW = "a" * 40, "b" * 40
@@ -239,8 +238,8 @@ from vaak.settings import Settings
 from vaak.synthesis.synthesizer import Synthesizer
 backend = Synthesizer(Settings(vaak_model={path!r})).registry.default.backend
 (voice,) = backend.presets()
-backend.download(voice.speaker)
-assert backend.is_downloaded(voice) and backend.weights_version(voice)
+backend.files.fetch(voice.speaker)
+assert backend.files.are_here(voice) and backend.files.version(voice)
 """
     subprocess.run([sys.executable, "-c", code], env=os.environ | hub.env, check=True)
     assert sorted(each.name for each in cached(hub, "").rglob("*.*")) == fetched
@@ -259,13 +258,11 @@ def test_a_revision_belongs_to_the_repository_beside_it(tmp_path):
         layout = "svara"
         revision = "v2"
     """
-    mine = load_card(card(tmp_path, lines))
+    mine = load_card(path := card(tmp_path, lines))
     assert mine.source == "kenpath/svara-tts-v1@v1"
     assert mine.pinned(mine.codec) == "hubertsiuzdak/snac_24khz"
     assert [voice.adapter for voice in mine.presets()] == ["me/a", "me/a@v2"]
-    assert (
-        backend_for(mine, Settings.load(vllm_model="me/other"), BACKENDS).card.source == "me/other"
-    )
+    assert load_backend(path, Settings.load(vllm_model="me/other")).card.source == "me/other"
 
 
 @pytest.mark.parametrize(

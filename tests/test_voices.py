@@ -15,7 +15,7 @@ from vaak.core import Reference
 from vaak.errors import BadInput
 from vaak.voices.store import VoiceStore
 
-REFERENCE = Reference(tone(1), "Hum.", tuple(frames_for(0, 12)), "snac-test")
+REFERENCE = Reference(tone(1), "Hum.")
 
 
 def create(server, name, **extra):
@@ -92,11 +92,9 @@ def test_a_copied_folder_is_the_same_voice_and_a_damaged_one_stops_nothing(tmp_p
     (tmp_path / "there" / "broken").mkdir()
     (tmp_path / "there" / "broken" / "voice.json").write_text('{"format": 1')
     assert there.voices() == [voice]
-    assert there.load("asha").reference.frames == REFERENCE.frames
+    assert there.load("asha").reference.samples == pytest.approx(REFERENCE.samples, abs=1e-4)
     assert caplog.text.count("broken is damaged") == 1
-    (tmp_path / "there" / "any name" / "codes.json").write_text(
-        '{"codec": "x", "frames": [[4096]]}'
-    )
+    (tmp_path / "there" / "any name" / "recording.wav").write_text("RIFF")
     with pytest.raises(BadInput, match="damaged"):
         there.load("Asha")
     assert there.remove("Asha") == voice
@@ -110,11 +108,7 @@ def test_format_1_opens(tmp_path):
     (folder / "codes.json").write_text('{"codec": "snac-1", "frames": [[0, 1, 2, 3, 4, 5, 6]]}')
     (folder / "recording.wav").write_bytes(recording(tone(1)))
     reference = VoiceStore(tmp_path).load("voice_1").reference
-    assert (reference.transcript, reference.frames, len(reference.samples)) == (
-        "Hum.",
-        (tuple(range(7)),),
-        24000,
-    )
+    assert (reference.transcript, len(reference.samples)) == ("Hum.", 24000)
 
 
 ADD = """
@@ -123,7 +117,7 @@ from tests.support.signals import tone
 from vaak.core import Reference
 from vaak.voices.store import VoiceStore
 {fault}
-reference = Reference(tone(1), None, ((0,) * 7,), "codec")
+reference = Reference(tone(1))
 VoiceStore(pathlib.Path(sys.argv[1])).add("New", "en", reference, None)
 """
 FAULTS = {
@@ -146,7 +140,7 @@ def test_a_failed_write_loses_no_voice_and_leaves_no_half_of_one(tmp_path, fault
 
 
 def test_a_voice_with_damaged_files_is_reported_and_can_be_removed(tmp_path):
-    store, reference = VoiceStore(tmp_path), Reference(tone(1), None, ((0,) * 7,), "codec")
+    store, reference = VoiceStore(tmp_path), Reference(tone(1))
     folder = tmp_path / store.add("Asha", "hi", reference, None).id
     (folder / "recording.wav").write_bytes((folder / "recording.wav").read_bytes()[:1000])
     with pytest.raises(BadInput, match="damaged"):

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Callable, Mapping
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeVar
 
 if TYPE_CHECKING:
@@ -21,8 +22,6 @@ MAX_INPUT_CHARACTERS = 50_000
 
 Gender = Literal["female", "male"]
 Fault = Literal["loop", "silence", "empty", "budget", "unfinished"]
-Layout = Literal["notebook", "early", "svara", "orpheus"]
-Frame = tuple[int, ...]
 
 
 In_contra = TypeVar("In_contra", contravariant=True)
@@ -41,23 +40,30 @@ class Stage(Protocol[In_contra, Out_co]):
 
 @dataclass(frozen=True, eq=False)
 class Reference:
-    """A recording to imitate, with its codes once the codec named `codec` has encoded it."""
+    """A recording to imitate, and what it says.
+
+    `folder` is that of a stored voice. An engine may cache there what it derives from the
+    recording, which is then copied and deleted with the voice.
+    """
 
     samples: Samples
     transcript: str | None = None
-    frames: tuple[Frame, ...] = ()
-    codec: str | None = None
+    folder: Path | None = None
 
 
 @dataclass(frozen=True)
 class Voice:
     """A voice to speak with. Pass its `id` or `name` to `speak` and `stream`.
 
-    It is a preset `speaker` of the model named `model`, or else a `reference` recording, stored at
-    the Unix time `created_at`. `layout` is a token model's prompt for a preset.
-    A voice that is `borrowed_from` another language has that language's accent. `loudness` is its
-    usual level in LUFS, if that is known. A `commercial` voice may be used by a business.
-    A stored voice's `owner` is a label for the API key that it belongs to, or None if it is shared.
+    Attributes:
+        speaker: A preset's name, as its model knows it.
+        reference: The recording that a cloned voice has in place of a speaker.
+        created_at: The Unix time at which it was stored.
+        model: The name of the model that speaks it.
+        borrowed_from: The language whose accent it has, if that is not its own.
+        loudness: Its usual level in LUFS, if that is known.
+        commercial: Whether a business may use it.
+        owner: A label for the API key that a stored voice belongs to, or None if it is shared.
     """
 
     id: str
@@ -67,33 +73,12 @@ class Voice:
     speaker: str | None = None
     reference: Reference | None = field(default=None, repr=False)
     created_at: int | None = None
-    layout: Layout | None = field(default=None, repr=False)
     model: str | None = None
     licence: str | None = None
     borrowed_from: str | None = None
-    adapter: str | None = field(default=None, repr=False)
     loudness: float | None = field(default=None, repr=False)
     commercial: bool = field(default=True, repr=False)
     owner: str | None = None
-
-
-@dataclass(frozen=True)
-class Sampling:
-    """How tokens are drawn. None leaves a value to the model's card."""
-
-    temperature: float | None = None
-    top_p: float | None = None
-    top_k: int | None = None
-    min_p: float | None = None
-    repetition_penalty: float | None = None
-    max_tokens: int | None = None
-
-    def given(self) -> dict[str, float]:
-        values = ((each.name, getattr(self, each.name)) for each in fields(Sampling))
-        return {name: value for name, value in values if value is not None}
-
-    def over(self, defaults: Sampling) -> Sampling:
-        return replace(defaults, **self.given())  # type: ignore[arg-type]
 
 
 class Remark(NamedTuple):
@@ -108,24 +93,24 @@ class Remark(NamedTuple):
 class Progress:
     """What an engine reports while it speaks an utterance.
 
-    A `fault` is set as soon as it is known, which may be well before the samples run out. An
-    engine that knows them adds the start and end of each word of the text, in seconds, before it
-    gives that word's samples. `cushion` is the seconds of audio that a listener needs in hand, as
-    the engine is loaded now, to last until the next samples. Samples are `approximate` if they
-    were made in a hurry, and would differ a little had nobody been waiting. If a take ran out
-    of room, `longest_text` is the most characters that a slow voice could have said in it.
+    Attributes:
+        fault: Set as soon as it is known, which may be well before the samples run out.
+        longest_text: If the take ran out of room, the most characters that would have fitted.
+        cushion: The seconds of audio that a listener needs in hand, to last until the next samples.
+        approximate: The samples were hurried, and would differ a little had nobody been waiting.
+        remarks: They reach the caller as warnings, and keep the take out of the cache.
+        unread: Stretches of the text that the voice has no letters for.
+        word_times: Each word's start and end in seconds, added before that word's samples.
     """
 
     fault: Fault | None = None
     longest_text: int | None = None
     prompt_tokens: int = 0
     tokens: int = 0
-    damaged_frames: int = 0
     decode_seconds: float = 0.0
     cushion: float = 0.0
     approximate: bool = False
     remarks: list[Remark] = field(default_factory=list)
-    # Stretches of the utterance's text that the voice has no letters for.
     unread: list[tuple[int, int]] = field(default_factory=list)
     word_times: list[tuple[float, float]] = field(default_factory=list)
 
@@ -142,19 +127,21 @@ class GivenPhonemes(NamedTuple):
 class Utterance:
     """One segment of spoken-form text, and all that an engine needs to say it.
 
-    `pitch` is in semitones. `due` gives the monotonic time at which the listener will run out of
-    audio; engines serve the earliest first. `urgent` marks the segment for which a listener is
-    waiting in silence.
-    The utterances of one request share a `request_lock`, for an engine that makes them in turn.
-
     Every field decides the sound, and so its name in the caches, unless it says `compare=False`.
+
+    Attributes:
+        options: The request's options for this engine, as an instance of its `options_type`.
+        pitch: In semitones.
+        urgent: A listener is waiting for it in silence.
+        due: Gives the monotonic time at which the listener will run out of audio.
+        request_lock: One request's utterances share it, for an engine that makes them in turn.
     """
 
     text: str
     voice: Voice
     style: str | None = None
     seed: int | None = None
-    sampling: Sampling = Sampling()
+    options: Any = None
     pitch: float = 0.0
     phonemes: tuple[GivenPhonemes, ...] = ()
     urgent: bool = field(default=True, compare=False)
@@ -221,28 +208,4 @@ class EngineInfo:
     device: str
     precision: str
     capacity: int
-    clones: bool = False
-    styles: tuple[str, ...] = ()
     details: Mapping[str, str] = field(default_factory=dict)
-
-
-class Engine(Protocol):
-    @property
-    def info(self) -> EngineInfo: ...
-
-    async def prepare(self, voice: Voice) -> Voice:
-        """Fetches or encodes what the voice needs, or refuses it, before any byte is sent."""
-
-    def segment_limit(self, voice: Voice, sampling: Sampling) -> int:
-        """The most characters that one utterance has room for. Refuses if there is none."""
-
-    def speak(self, utterance: Utterance) -> AsyncGenerator[Samples, None]:
-        """Samples at `SAMPLE_RATE`. Closing the generator aborts the work."""
-
-    def batch_sizes(self) -> Mapping[int, int]:
-        """How many decoding steps there have been, by the number of streams in each."""
-
-    def failure(self) -> str | None:
-        """Why the engine can no longer speak, if it cannot."""
-
-    async def aclose(self) -> None: ...

@@ -2,21 +2,60 @@
 
 from __future__ import annotations
 
-from dataclasses import fields
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 
-from vaak.core import Sampling
 from vaak.errors import BadInput
 
 MOST_PRONUNCIATIONS = 5_000
+MOST_ENGINE_OPTIONS = 50
 MOST_SEMITONES = 6
 QUIETEST_DB, LOUDEST_DB = -40.0, 12.0
 ShortText = Annotated[str, Field(max_length=200)]
 
 
-class Options(BaseModel):
+def _scalar(value: object) -> object:
+    if isinstance(value, list | dict):
+        raise ValueError("give a number, a string, true or false")
+    return value
+
+
+Scalar = Annotated[
+    bool | int | float | Annotated[str, Field(max_length=2_000)] | None, BeforeValidator(_scalar)
+]
+
+
+class EngineOptions(BaseModel):
+    """An engine subclasses this with a field, and a default, for each option that it takes."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @classmethod
+    def of(cls, request: Options) -> Self:
+        """Those of the request's options that this engine takes."""
+        asked = {name: getattr(request, name) for name in SamplingFields.model_fields}
+        asked |= request.given_engine_options
+        own = {name: asked[name] for name in cls.model_fields if asked.get(name) is not None}
+        try:
+            return cls.model_validate(own)
+        except ValidationError as error:
+            named = ({**each, "loc": ("engine_options", *each["loc"])} for each in error.errors())
+            raise BadInput.from_validation(named) from None
+
+
+class SamplingFields(BaseModel):
+    """They stand at the top of a request, and go to any engine with options of these names."""
+
+    temperature: float | None = Field(None, ge=0, le=2)
+    top_p: float | None = Field(None, ge=0, le=1)
+    top_k: int | None = Field(None, ge=-1, le=1_000_000)
+    min_p: float | None = Field(None, ge=0, le=1)
+    repetition_penalty: float | None = Field(None, ge=1, le=2)
+    max_tokens: int | None = Field(None, ge=1, le=4096)
+
+
+class Options(SamplingFields):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     model: str | None = Field(
@@ -43,12 +82,7 @@ class Options(BaseModel):
     reference_audio: bytes | None = Field(None, strict=True, repr=False)
     reference_transcript: str | None = Field(None, max_length=2_000)
 
-    temperature: float | None = Field(None, ge=0, le=2)
-    top_p: float | None = Field(None, ge=0, le=1)
-    top_k: int | None = Field(None, ge=-1, le=1_000_000)
-    min_p: float | None = Field(None, ge=0, le=1)
-    repetition_penalty: float | None = Field(None, ge=1, le=2)
-    max_tokens: int | None = Field(None, ge=1, le=4096)
+    engine_options: dict[ShortText, Scalar] = Field({}, max_length=MOST_ENGINE_OPTIONS)
 
     @field_validator("pronunciations", mode="before")
     @classmethod
@@ -65,5 +99,6 @@ class Options(BaseModel):
             raise BadInput.from_validation(error.errors()) from None
 
     @property
-    def sampling(self) -> Sampling:
-        return Sampling(**{each.name: getattr(self, each.name) for each in fields(Sampling)})
+    def given_engine_options(self) -> dict[str, object]:
+        """A null is no value, as in the rest of a request."""
+        return {name: value for name, value in self.engine_options.items() if value is not None}

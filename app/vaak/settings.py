@@ -20,7 +20,6 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from vaak.core import Layout
 from vaak.errors import BadInput
 
 Lower = BeforeValidator(lambda value: str(value).strip().lower())
@@ -41,7 +40,7 @@ class Settings(BaseSettings):
     )
 
     vaak_model: str | None = None
-    vaak_layout: Annotated[Layout, Lower] | None = None
+    vaak_layout: Annotated[str, Lower] | None = None
     vaak_default_voice: str | None = None
     vaak_loudness: Annotated[float, Field(ge=-40, le=-10)] | None = None
     vaak_voice_aliases: Annotated[dict[str, str], NoDecode] = {}

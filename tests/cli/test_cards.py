@@ -41,3 +41,11 @@ def test_a_wrong_card_is_refused_by_key(run, right, wrong, key):
     Path("my.toml").write_text(CARD.replace(right, wrong))
     done = run("voices", "--model", "my.toml")
     assert (done.code, key in done.err) == (2, True)
+
+
+def test_a_key_of_another_engine_is_refused_and_is_not_taken_from_a_card_that_it_is_like(run):
+    lines = 'like = "svara"\nengine = "command"\ncommand = ["true", "{output}"]\n'
+    Path("my.toml").write_text(lines)
+    assert "hi_female" in run("voices", "--model", "my.toml").out
+    Path("my.toml").write_text(lines + 'layout = "svara"')
+    assert "layout: Extra inputs" in run("voices", "--model", "my.toml").err

@@ -9,7 +9,7 @@ from vaak.voices.owners import ANYONE, Caller
 from vaak.voices.store import VoiceStore
 
 OLD, NEW, OTHER = (Caller(digest_of(name.encode()), name) for name in ("old", "new", "other"))
-REFERENCE = Reference(tone(1), None, ((0,) * 7,), "codec")
+REFERENCE = Reference(tone(1))
 
 
 @pytest.fixture

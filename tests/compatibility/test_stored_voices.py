@@ -53,9 +53,10 @@ def test_the_program_of_a_servers_only_key_still_deletes_and_stores(serve, folde
 
 def test_it_is_whole_when_it_is_given_to_a_key(folder):
     store, before = VoiceStore(folder.parent), json.loads((folder / "voice.json").read_text())
-    frames = store.load(ID).reference.frames
+    kept = {name: (folder / name).read_bytes() for name in ("recording.wav", "codes.json")}
     store.give("आशा", key := Caller("digest", "desk"))
     (moved,) = folder.parent.glob("*/voice.json")
     assert json.loads(moved.read_text()).items() >= (before | {"format": 2}).items()
-    assert store.load(ID, key).reference.frames == frames
+    assert store.load(ID, key).reference.folder == moved.parent
+    assert {name: (moved.parent / name).read_bytes() for name in kept} == kept
     assert not folder.exists()  # An earlier Vaak would let any key delete a folder of that name.

@@ -10,16 +10,15 @@ from tests.support.fakes import Counted
 from tests.support.orchard import FRUIT, ONE_EACH, ORCHARD
 from tests.support.servers import synthesizer_over
 from tests.support.signals import tone
-from vaak.engines.onnx import engine
-from vaak.engines.onnx.lanes import Lanes
+from vaak.engines.blocking import engine
+from vaak.engines.blocking.lanes import Lanes
+from vaak.engines.blocking.model import BlockingModel
 from vaak.options import Options
 from vaak.scheduling import lane_due
 
 
-class ScriptedModel(Counted):
+class ScriptedModel(Counted, BlockingModel):
     """Each piece takes a moment. The male voice's download lasts until `hub_answers` is set."""
-
-    usable_share = 0.6
 
     def __init__(self):
         super().__init__()
@@ -27,7 +26,7 @@ class ScriptedModel(Counted):
         self.may_go_on.set()
 
     async def start(self, backend):
-        self.engine = engine.OnnxEngine(backend.card, self, 60, "script")
+        self.engine = engine.BlockingEngine(backend.card.name, self, 60, "script")
         return self.engine
 
     def load(self, speaker):
@@ -35,16 +34,13 @@ class ScriptedModel(Counted):
             self.downloads += 1
             self.hub_answers.wait(30)
 
-    def pieces(self, utterance, run):
+    def pieces(self, utterance, stop):
         for number in range(3):
             with self.counting(utterance):
                 time.sleep(0.005)
                 if number:
                     self.may_go_on.wait(30)
             yield tone(0.5)
-
-    def close(self):
-        pass
 
 
 async def test_a_request_takes_one_lane_and_its_segments_are_made_in_order():

@@ -5,12 +5,12 @@ from pathlib import Path
 import pytest
 
 from tests.support.hosts import A10G, A100, B200, H100, L4, RTX_3070_TI, SVARA_CONFIG, T4, host
-from vaak.cards import load_card
-from vaak.core import Sampling
 from vaak.engines.snac_lm.embedded.arguments import Launch
 from vaak.engines.snac_lm.embedded.footprint import Footprint
 from vaak.engines.snac_lm.embedded.host import Gpu
+from vaak.engines.snac_lm.sampling import Sampling
 from vaak.errors import BadInput
+from vaak.models.backends import load_card
 from vaak.settings import Settings
 
 pytestmark = pytest.mark.xdist_group("vllm")

@@ -7,9 +7,10 @@ import pytest
 from tests.support.fakes import ScriptedTokens, byte_prompter, frames_for, spoken
 from tests.support.servers import synthesizer_over
 from tests.support.signals import recording, tone
-from vaak.cards import load_card
-from vaak.core import Reference, Voice
+from vaak.core import Reference
+from vaak.engines.snac_lm.voices import ClonedVoice, PresetVoice
 from vaak.errors import BadInput
+from vaak.models.backends import load_card
 from vaak.options import Options
 
 BOS, EOT, AUDIO = 128000, 128009, 156939
@@ -30,7 +31,7 @@ LAYOUTS = list(golden(""))
 
 
 def preset(layout):
-    return Voice("a", "A", "en", speaker="A", layout=layout)
+    return PresetVoice("a", "A", "en", speaker="A", layout=layout)
 
 
 def users_card(folder, lines):
@@ -55,9 +56,10 @@ def test_golden_prompts(layout):
     ("transcript", "heard"), [(None, []), ("Yo", [SOH, AUDIO, *b"Yo", EOH, EOT])]
 )
 def test_golden_cloning_prompts(transcript, heard):
-    reference = Reference(None, transcript, ((0, 1, 2, 3, 4, 5, 4095),))
+    frames = ((0, 1, 2, 3, 4, 5, 4095),)
+    voice = ClonedVoice("a", "A", "en", reference=Reference(None, transcript), frames=frames)
     codes = [128266, 132363, 136460, 140557, 144654, 148751, 156937]
-    assert byte_prompter().prompt("Hi", Voice("a", "A", "en", reference=reference)) == [
+    assert byte_prompter().prompt("Hi", voice) == [
         *[BOS, *heard, SOA, SOS, *codes, EOS, EOA, EOT],
         *[SOH, AUDIO, *b"Hi", EOH, EOT, SOA, SOS],
     ]
@@ -107,6 +109,11 @@ async def test_a_card_like_svara_keeps_the_layout_of_its_own_weights(more, layou
     settings = {"vaak_model": users_card(tmp_path, f'like = "svara"\n{more}')}
     assert await prompt_for(settings) == golden("English (Female): Hi")[layout]
     assert await prompt_for(settings, reference_audio=recording(tone(1.2)))
+
+
+def test_a_layout_that_does_not_exist_is_refused_by_its_setting():
+    with pytest.raises(BadInput, match="VAAK_LAYOUT: choose notebook"):
+        synthesizer_over(ScriptedTokens(list), vaak_layout="llama")
 
 
 TUNED = 'voices.tuned = { speaker = "A", language = "en", adapter = "a" }'

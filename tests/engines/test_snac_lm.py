@@ -11,10 +11,10 @@ from tests.support.fakes import ScriptedTokens, frames_for, small_snac, spoken
 from tests.support.orchard import FRUIT
 from tests.support.servers import synthesizer_over
 from vaak.audio.join import EDGE_FADE
-from vaak.core import Sampling
 from vaak.engines.snac.model import stock_decode
 from vaak.engines.snac_lm import budget, ids
 from vaak.engines.snac_lm.frames import frame_tokens
+from vaak.engines.snac_lm.sampling import Sampling
 from vaak.errors import GenerationFailed
 from vaak.options import Options
 
@@ -155,7 +155,9 @@ async def test_a_slow_voice_with_too_little_room_is_said_in_parts(max_tokens, co
 
 async def test_sampling_reaches_the_source_and_a_seed_only_when_given():
     *_, source = await speak(lambda *_: spoken(FRAMES), temperature=0.2, min_p=0.1, max_tokens=99)
-    assert source.asked[0]["sampling"] == Sampling(0.2, 0.9, 40, 0.1, 1.1, 99)
+    asked = {"temperature": 0.2, "min_p": 0.1, "max_tokens": 99}
+    of_the_card = {"top_p": 0.9, "top_k": 40, "repetition_penalty": 1.1}
+    assert source.asked[0]["sampling"].given() == asked | of_the_card
     assert source.asked[0]["seed"] is None
 
 

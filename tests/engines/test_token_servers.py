@@ -199,7 +199,7 @@ async def test_where_few_prompts_run_at_once_a_request_has_one_and_they_bound_th
     source = ScriptedTokens(lambda *_: spoken(frames_for(0, 12)), rate=400)
     source.concurrency = 2
     async with synthesizer_over(source) as synthesizer:
-        assert synthesizer.registry.default.engine.info.capacity == 2
+        assert synthesizer.registry.default.capacity == 2
         async for _ in synthesizer.stream("The first one. The second one.", Options()):
             pass
     assert (len(source.asked), source.most_active) == (2, 1)

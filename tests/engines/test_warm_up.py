@@ -6,17 +6,18 @@ import pytest
 
 from tests.support.fakes import ScriptedTokens, byte_prompter, frames_for, spoken
 from tests.support.hosts import A100, H100, L4, SVARA_CONFIG, host
-from vaak.core import Sampling, Voice
 from vaak.engines.snac_lm import token_rate
 from vaak.engines.snac_lm.embedded.arguments import Launch
 from vaak.engines.snac_lm.embedded.failures import explain_failure
 from vaak.engines.snac_lm.embedded.requirements import advice_for_speed
+from vaak.engines.snac_lm.sampling import Sampling
+from vaak.engines.snac_lm.voices import PresetVoice
 from vaak.engines.snac_lm.warm_up import warm_up
 from vaak.errors import GenerationFailed, ModelUnavailable
 from vaak.settings import Settings
 
 SPEECH = spoken(frames_for(0, 10))
-VOICE = Voice("a", "A", "en", speaker="A", layout="notebook")
+VOICE = PresetVoice("a", "A", "en", speaker="A", layout="notebook")
 NONSENSE = "warm-up gave no well-formed audio frames"
 CORE_FAILED = "Engine core initialization failed. See root cause above."
 

@@ -5,11 +5,11 @@ import pytest
 
 from tests.support.fakes import ToneEngine
 from tests.support.servers import vaak
-from vaak.cards import load_card
 from vaak.engines.onnx.kokoro import rehearsal
-from vaak.engines.onnx.kokoro.model import Kokoro
+from vaak.engines.onnx.kokoro.backend import KokoroBackend
 from vaak.engines.onnx.kokoro.network import StockNetwork, open_network
 from vaak.engines.onnx.session import Runner, Stopped
+from vaak.models.backends import load_card
 from vaak.options import Options
 from vaak.settings import Settings
 from vaak.synthesis.synthesizer import Synthesizer
@@ -26,8 +26,8 @@ def settings(kokoro_voices):
 
 
 def network_and_inputs(settings, text):
-    kokoro = Kokoro(load_card("kokoro"), settings)
-    network = open_network(kokoro.fetch_model()[0], settings.vaak_cache_dir, 2)
+    kokoro = KokoroBackend(load_card("kokoro"), settings)
+    network = open_network(kokoro.files.model(), settings.vaak_cache_dir, 2)
     return network, inputs_for(kokoro, text, "af_heart")
 
 
@@ -73,9 +73,9 @@ async def test_once_rehearsed_a_listener_gets_windows_and_nobody_else_does(setti
     async with Synthesizer(settings) as synthesizer:
         assert len((await heard(synthesizer))[1].segments) == 2  # It opens with a clause.
         chances = iter([True] * 200)
-        synthesizer.registry.default.backend.rehearse(lambda: next(chances, False))
+        await synthesizer.registry.default.use_idle_time(lambda: next(chances, False))
         assert len((await heard(synthesizer))[1].segments) == 2
-        synthesizer.registry.default.backend.rehearse(lambda: True)
+        await synthesizer.registry.default.use_idle_time(lambda: True)
 
     async with Synthesizer(settings) as synthesizer:  # The next start finds it in the cache.
         streamed, stream = await heard(synthesizer)
@@ -91,7 +91,7 @@ async def test_once_rehearsed_a_listener_gets_windows_and_nobody_else_does(setti
 
 
 def test_a_blend_is_a_mean_of_styles(settings):
-    styles = Kokoro(load_card("kokoro"), settings).styles
+    styles = KokoroBackend(load_card("kokoro"), settings).open_model().styles
     expected = 0.75 * styles("af_heart") + 0.25 * styles("hf_alpha")
     np.testing.assert_allclose(styles("af_heart(3)+hf_alpha(1)"), expected, atol=1e-6)
 

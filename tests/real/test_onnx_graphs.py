@@ -9,9 +9,9 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from piper import PiperVoice
 
 from vaak import Speaker
-from vaak.cards import load_card
-from vaak.engines.onnx.piper.model import Piper
-from vaak.engines.onnx.session import in_runs
+from vaak.engines.blocking.model import in_runs
+from vaak.engines.onnx.piper.files import PiperFiles
+from vaak.models.backends import load_card
 from vaak.settings import Settings
 from vaak.tools.bench import piper
 
@@ -19,7 +19,7 @@ pytestmark = pytest.mark.xdist_group("onnx")
 
 
 def piper_files(speaker):
-    return Piper(load_card("piper"), Settings.load()).fetch(speaker)
+    return PiperFiles(load_card("piper").source, Settings.load()).fetch(speaker)
 
 
 @pytest.mark.parametrize("speaker", ["en_US-ljspeech-medium", "en_GB-cori-high"])

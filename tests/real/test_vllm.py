@@ -21,7 +21,8 @@ from tests.support.lessons import (
 from tests.support.miniature import LONG_TEXT, STRAY
 from tests.support.servers import SPEECH, vaak_serve
 from tests.support.signals import decoded
-from vaak.core import Sampling, Voice
+from vaak.engines.snac_lm.sampling import Sampling
+from vaak.engines.snac_lm.voices import PresetVoice
 from vaak.errors import GenerationFailed
 from vaak.settings import Settings
 
@@ -125,7 +126,7 @@ async def test_the_full_head_layouts_priorities_and_a_dying_core(miniature):
 
     def deltas(lesson, urgent=True, most=500):
         return source.generate(
-            miniature.prompts[lesson], Sampling(0, max_tokens=most), None, urgent
+            miniature.prompts[lesson], Sampling(temperature=0, max_tokens=most), None, urgent
         )
 
     async def tokens(lesson, **options):
@@ -145,12 +146,14 @@ async def test_the_full_head_layouts_priorities_and_a_dying_core(miniature):
             "svara": miniature.tokens("svara"),
             "orpheus": miniature.tokens("morning"),
         }.items():
-            voice = Voice("a", "A", "en", speaker="English (Female)", layout=layout)
+            voice = PresetVoice("a", "A", "en", speaker="English (Female)", layout=layout)
             prompt = prompter.prompt("Good morning.", voice)
-            answer = source.generate(prompt, Sampling(0, max_tokens=99), None, True)
+            answer = source.generate(prompt, Sampling(temperature=0, max_tokens=99), None, True)
             assert [token async for delta in answer for token in delta] == expected
 
-        unstopped = source.generate(prompt, Sampling(0, max_tokens=40), None, True, stops=())
+        unstopped = source.generate(
+            prompt, Sampling(temperature=0, max_tokens=40), None, True, stops=()
+        )
         assert sum([len(delta) async for delta in unstopped]) == 40
 
         async with aclosing(deltas("long")) as occupying:

@@ -10,11 +10,11 @@ from tests.support.signals import decoded, rms
 from vaak import Speaker
 from vaak.asr.compare import judge
 from vaak.audio.read import read_reference
-from vaak.cards import load_card
 from vaak.engines.snac.decoder import Decoder
 from vaak.engines.snac.model import load_snac, stock_encode
 from vaak.engines.snac.stock import stock_decode_seeded
 from vaak.engines.snac_lm.checkpoint import fetch_codec
+from vaak.models.backends import load_card
 from vaak.settings import Settings
 from vaak.text.languages import languages
 

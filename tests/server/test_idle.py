@@ -21,9 +21,10 @@ async def test_it_gives_way_to_a_request_and_goes_on_afterwards(monkeypatch):
             time.sleep(0.001)
         is_rehearsing.clear()
 
-    async with synthesizer_over(ToneEngine(hanging)) as synthesizer:
-        synthesizer.registry.default.backend.rehearse = rehearse
-        async with idle.rehearsing_when_idle(service := Service(synthesizer)):
+    engine = ToneEngine(hanging)
+    engine.use_idle_time = rehearse
+    async with synthesizer_over(engine) as synthesizer:
+        async with idle.working_when_idle(service := Service(synthesizer)):
             await soon(is_rehearsing.is_set)
             async with service.speaking("Hello.", Options(), RequestLog()):
                 await soon(lambda: not is_rehearsing.is_set())

@@ -30,8 +30,8 @@ def test_a_failed_engine_is_a_503_and_ends_the_server(serve):
 async def test_a_vllm_that_owes_tokens_and_gives_none_has_stalled():
     from types import SimpleNamespace
 
-    from vaak.core import Sampling
     from vaak.engines.snac_lm.embedded.tokens import VllmTokens
+    from vaak.engines.snac_lm.sampling import Sampling
 
     async def generate(*_, **__):
         yield await asyncio.Future()
@@ -96,7 +96,7 @@ def test_many_requests_a_third_cancelled_leave_nothing_behind(serve):
 
     before, after = held(60), held(120)
     assert all(now <= then + 4 for then, now in zip(before, after, strict=True))
-    assert not server.server.service.synthesizer.registry.default.engine.pool._waiting
+    assert not server.server.service.synthesizer.registry.default._engine.pool._waiting
 
 
 @pytest.mark.parametrize("cause", ["shutting_down", "engine_down"])

@@ -8,7 +8,7 @@ import shutil
 import openai
 import pytest
 
-from tests.support.fakes import ToneEngine, frames_for
+from tests.support.fakes import ToneEngine
 from tests.support.servers import SPEECH, Client
 from tests.support.signals import recording, tone
 from tests.support.sockets import REALTIME, STREAM, send, until
@@ -26,7 +26,7 @@ def caller(key):
 
 
 def reference(transcript):
-    return Reference(tone(1), transcript, tuple(frames_for(0, 12)), "snac-test")
+    return Reference(tone(1), transcript)
 
 
 @pytest.fixture
@@ -196,7 +196,7 @@ def test_a_lost_voice_is_not_taken_for_a_vendors_by_its_owner_alone(team, store,
         return [each.http.post("/hooks/jambonz", json=body).status_code for each in team[:2]]
 
     voice = store.add(name, "en", reference("Hum."), None, caller("one"))
-    (tmp_path / "voices" / voice.id / "codes.json").write_text("")
+    (tmp_path / "voices" / voice.id / "recording.wav").write_text("")
     assert statuses() == [400, 200]
     assert team[0].http.delete(f"{VOICES}/{name}").is_success
     assert statuses() == [400, 200]

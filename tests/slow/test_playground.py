@@ -283,7 +283,9 @@ def test_a_reload_keeps_the_choices_and_a_new_model_brings_its_controls(visit):
 
 
 def test_pitch_blends_and_phonemes(visit, monkeypatch):
-    monkeypatch.setattr("vaak.engines.onnx.backend.KokoroBackend.phonemes", lambda *_: "həlˈO")
+    monkeypatch.setattr(
+        "vaak.engines.onnx.kokoro.backend.KokoroBackend.phonemes", lambda *_: "həlˈO"
+    )
     page = visit(engine := ToneEngine(lambda _: [tone(0.2)]), vaak_model="kokoro")
     assert page.locator("#pitch").is_hidden()
     page.click("#tuning summary")

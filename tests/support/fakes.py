@@ -11,7 +11,8 @@ from pkgutil import resolve_name
 import numpy as np
 
 from tests.support.signals import tone
-from vaak.core import EngineInfo, Sampling
+from vaak.core import EngineInfo
+from vaak.engines.engine import Engine
 from vaak.engines.snac_lm import ids
 from vaak.engines.snac_lm.frames import frame_tokens
 from vaak.models.backends import BACKENDS
@@ -42,10 +43,10 @@ class Counted:
         pass
 
 
-class ToneEngine(Counted):
+class ToneEngine(Counted, Engine):
     """`play(utterance)` gives arrays to speak, seconds or events to await, errors to raise."""
 
-    info = EngineInfo("tones", "fake", "cpu", "float32", 8, clones=True, styles=("happy", "sad"))
+    info = EngineInfo("tones", "fake", "cpu", "float32", 8)
 
     def __init__(self, play=lambda utterance: [tone(0.5), tone(0.5)]):
         super().__init__()
@@ -54,14 +55,8 @@ class ToneEngine(Counted):
     async def start(self, backend):
         return self
 
-    async def prepare(self, voice):
-        return voice
-
-    def segment_limit(self, voice, sampling):
+    def segment_limit(self, voice, options):
         return 1000
-
-    def batch_sizes(self):
-        return {}
 
     @property
     def texts(self):
@@ -142,6 +137,7 @@ class ScriptedTokens(Counted):
     context_length = 6144
     most_streams = 8
     concurrency = None
+    outage = None
 
     def __init__(self, script, rate=None, seeded=False):
         super().__init__()
@@ -176,9 +172,6 @@ class ScriptedTokens(Counted):
         from vaak.engines.snac_lm.engine import SnacLmEngine
 
         card, settings = backend.card, backend.settings
-        info = EngineInfo(
-            card.name, "script", "cpu", "float32", self.most_streams, backend.clones, card.styles
-        )
+        info = EngineInfo(card.name, "script", "cpu", "float32", self.most_streams)
         prompter, encoder = byte_prompter(), ReferenceEncoder(small_snac())
-        defaults = card.sampling.over(Sampling())
-        return SnacLmEngine(info, prompter, self, self.pool(settings), encoder, defaults)
+        return SnacLmEngine(info, prompter, self, self.pool(settings), encoder, card)

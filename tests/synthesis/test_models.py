@@ -8,9 +8,8 @@ import pytest
 
 from tests.support.fakes import ToneEngine
 from tests.support.planning import said, segments
-from vaak.cards import load_card
 from vaak.errors import ModelUnavailable
-from vaak.models.backends import BACKENDS
+from vaak.models.backends import BACKENDS, load_card
 from vaak.models.licences import licence_warning
 from vaak.models.registry import Registry
 from vaak.options import Options

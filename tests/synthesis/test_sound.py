@@ -39,6 +39,7 @@ CHANGES_THE_SOUND = {
     "min_p": 0.1,
     "repetition_penalty": 1.9,
     "max_tokens": 4000,
+    "engine_options": {"top_k": 3},
 }
 LEAVES_THE_SOUND = {"strict": True, "word_timestamps": True, "cache": True}
 LEAVES_THE_SOUND |= {"loudness": -30, "volume": -6}  # They are applied as it is played.
@@ -55,13 +56,13 @@ async def shared(first, second):
         takes = []
         for options in both:
             (phrase,) = (await plan_script(Book(TEXT), synthesizer, options)).phrases
-            card = synthesizer.registry.model_of(phrase.delivery.voice).card
-            takes.append(phrase.sound_name(card, options))
+            model = synthesizer.registry.model_of(phrase.delivery.voice)
+            takes.append(phrase.sound_name(model, options))
     return bool(speeches[1].stats.cached_segments), takes[0] == takes[1]
 
 
 def test_a_new_field_of_an_utterance_is_added_to_its_name():
-    named = {"text", "voice", "style", "seed", "sampling", "pitch", "phonemes"}
+    named = {"text", "voice", "style", "seed", "options", "pitch", "phonemes"}
     assert {each.name for each in fields(Utterance) if each.compare} == named
 
 

@@ -88,9 +88,11 @@ def _voices(synthesizer: Synthesizer, languages: str) -> list[Voice]:
 
 def _usual_languages(synthesizer: Synthesizer) -> set[str]:
     """A layout may suit one language and not another, so a token model is heard in three."""
+    from vaak.engines.snac_lm.voices import PresetVoice
+
     catalog = synthesizer.registry.default.catalog
     default = catalog.default_preset.language
-    if catalog.default_preset.layout is None:
+    if not isinstance(catalog.default_preset, PresetVoice):
         return {default}
     spoken = [voice.language for voice in catalog.presets]
     # Hindi and Tamil are of two families, and are those that a small Whisper hears best.
@@ -104,6 +106,7 @@ async def _listen(
     findings: list[Finding],
     auditions: list[Audition],
 ) -> None:
+    from vaak.engines.snac_lm.voices import PresetVoice
     from vaak.tools.doctor.listen import audition
 
     async with synthesizer:
@@ -111,11 +114,13 @@ async def _listen(
         for voice in voices:
             auditions.append(await audition(synthesizer, voice, voice.id))
             findings.append(_shown(auditions[-1].finding()))
-        if in_use := voices[0].layout:
+        if isinstance(first := voices[0], PresetVoice):
             from vaak.tools.doctor.decoder import compare_decoders
             from vaak.tools.doctor.layouts import rank_layouts, score_layouts
 
-            scores = await score_layouts(synthesizer, dict(zip(voices, auditions, strict=True)))
+            pairs = zip(voices, auditions, strict=True)
+            heard = {voice: each for voice, each in pairs if isinstance(voice, PresetVoice)}
+            scores, in_use = await score_layouts(synthesizer, heard), first.layout
             auditions += [each for s in scores if s.layout != in_use for each in s.auditions]
             findings += map(_shown, rank_layouts(scores, in_use))
-            findings.append(_shown(await compare_decoders(synthesizer, voices[0])))
+            findings.append(_shown(await compare_decoders(synthesizer, first)))

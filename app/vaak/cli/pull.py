@@ -47,10 +47,10 @@ def _pull(arguments: Namespace) -> int:
     if arguments.all:
         voices += router.presets
     for model in synthesizer.registry:
-        for name in model.backend.downloads([each for each in voices if each.model == model.name]):
+        files = model.backend.files
+        for name in files.to_pull([each for each in voices if each.model == model.name]):
             try:
-                model.backend.download(name)
-                model.backend.make_ready(name)
+                files.pull(name)
                 print(f"{name} is ready")
             except ModelUnavailable as error:  # One voice must not cost the rest.
                 print(f"vaak: {error}", file=sys.stderr)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -68,8 +68,23 @@ def add_speaking(parser: ArgumentParser, needs_output: bool = True) -> None:
     parser.add_argument("--pitch", type=float, help="in semitones, from -6 to 6, on Kokoro")
     parser.add_argument("--style", help="such as happy, on a model that has styles")
     parser.add_argument("--seed", type=int, help="the same seed gives the same audio")
+    parser.add_argument(
+        "--engine-option",
+        dest="engine_options",
+        action="append",
+        type=_name_and_value,
+        metavar="NAME=VALUE",
+        help="one of the engine's own, such as temperature=0.6; repeatable",
+    )
     add_reading(parser)
     add_model(parser)
+
+
+def _name_and_value(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (name and equals):
+        raise ArgumentTypeError("write it as NAME=VALUE")
+    return name, value
 
 
 def settings_from(arguments: Namespace, log_pattern: str = "%(message)s") -> Settings:
@@ -88,6 +103,7 @@ def options_from(arguments: Namespace, **more: Any) -> Options:
     from vaak.options import Options
 
     flags = vars(arguments) | more
+    flags["engine_options"] = dict(flags.get("engine_options") or ())
     return Options.parse({k: flags[k] for k in Options.model_fields if flags.get(k) is not None})
 
 

@@ -100,7 +100,7 @@ def _read_key(settings: Settings) -> Caller:
 
 
 async def _add(synthesizer: Synthesizer, arguments: Namespace) -> Voice:
-    """Loads only the codec, so it needs no GPU and does not disturb a running server."""
+    """Loads no model, so it needs no GPU and does not disturb a running server."""
     from vaak.voices.enrollment import Enrollment
 
     details = arguments.transcript, arguments.language, arguments.consent

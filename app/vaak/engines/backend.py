@@ -3,67 +3,114 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 from vaak.cards import Card
-from vaak.core import Engine, Reference, Sampling, Utterance, Voice
-from vaak.errors import BadInput
+from vaak.core import Utterance, Voice
+from vaak.engines.engine import Engine
 from vaak.findings import Finding
+from vaak.options import EngineOptions
 from vaak.settings import Settings
 from vaak.text.scripts import scripts_of
 
 LONGEST_SEGMENT = 1000
 
 
-class Backend(ABC):
-    """Making one is cheap, and imports nothing heavy. It refuses a card that it cannot run."""
+@dataclass(frozen=True)
+class Capabilities:
+    """What the rest of Vaak may ask of an engine.
 
-    clones = False
-    needs_gpu = False
-    # Which of a card's `command`, and a voice's `adapter` and `repository`, it obeys.
-    own_keys: tuple[str, ...] = ()
-    reads_latin_hindi = True
-    takes_phonemes = False
-    takes_pitch = False
-    blends = False
-    # Whether every take of a text is the same.
-    is_deterministic = False
-    # Added to the message for a voice that is not found.
-    other_voices = ""
+    Attributes:
+        clones: It speaks voices that have a `reference`.
+        takes_pitch: It obeys `Utterance.pitch`.
+        takes_phonemes: It obeys `Utterance.phonemes`.
+        reads_latin_hindi: Its Hindi voices need no help with Hindi that is typed in Latin letters.
+        is_deterministic: Every take of a text is the same, so the cache may always be used.
+        is_slow_to_start: It may make a whole sentence before any is heard, so a clause goes first.
+        blends: Its voices can be mixed, which the playground then offers.
+        needs_gpu: The doctor need not say what a GPU would add.
+        other_voices: A sentence on the voices beyond its card's, for one who names an unknown one.
+        cloning_caveat: A warning for the log, the first time that it clones.
+    """
+
+    clones: bool = False
+    takes_pitch: bool = False
+    takes_phonemes: bool = False
+    reads_latin_hindi: bool = True
+    is_deterministic: bool = False
+    is_slow_to_start: bool = False
+    blends: bool = False
+    needs_gpu: bool = False
+    other_voices: str = ""
+    cloning_caveat: str = ""
+
+
+class ModelFiles:
+    """A model's files on this disk. This one has none. Every method may block."""
+
+    def to_pull(self, voices: Sequence[Voice]) -> Sequence[str]:
+        """The names of what `pull` must fetch for these voices to speak offline."""
+        return []
+
+    def pull(self, name: str) -> None:
+        """Downloads it, and makes whatever else is made once and kept in the cache."""
+
+    def check_access(self, voice: Voice) -> str:
+        """Proves that the files can be had, and says what it found."""
+        return "it has nothing to download"
+
+    def are_here(self, voice: Voice) -> bool:
+        """Whether the voice's first use needs no download."""
+        return True
+
+    def version(self, voice: Voice) -> str | None:
+        """Changes when the voice's weights are replaced."""
+        return None
+
+
+class Backend(ABC):
+    """Making one is cheap: it imports nothing heavy, and never holds weights.
+
+    A subclass must write `start`. ARCHITECTURE.md has an example, under "Adding an engine".
+    """
+
+    card_type: type[Card] = Card
+    options_type: type[EngineOptions] = EngineOptions
+    capabilities = Capabilities()
 
     def __init__(self, card: Card, settings: Settings) -> None:
-        uses = {
-            "command": card.command,
-            "adapter": any(v.adapter for v in card.voices.values()),
-            "repository": any(v.repository for v in card.voices.values()),
-        }
-        for key in (key for key, is_used in uses.items() if is_used and key not in self.own_keys):
-            place = key if key == "command" else f"a voice's {key}"
-            raise BadInput(f"The card {card.name}: {card.engine} does not take {place}.", param=key)
         self.card = card
         self.settings = settings
 
     @abstractmethod
     async def start(self, warm_voice: Voice) -> Engine:
-        """Loads the model, and has it speak once, so that the first request finds it warm."""
+        """Loads the model, ready to speak in that voice. It is called again after an unload."""
 
-    def segment_limit(self, sampling: Sampling) -> int:
-        """As `Engine.segment_limit`, as nearly as it can be known beforehand."""
+    @cached_property
+    def files(self) -> ModelFiles:
+        return ModelFiles()
+
+    def presets(self) -> list[Voice]:
+        return self.card.presets()
+
+    def find_voice(self, name: str) -> Voice | None:
+        """A voice that the model knows by its own name, beyond those on its card. It may block."""
+        return None
+
+    def scripts(self, voice: Voice) -> frozenset[str]:
+        """Those that the voice can read, by their names or codes in Unicode."""
+        return scripts_of(voice.language)
+
+    def segment_limit(self, options: Any) -> int:
+        """The most characters that one utterance has room for, under these options of its own."""
         return LONGEST_SEGMENT
 
-    @abstractmethod
-    def downloads(self, voices: Sequence[Voice]) -> Sequence[str]:
-        """The names of what `download` must fetch for these voices to speak offline."""
-
-    @abstractmethod
-    def download(self, name: str) -> None: ...
-
-    def make_ready(self, name: str) -> None:  # noqa: B027 - few need it.
-        """After a download: whatever else is made once, and kept in the cache."""
-
-    @abstractmethod
-    def check_access(self, voice: Voice) -> str:
-        """Proves that the model's files can be had, fetching no large one. Says what it found."""
+    def phonemes(self, utterance: Utterance) -> str | None:
+        """As the voice would get them, for a model that `takes_phonemes`. It may block."""
+        return None
 
     def examine(self) -> Iterator[Finding]:
         """Whether this machine can run the model."""
@@ -71,41 +118,3 @@ class Backend(ABC):
 
     async def wait_until_startable(self) -> None:  # noqa: B027 - most have nothing to wait for.
         """Waits, with no limit, for another server that the model needs."""
-
-    def outage(self) -> str | None:
-        """Why that server cannot be used for now. Unlike an engine's failure, it passes."""
-        return None
-
-    def opens_with_clause(self, voice: Voice, pitch: float) -> bool:
-        """For a voice that makes a whole sentence before any of it can be heard."""
-        return False
-
-    def rehearse(self, may_go_on: Callable[[], bool]) -> None:  # noqa: B027 - few need it.
-        """Long work that makes the voices in use start sooner. It blocks, and can be resumed."""
-
-    def phonemes(self, utterance: Utterance) -> str | None:
-        """As the voice would get them, for a model that `takes_phonemes`. It may download."""
-        return None
-
-    def presets(self) -> list[Voice]:
-        return self.card.presets()
-
-    def is_downloaded(self, voice: Voice) -> bool:
-        """Whether its first use needs no download. It reads the disk."""
-        return True
-
-    def weights_version(self, voice: Voice) -> str | None:
-        """Changes when the voice's weights on this disk are replaced. It reads the disk."""
-        return None
-
-    def scripts(self, voice: Voice) -> frozenset[str]:
-        """Those that the voice can read, by their names or codes in Unicode."""
-        return scripts_of(voice.language)
-
-    def find_voice(self, name: str) -> Voice | None:
-        """A voice that the model knows by its own name, beyond those on its card. It may block."""
-        return None
-
-    async def encode_reference(self, reference: Reference) -> Reference:
-        """For a model that `clones`. Loads no more than the codec."""
-        raise NotImplementedError

@@ -10,26 +10,19 @@ import re
 import shutil
 import signal
 import tempfile
-from collections.abc import AsyncGenerator, Mapping, Sequence
+from collections.abc import AsyncGenerator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
+
+from pydantic import Field, ValidationInfo, field_validator
 
 from vaak.audio.encode import writing
 from vaak.audio.limiter import Limiter
 from vaak.audio.read import read_audio
-from vaak.cards import Card
-from vaak.core import (
-    SAMPLE_RATE,
-    Engine,
-    EngineInfo,
-    Reference,
-    Samples,
-    Sampling,
-    Utterance,
-    Voice,
-)
-from vaak.engines.backend import LONGEST_SEGMENT, Backend
+from vaak.cards import Card, Origin, Source, folder_of
+from vaak.core import SAMPLE_RATE, EngineInfo, Samples, Utterance, Voice
+from vaak.engines.backend import Backend, Capabilities, ModelFiles
+from vaak.engines.engine import Engine
 from vaak.engines.semaphore import DeadlineSemaphore
 from vaak.errors import BadInput, GenerationFailed, ModelUnavailable
 from vaak.settings import Settings
@@ -41,59 +34,64 @@ _LOGGED_BYTES = 2000
 _PLACEHOLDER = re.compile(r"\{(output|speaker|language|seed|reference)\}")
 
 
-class CommandBackend(Backend):
-    own_keys = ("command",)
+class CommandCard(Card):
+    """Its `repository` is the folder in which the program runs, and by default the card's own."""
 
-    def __init__(self, card: Card, settings: Settings) -> None:
-        super().__init__(card, settings)
-        if not any("{output}" in argument for argument in card.command):
-            message = (
-                f"The card {card.name}: command: give a list of arguments, one with {{output}}."
-            )
-            raise BadInput(message, param="command")
-        self.clones = any("{reference}" in argument for argument in card.command)
+    repository: Source = Field("", validate_default=True)
+    command: tuple[str, ...]
+    # Neither changes the sound, and so neither is part of its name.
+    concurrency: int = Field(2, ge=1, le=1000, exclude=True)
+    timeout: float = Field(60, gt=0, allow_inf_nan=False, exclude=True)
 
-    async def start(self, warm_voice: Voice) -> Engine:
-        self.check_access(warm_voice)
-        return CommandEngine(self.card, self.clones)
+    @field_validator("repository")
+    @classmethod
+    def _or_the_cards_folder(cls, folder: str, validation: ValidationInfo) -> str:
+        return folder or str(folder_of(validation).resolve())
 
-    def downloads(self, voices: Sequence[Voice]) -> Sequence[str]:
-        return []
+    @field_validator("command")
+    @classmethod
+    def _has_an_output(cls, command: tuple[str, ...]) -> tuple[str, ...]:
+        if not any("{output}" in argument for argument in command):
+            raise ValueError("give a list of arguments, one with {output}")
+        return command
 
-    def download(self, name: str) -> None:
-        raise ModelUnavailable(f"{self.card.name} is a program, and has nothing to download.")
+    def origin_of(self, voice: Voice) -> Origin:
+        return Origin(None, voice.speaker)
+
+
+class Program(ModelFiles):
+    def __init__(self, card: CommandCard) -> None:
+        self._card = card
 
     def check_access(self, voice: Voice) -> str:
-        program = self.card.command[0]
-        found = shutil.which(Path(self.card.repository, program) if "/" in program else program)
+        program = self._card.command[0]
+        found = shutil.which(Path(self._card.repository, program) if "/" in program else program)
         if found is None:
             raise ModelUnavailable(
-                f"{self.card.name} runs {program}, which is not an installed program."
+                f"{self._card.name} runs {program}, which is not an installed program."
             )
         return f"{found} is here"
 
-    async def encode_reference(self, reference: Reference) -> Reference:
-        return _with_no_codes(reference)
+
+class CommandBackend(Backend):
+    card: CommandCard
+    card_type = CommandCard
+
+    def __init__(self, card: CommandCard, settings: Settings) -> None:
+        super().__init__(card, settings)
+        self.capabilities = Capabilities(clones=any("{reference}" in each for each in card.command))
+        self.files = Program(card)
+
+    async def start(self, warm_voice: Voice) -> Engine:
+        self.files.check_access(warm_voice)
+        return CommandEngine(self.card)
 
 
-def _with_no_codes(reference: Reference) -> Reference:
-    """A stored voice must have codes. These belong to no codec, so a token model makes its own."""
-    return reference if reference.codec else replace(reference, frames=((0,) * 7,), codec="none")
-
-
-class CommandEngine:
-    def __init__(self, card: Card, clones: bool) -> None:
-        self.info = EngineInfo(card.name, "command", "cpu", "unknown", card.concurrency, clones)
+class CommandEngine(Engine):
+    def __init__(self, card: CommandCard) -> None:
+        super().__init__(EngineInfo(card.name, "command", "cpu", "unknown", card.concurrency))
         self._card = card
         self._lanes = DeadlineSemaphore(card.concurrency)
-
-    async def prepare(self, voice: Voice) -> Voice:
-        return (
-            replace(voice, reference=_with_no_codes(voice.reference)) if voice.reference else voice
-        )
-
-    def segment_limit(self, voice: Voice, sampling: Sampling) -> int:
-        return LONGEST_SEGMENT
 
     async def speak(self, utterance: Utterance) -> AsyncGenerator[Samples, None]:
         utterance.progress.prompt_tokens = len(utterance.text)
@@ -165,12 +163,3 @@ class CommandEngine:
             last_words = errors.read().decode(errors="replace").strip()
         log.error("%s's program %s. Its errors end: %r", self._card.name, cause, last_words)
         return GenerationFailed(f"{self._card.name}'s program {cause}. The log has its errors.")
-
-    def batch_sizes(self) -> Mapping[int, int]:
-        return {}
-
-    def failure(self) -> str | None:
-        return None
-
-    async def aclose(self) -> None:
-        pass

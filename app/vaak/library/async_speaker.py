@@ -63,7 +63,7 @@ class AsyncSpeaker:
     @property
     def info(self) -> EngineInfo:
         """The first model: its name, device, precision and capacity."""
-        return self._synthesizer.registry.default.engine.info
+        return self._synthesizer.registry.default.info
 
     async def speak(
         self,

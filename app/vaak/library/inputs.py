@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from vaak.cards import Card, load_card
+from vaak.cards import read_card
 from vaak.errors import BadInput
 from vaak.models.choice import choose_models
 from vaak.settings import Settings
@@ -29,21 +31,24 @@ def inputs_of(settings: Settings) -> list[Path]:
         if path.suffix.lower() == ".toml":
             files.append(path)
             with suppress(BadInput):  # A command that needs the card refuses it.
-                files += _named_by(load_card(name), path.parent)
+                files += _named_by(read_card(name).table, path.parent)
     return files
 
 
-def _named_by(card: Card, folder: Path) -> Iterator[Path]:
-    yield from (folder / argument for argument in card.command)
-    for source in (card.repository, card.tokenizer, card.codec):
-        yield from _model_files(source)
-    for voice in card.voices.values():
-        yield from _model_files(voice.repository)
-        yield from _model_files(voice.adapter)
+def _named_by(value: object, folder: Path) -> Iterator[Path]:
+    """Only its engine knows a card's keys, so any string in it may name a file or a folder."""
+    if isinstance(value, str):
+        beside = folder / re.sub(
+            r"(?<=\.py):\w+$", "", value
+        )  # An engine's class follows its file.
+        yield from (beside, *_model_files(str(beside)), *_model_files(value))
+    elif isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _named_by(each, folder)
 
 
 def _model_files(source: str | None) -> list[Path]:
     """A model's folder may also be where its user works, so not every file in it counts."""
-    if not source:
+    if not source or not os.path.isdir(source):  # noqa: PTH112 - it may be too long for a path.
         return []
     return [path for pattern in _MODEL_FILES for path in Path(source).glob(pattern)]

@@ -36,6 +36,7 @@ class SpeechOptions(TypedDict, total=False):
     min_p: float | None
     repetition_penalty: float | None
     max_tokens: int | None
+    engine_options: Mapping[str, float | str | None]
 
 
 class NarrationOptions(TypedDict, total=False):
@@ -49,6 +50,7 @@ class NarrationOptions(TypedDict, total=False):
     seed: int | None
     normalize: bool
     pronunciations: Mapping[str, str]
+    engine_options: Mapping[str, float | str | None]
     format: str | None
     sample_rate: int | None
     bit_rate: int | None

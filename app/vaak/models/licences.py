@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from vaak.engines.built_in import FOR_COMMERCIAL_USE
 from vaak.models.registry import Registry
 
 
@@ -12,7 +13,5 @@ def licence_warning(registry: Registry) -> str | None:
     restricted = dict.fromkeys(voice.id for voice in presets if voice.id not in free)
     if not restricted:
         return None
-    return (
-        f"These voices are not cleared for commercial use: {', '.join(restricted)}. Kokoro's "
-        "voices for the same languages are free for any use (Apache-2.0): set VAAK_MODEL=kokoro."
-    )
+    named = ", ".join(restricted)
+    return f"These voices are not cleared for commercial use: {named}. {FOR_COMMERCIAL_USE}"

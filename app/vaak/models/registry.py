@@ -2,119 +2,20 @@
 
 from __future__ import annotations
 
-import asyncio
 import logging
-import math
-import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 
-from vaak.cards import load_card
-from vaak.core import Engine, Reference, Sampling, Voice
-from vaak.engines.backend import Backend
-from vaak.errors import BadInput, ModelUnavailable, VaakError
-from vaak.models.backends import Backends, backend_for
+from vaak.core import Voice
+from vaak.errors import BadInput, ModelUnavailable
+from vaak.models.backends import Backends, load_backend
 from vaak.models.choice import choose_models
+from vaak.models.model import Model
+from vaak.options import Options
 from vaak.settings import Settings
-from vaak.tasks import stop_and_wait
-from vaak.voices.catalog import Catalog
 
 log = logging.getLogger(__name__)
-
-RETRY_SECONDS = 10
-_NOT_OPEN = "The speaker is not open. Use it in a `with` or `async with` block."
-
-
-class Model:
-    """A card with its preset voices, and its engine once that has been loaded."""
-
-    def __init__(self, backend: Backend) -> None:
-        self.backend = backend
-        self.card = backend.card
-        self.name = backend.card.name
-        self.catalog = Catalog(backend.presets(), backend.settings, backend.card)
-        self.is_open = False
-        self._unavailable: dict[str | None, tuple[float, str]] = {}
-        self._engine: Engine | None = None
-        self._loading: asyncio.Task[Engine] | None = None
-
-    @property
-    def is_loaded(self) -> bool:
-        return self._engine is not None
-
-    @property
-    def engine(self) -> Engine:
-        if self._engine is None:
-            raise VaakError(_NOT_OPEN)
-        return self._engine
-
-    async def load(self, warm_voice: Voice | None = None) -> Engine:
-        """Callers share one attempt, which goes on if they leave. A failed one can be repeated."""
-        voice = (
-            warm_voice if warm_voice and not warm_voice.reference else self.catalog.default_preset
-        )
-        while self._engine is None:
-            if not self.is_open:
-                raise VaakError(_NOT_OPEN)
-            if self._loading is None or self._loading.done():
-                self._loading = asyncio.create_task(self._start(voice))
-                return await asyncio.shield(self._loading)
-            await asyncio.wait([self._loading])  # If another's voice fails it, ours may not.
-        return self._engine
-
-    async def _start(self, warm_voice: Voice) -> Engine:
-        self._engine = await self.backend.start(warm_voice)
-        return self._engine
-
-    async def prepare(self, voice: Voice) -> Voice:
-        """Loads the model if need be. A voice that could not be had is not retried at once."""
-        failed_at, cause = self._unavailable.get(voice.speaker, (-math.inf, ""))
-        if time.monotonic() - failed_at < RETRY_SECONDS:
-            raise ModelUnavailable(cause)
-        try:
-            return await (await self.load(voice)).prepare(voice)
-        except ModelUnavailable as error:
-            if voice.speaker:
-                self._unavailable[voice.speaker] = time.monotonic(), str(error)
-            raise
-
-    async def aclose(self) -> None:
-        self.is_open = False
-        if self._loading:
-            await stop_and_wait(self._loading)
-        engine, self._engine = self._engine, None
-        if engine:
-            await engine.aclose()
-
-    def failure(self) -> str | None:
-        return self._engine.failure() if self._engine else None
-
-    def trouble(self) -> str | None:
-        """Why it cannot speak: a failure, which takes a restart, or an outage, which passes."""
-        return self.failure() or self.backend.outage()
-
-    def segment_limit(self, voice: Voice, sampling: Sampling) -> int:
-        if self._engine:
-            return self._engine.segment_limit(voice, sampling)
-        return self.backend.segment_limit(sampling)
-
-    async def find_voice(self, name: str) -> Voice | None:
-        if preset := self.catalog.preset(name):
-            return preset
-        found = await asyncio.to_thread(self.backend.find_voice, name)
-        return replace(found, model=self.name, licence=self.card.licence) if found else None
-
-    async def encode_reference(self, reference: Reference) -> Reference:
-        """Refuses one that would leave a loaded model no room to speak."""
-        if self._engine is None:
-            return await self.backend.encode_reference(reference)
-        voice = Voice("reference", "Reference", "en", reference=reference)
-        self._engine.segment_limit(voice, Sampling())
-        encoded = (await self._engine.prepare(voice)).reference
-        assert encoded
-        return encoded
 
 
 class Registry:
@@ -127,10 +28,12 @@ class Registry:
     def from_settings(cls, settings: Settings, backends: Backends) -> Registry:
         names, reason = choose_models(settings)
         models: list[Model] = []
-        for card in map(load_card, names):
-            if any(card.name == model.name for model in models):
-                raise BadInput(f"VAAK_MODEL: two models are named {card.name}.", param="VAAK_MODEL")
-            models.append(Model(backend_for(card, settings, backends)))
+        for name in names:
+            model = Model(load_backend(name, settings, backends))
+            if any(model.name == earlier.name for earlier in models):
+                message = f"VAAK_MODEL: two models are named {model.name}."
+                raise BadInput(message, param="VAAK_MODEL")
+            models.append(model)
         return cls(models, reason)
 
     def __iter__(self) -> Iterator[Model]:
@@ -162,6 +65,15 @@ class Registry:
                 return other
         return voice
 
+    def check_engine_options(self, options: Options) -> None:
+        """A name that no model takes is a mistake. One text may be spoken by several models."""
+        for name in options.given_engine_options:
+            known = [each for model in self for each in model.backend.options_type.model_fields]
+            if name not in known:
+                choices = ", ".join(dict.fromkeys(known)) or "none"
+                message = f"engine_options: no model here takes {name!r}. They take {choices}."
+                raise BadInput(message, param=f"engine_options.{name}")
+
     def failure(self) -> str | None:
         return next(filter(None, (model.failure() for model in self)), None)
 
@@ -169,8 +81,7 @@ class Registry:
         return next(filter(None, (model.trouble() for model in self)), None)
 
     def batch_sizes(self) -> Mapping[int, int]:
-        loaded = (model.engine for model in self if model.is_loaded)
-        return sum((Counter(dict(engine.batch_sizes())) for engine in loaded), Counter())
+        return sum((Counter(dict(model.batch_sizes())) for model in self), Counter())
 
     async def open(self) -> None:
         first, *others = self._models

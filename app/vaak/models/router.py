@@ -10,17 +10,19 @@ import re
 import unicodedata
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from vaak.core import Reference, Voice
+from vaak.engines.built_in import FOR_CLONING
 from vaak.errors import BadInput, ModelUnavailable
-from vaak.models.registry import Model, Registry
+from vaak.models.model import Model
+from vaak.models.registry import Registry
 from vaak.options import Options
 from vaak.settings import Settings
 from vaak.text import normalize
 from vaak.text.languages import find_language, language_of_script, languages
-from vaak.voices.formats import name_key
+from vaak.voices.formats import name_key, samples_to_clone
 from vaak.voices.owners import ANYONE, OPERATOR, Caller
 from vaak.voices.store import VoiceStore
 
@@ -50,11 +52,11 @@ class Router:
         self.default_voice = registry.default.catalog.default
         self.presets = registry.presets
         self.styles = [style for model in registry for style in model.card.styles]
-        self._cloner = next((model for model in registry if model.backend.clones), None)
+        self._cloner = next((model for model in registry if model.capabilities.clones), None)
         self.is_shared = is_shared
         # On a server, a route that does not say who calls gets no key's voices.
         self.caller = ANYONE if is_shared else OPERATOR
-        self._warn_of_cloning = cache(_warn_of_cloning)
+        self._warn_once = cache(partial(log.warning, "%s"))
         self._warm: set[tuple[str, bool]] = set()
 
     def seen_by(self, caller: Caller) -> Router:
@@ -81,6 +83,7 @@ class Router:
         return named.get(name_key(name), name)
 
     async def route(self, options: Options, text: str) -> Route:
+        self._registry.check_engine_options(options)
         asked_language = find_language(options.language).code if options.language else None
         if options.reference_audio is not None:
             return await self._route_reference(options, options.reference_audio, text)
@@ -145,10 +148,8 @@ class Router:
             raise ModelUnavailable(message, code="still_downloading") from None
 
     async def _route_reference(self, options: Options, recording: bytes, text: str) -> Route:
-        from vaak.audio.read import read_reference
-
         model = self.cloning_model("reference_audio", self._registry.named(options.model))
-        samples = await asyncio.to_thread(read_reference, recording)
+        samples = await asyncio.to_thread(samples_to_clone, recording, "reference_audio")
         reference = Reference(samples, (options.reference_transcript or "").strip() or None)
         if options.language:
             language = find_language(options.language).code
@@ -165,7 +166,7 @@ class Router:
             not asked
             and only
             and not only.catalog.knows(self.default_voice)
-            and not only.backend.clones
+            and not only.capabilities.clones
         ):
             asked = default
         name = unicodedata.normalize("NFC", asked or (self._settings.vaak_default_voice or default))
@@ -182,15 +183,15 @@ class Router:
     def cloning_model(self, param: str, only: Model | None = None) -> Model:
         """Every use of a recording comes through here."""
         models = [only] if only else list(self._registry)
-        cloner = next((model for model in models if model.backend.clones), None)
+        cloner = next((model for model in models if model.capabilities.clones), None)
         if cloner is None:
             raise BadInput(
-                f"{param}: {_names(models)} cannot clone voices. That takes svara-clone.",
+                f"{param}: {_names(models)} cannot clone voices. {FOR_CLONING}",
                 param=param,
                 code="cloning_unsupported",
             )
-        if cloner.card.may_be_svara_v1:
-            self._warn_of_cloning()
+        if caveat := cloner.capabilities.cloning_caveat:
+            self._warn_once(caveat)
         return cloner
 
     def check_new_name(self, name: str) -> None:
@@ -208,13 +209,6 @@ class Router:
                     raise BadInput(f"{setting}: {error}", param=setting) from None
 
 
-def _warn_of_cloning() -> None:
-    log.warning(
-        "Svara v1 cloned badly in the only public measurement: 3 of 48 takes were right. "
-        "VAAK_MODEL=svara-clone is the checkpoint that its makers clone with."
-    )
-
-
 def _is_named(options: Options) -> bool:
     return bool(options.voice and options.voice.strip())
 
@@ -226,7 +220,7 @@ def _names(models: list[Model]) -> str:
 def _not_found(name: str, models: list[Model]) -> BadInput:
     known = dict.fromkeys(voice.id for each in models for voice in each.catalog.presets)
     nearest = difflib.get_close_matches(name, known, n=3, cutoff=0.5) or list(known)[:3]
-    others = " ".join(model.backend.other_voices for model in models)
+    others = " ".join(model.capabilities.other_voices for model in models)
     message = f"voice: {_names(models)} has no voice {name!r}. It has {', '.join(nearest)}, and "
     message += f"the others that `vaak voices` and /v1/audio/voices list. {others}"
     return BadInput(message.strip(), param="voice", code="voice_not_found")

@@ -151,11 +151,11 @@ class Choices:
         return Performer.of(phrase.delivery, self._registry.model_of(phrase.delivery.voice).card)
 
     def wording(self, phrase: Phrase) -> Wording:
-        backend = self._registry.model_of(phrase.delivery.voice).backend
-        utterances = [utterance_of(each, self._options) for each in phrase.to_speak]
+        model = self._registry.model_of(phrase.delivery.voice)
+        utterances = [utterance_of(each, self._options, model) for each in phrase.to_speak]
         phonemes = None
         with suppress(ModelUnavailable):
-            phonemes = " ".join(filter(None, map(backend.phonemes, utterances))) or None
+            phonemes = " ".join(filter(None, map(model.backend.phonemes, utterances))) or None
         given = tuple(given.ipa for each in utterances for given in each.phonemes)
         return Wording(spoken=phrase.spoken, given_phonemes=given, phonemes=phonemes)
 

@@ -22,7 +22,7 @@ from vaak.core import SAMPLE_RATE, Samples
 from vaak.errors import BadInput
 from vaak.files import locked, replacing, write_text
 from vaak.narration.editions import Edition
-from vaak.synthesis.sound import name_of, recording_name, speaker_repository
+from vaak.synthesis.sound import name_of, recording_name
 from vaak.text.segment import Delivery
 
 _PARAGRAPHS = TypeAdapter(list[list[str]])
@@ -55,13 +55,13 @@ class Performer(BaseModel, frozen=True):
 
     @classmethod
     def of(cls, delivery: Delivery, card: Card) -> Performer:
-        voice = card.unpinned(delivery.voice)
-        weights = voice.adapter or speaker_repository(card, voice.id) or card.repository
+        voice = delivery.voice
+        weights, speaker = card.origin_of(voice)
         return cls(
             model=card.name,
             # Only the last part of the name, so that a folder of weights may be moved.
-            weights=None if card.command else PurePath(weights).name,
-            speaker=voice.speaker,
+            weights=weights and PurePath(weights).name,
+            speaker=speaker,
             recording=voice.reference and recording_name(voice.reference),
             language=voice.language,
             style=delivery.style,

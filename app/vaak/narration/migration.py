@@ -16,13 +16,14 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel
 
 from vaak.asr.compare import Verdict
 from vaak.audio.pcm import from_pcm
-from vaak.cards import Card, load_card
-from vaak.core import Samples, Voice
+from vaak.cards import Card, read_card
+from vaak.core import Reference, Samples, Voice
 from vaak.files import write_text
 from vaak.models.registry import Registry
 from vaak.narration.choices import Choices
@@ -190,11 +191,7 @@ class Migration:
     ) -> Iterator[tuple[str, tuple[str, tuple[str, ...], float]]]:
         """Each with its reading, phonemes and speed. The first is that of today's exact sound."""
         delivery = phrase.delivery
-        card = self._registry.model_of(delivery.voice).card
-        voice = card.unpinned(delivery.voice)
-        prefix = f"{voice.language}: " if voice.borrowed_from else ""
-        if voice.adapter or card.command:
-            prefix = f"{voice.adapter or (tuple(card.command), voice.language)}: {prefix}"
+        prefix = _prefix(self._registry.model_of(delivery.voice).card, delivery.voice)
         speeds = dict.fromkeys([delivery.pace(self._options.speed), delivery.pace(1.0)])
         endings = self._endings(phrase).items()
         for speed, spoken, (ending, given) in product(speeds, readings, endings):
@@ -206,7 +203,7 @@ class Migration:
 
     def _endings(self, phrase: Phrase) -> dict[str, tuple[str, ...]]:
         """The later release added what each segment had of these, with and without phonemes."""
-        sampling = _values(self._options.sampling.given())
+        sampling = _values(vars(self._options))
         full, plain, ipas = "", "", []
         for place, segment in enumerate(each for each in phrase.segments if each.text):
             part = f", ({place}, 'sampling', {_sampling(sampling)})" if any(sampling) else ""
@@ -226,12 +223,13 @@ class Migration:
     def _sounds_of(self, voice: Voice, speed: float) -> list[hashlib._Hash]:
         """Hashes that have been fed all that came before the text."""
         card, reference = self._registry.model_of(voice).card, voice.reference
-        speaker = card.unpinned(voice).speaker
-        who = (reference.frames, reference.transcript) if reference else speaker
-        layouts = ["svara"] if reference else [voice.layout, *(_LAYOUTS if voice.layout else ())]
-        samplings = [_values(card.sampling.given())]
+        speaker, own_layout = card.origin_of(voice).speaker, getattr(voice, "layout", None)
+        who = (_stored_frames(reference), reference.transcript) if reference else speaker
+        layouts = ["svara"] if reference else [own_layout, *(_LAYOUTS if own_layout else ())]
+        samplings = [_values(dict(getattr(card, "sampling", {})))]
         samplings += _SHIPPED_SAMPLINGS if any(samplings[0]) else ()
-        cards = product(_repositories(card), [card.codec, _CODEC], layouts, samplings)
+        codecs = [getattr(card, "codec", _CODEC), _CODEC]
+        cards = product(_repositories(card), codecs, layouts, samplings)
         starts = (
             f"(({repository!r}, {codec!r}, {layout!r}, {_sampling(sampling)}, {who!r}, "
             f"{speed!r}, {seed!r}), "
@@ -241,14 +239,33 @@ class Migration:
         return [hashlib.sha256(start.encode()) for start in starts]
 
 
+def _prefix(card: Card, voice: Voice) -> str:
+    """What stood before the text."""
+    adapter = getattr(card.voices.get(voice.id), "adapter", None)
+    command = getattr(card, "command", ())
+    language = f"{voice.language}: " if voice.borrowed_from else ""
+    return f"{adapter or (command, voice.language)}: {language}" if adapter or command else language
+
+
+def _stored_frames(reference: Reference) -> tuple[tuple[int, ...], ...]:
+    """Every stored voice had them, in this file."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        if reference.folder:
+            codes = json.loads((reference.folder / "codes.json").read_bytes())
+            return tuple(map(tuple, codes["frames"]))
+    return ()
+
+
 def _repositories(card: Card) -> list[str]:
     """A user's card with a name of ours and other weights is another voice."""
-    if card.name in _SHIPPED_REPOSITORIES and card.repository == load_card(card.name).repository:
+    if card.name in _SHIPPED_REPOSITORIES and card.repository == read_card(card.name).table.get(
+        "repository", ""
+    ):
         return [card.repository, _SHIPPED_REPOSITORIES[card.name]]
     return [card.repository]
 
 
-def _values(given: dict[str, float]) -> tuple[float | None, ...]:
+def _values(given: dict[str, Any]) -> tuple[float | None, ...]:
     return tuple(given.get(name) for name in _SAMPLING)
 
 

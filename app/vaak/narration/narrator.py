@@ -102,7 +102,7 @@ class Narrator:
     def check_redo(self, indexes: Iterable[int]) -> None:
         for index in indexes:
             model = self._synthesizer.registry.model_of(self.phrases[index].delivery.voice)
-            if model.backend.is_deterministic:
+            if model.capabilities.is_deterministic:
                 raise BadInput(
                     f"redo: every take by {model.name} is the same, so phrase {index + 1} cannot "
                     "differ. Change its words, its punctuation or its pronunciation."
@@ -171,8 +171,8 @@ class Narrator:
                 await action(index)
 
         # One more than the engine carries, as each lane also spends time on the disk.
-        loaded = (model.engine for model in self._synthesizer.registry if model.is_loaded)
-        lanes = min(_MOST_AT_ONCE, 1 + max(engine.info.capacity for engine in loaded))
+        capacity = max(model.capacity for model in self._synthesizer.registry)
+        lanes = min(_MOST_AT_ONCE, 1 + capacity)
         try:
             async with asyncio.TaskGroup() as group:
                 for _ in range(lanes):
@@ -222,7 +222,7 @@ class Narrator:
         if attempt:
             changes["seed"] = derive_seed(self._options.seed, 0, attempt)
         if 0 < attempt < _REDO_STEP:
-            # Kokoro draws no noise, so only a slightly different pace gives it another take.
+            # A model that draws no noise gives another take only at a slightly different pace.
             changes["speed"] = self._options.speed * (0.97 if attempt % 2 else 1.03)
         options = self._options.model_copy(update=changes)
         self.spoken += 1

@@ -11,9 +11,9 @@ from dataclasses import dataclass, field, replace
 
 from vaak.books.book import Book, Chapter
 from vaak.books.chapters import chapter_at
-from vaak.cards import Card
 from vaak.core import LeftOut, TimedText
 from vaak.errors import BadInput
+from vaak.models.model import Model
 from vaak.models.registry import Registry
 from vaak.options import Options
 from vaak.synthesis.report import SpeechWarning
@@ -81,17 +81,17 @@ class Phrase:
     def opens_paragraph(self) -> bool:
         return self.pause == NARRATION.paragraph_pause or self.segments[0].follows_break
 
-    def sound_name(self, card: Card, options: Options, weights: str | None = None) -> str:
-        utterances = [utterance_of(each, options) for each in self.segments if each.text]
-        return sound_name(card, utterances, self.delivery.pace(options.speed), weights)
+    def sound_name(self, model: Model, options: Options, weights: str | None = None) -> str:
+        utterances = [utterance_of(each, options, model) for each in self.segments if each.text]
+        return sound_name(model.card, utterances, self.delivery.pace(options.speed), weights)
 
 
 def sound_names(phrases: Sequence[Phrase], registry: Registry, options: Options) -> list[str]:
     """The names of their takes in the cache."""
     voices = [phrase.delivery.voice for phrase in phrases]
-    weights = {each: registry.model_of(each).backend.weights_version(each) for each in set(voices)}
+    weights = {each: registry.model_of(each).backend.files.version(each) for each in set(voices)}
     return [
-        phrase.sound_name(registry.model_of(voice).card, options, weights[voice])
+        phrase.sound_name(registry.model_of(voice), options, weights[voice])
         for phrase, voice in zip(phrases, voices, strict=True)
     ]
 

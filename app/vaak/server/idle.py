@@ -6,11 +6,10 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import partial
 
 from vaak.errors import VaakError
 from vaak.server.service import Service
-from vaak.tasks import in_thread, stop_and_wait
+from vaak.tasks import stop_and_wait
 
 log = logging.getLogger(__name__)
 
@@ -18,23 +17,23 @@ _PATIENCE_SECONDS = 2
 
 
 @asynccontextmanager
-async def rehearsing_when_idle(service: Service) -> AsyncIterator[None]:
+async def working_when_idle(service: Service) -> AsyncIterator[None]:
     is_over = False
 
     def may_go_on() -> bool:
         return service.is_idle and not is_over
 
-    async def rehearse() -> None:
+    async def work() -> None:
         try:
             while True:
                 await asyncio.sleep(_PATIENCE_SECONDS)
                 for model in service.synthesizer.registry:
                     if may_go_on():
-                        await in_thread(partial(model.backend.rehearse, may_go_on))
+                        await model.use_idle_time(may_go_on)
         except VaakError as error:
-            log.warning("No more voices will be rehearsed until the next start. %s", error)
+            log.warning("The models do no more work in idle time until the next start. %s", error)
 
-    task = asyncio.create_task(rehearse())
+    task = asyncio.create_task(work())
     try:
         yield
     finally:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import time
 from functools import partial
 
-from vaak.models.registry import Model, Registry
+from vaak.models.model import Model
+from vaak.models.registry import Registry
 from vaak.scheduling import Claim, Claimant
 from vaak.server.admission import Admission
 from vaak.server.errors import engine_down
@@ -21,7 +22,7 @@ class StreamSlots:
         def capacity(model: Model) -> int:
             if not model.is_loaded:
                 return 0
-            return settings.vaak_max_streams or model.engine.info.capacity
+            return settings.vaak_max_streams or model.capacity
 
         queue, seconds = settings.vaak_max_queue, settings.vaak_queue_seconds
         self.of = {

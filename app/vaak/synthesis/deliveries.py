@@ -138,7 +138,10 @@ class Deliveries:
         model = self._router.model_of(delivery.voice)
         if delivery.style and delivery.style not in model.card.styles:
             self._ignore(f"{model.name} has no style {delivery.style}")
-        if delivery.pitch and not model.backend.takes_pitch:
+        for name in self._options.given_engine_options:
+            if name not in model.backend.options_type.model_fields:
+                self._ignore(f"{model.name} has no option {name}")
+        if delivery.pitch and not model.capabilities.takes_pitch:
             self._ignore(f"{model.name} cannot change its pitch")
             return replace(delivery, pitch=0.0)
         return delivery
@@ -209,7 +212,7 @@ class Deliveries:
         scripts = model.backend.scripts(voice)
         if self._options.language:  # The caller has asked for its words, whatever the voice.
             scripts |= scripts_of(language)
-        needs_devanagari = voice.language == "hi" and not model.backend.reads_latin_hindi
+        needs_devanagari = voice.language == "hi" and not model.capabilities.reads_latin_hindi
         whole_text = self._source.whole_text
         may_have_latin = whole_text is None or _LATIN_LETTER.search(whole_text) is not None
         await self._warm_up(language, needs_devanagari and may_have_latin)
@@ -217,10 +220,10 @@ class Deliveries:
             voice,
             language,
             self._style(None),
-            model.segment_limit(voice, self._options.sampling),
+            model.segment_limit(voice, self._options),
             scripts,
             needs_devanagari,
-            model.backend.takes_phonemes,
+            model.capabilities.takes_phonemes,
             is_language_asked=bool(self._options.language),
             pitch=self._options.pitch,
             volume=self._options.volume,

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Hashable
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Protocol
 
 from vaak.core import Utterance, Voice
-from vaak.models.registry import Model, Registry
+from vaak.engines.engine import Engine
+from vaak.models.model import Model
+from vaak.models.registry import Registry
 from vaak.options import Options
 from vaak.scheduling import Playhead
 from vaak.synthesis.cache import SegmentCache
@@ -48,7 +51,7 @@ class RenderMode:
 
 
 class JobStarter:
-    """Serves one request."""
+    """Serves one request, and keeps the models that it has used loaded until it is closed."""
 
     def __init__(
         self,
@@ -66,6 +69,8 @@ class JobStarter:
         self.count = 0
         self._registry = registry
         self._cache = cache
+        self._engines: dict[Model, Engine] = {}
+        self._in_use = AsyncExitStack()
         self._prepared: dict[Voice, Voice] = {}
         self._lock = asyncio.Lock()
         self._recent_jobs: list[SegmentJob] = []
@@ -75,7 +80,7 @@ class JobStarter:
         options, voice = self.options, segment.delivery.voice
         model = self._registry.model_of(voice)
         utterance = replace(
-            utterance_of(segment, options), urgent=is_urgent, request_lock=self._lock
+            utterance_of(segment, options, model), urgent=is_urgent, request_lock=self._lock
         )
         longest_text = self._longest_text(voice)
         is_in_parts = longest_text is not None and len(segment.text) > longest_text
@@ -93,7 +98,7 @@ class JobStarter:
             )
         is_soon_whole = bool(self.mode.buffered or cached) or len(segment.text) <= _SHORT_PROMPT
         studio = Studio(
-            speak=cached.replay if cached else model.engine.speak,
+            speak=cached.replay if cached else self._engines[model].speak,
             buffered=self.mode.buffered,
             is_measured=options.loudness is not None and is_soon_whole,
             keep=partial(self._cache.put, key) if key and not cached else None,
@@ -112,6 +117,10 @@ class JobStarter:
         self.count += 1
         return job
 
+    async def aclose(self) -> None:
+        self._engines.clear()
+        await self._in_use.aclose()
+
     def _longest_text(self, voice: Voice) -> int | None:
         """What earlier jobs have learnt, so that a slow voice is not cut off in every segment.
 
@@ -123,7 +132,7 @@ class JobStarter:
 
     def _cache_key(self, utterance: Utterance, model: Model) -> Hashable | None:
         """Unasked, the cache is used only where the audio would be the same without it."""
-        is_deterministic = model.backend.is_deterministic
+        is_deterministic = model.capabilities.is_deterministic
         repeats = is_deterministic or utterance.seed is not None
         if not self._cache.most_bytes or not (
             repeats if self.options.cache is None else self.options.cache
@@ -135,8 +144,10 @@ class JobStarter:
 
     async def _ready(self, voice: Voice, model: Model) -> Voice:
         """The planner has fetched any preset. A recording is encoded before its slot is taken."""
-        if voice.reference and voice not in self._prepared:
-            with self.report.stats.timing("voice"):
+        with self.report.stats.timing("voice"):
+            if model not in self._engines:
+                self._engines[model] = await self._in_use.enter_async_context(model.in_use(voice))
+            if voice.reference and voice not in self._prepared:
                 self._prepared[voice] = await model.prepare(voice)
         if self.mode.slots:
             await self.mode.slots.acquire(model)

@@ -102,7 +102,7 @@ class Planner:
             delivery = await self._deliveries.start()
         model = self._router.model_of(delivery.voice)
         self._sounds = model.card.sounds
-        is_slow_to_start = self._has_listener and model.backend.opens_with_clause(
+        is_slow_to_start = self._has_listener and model.is_slow_to_start(
             delivery.voice, delivery.pitch
         )
         is_hurried = self._is_cut_as_live or is_slow_to_start

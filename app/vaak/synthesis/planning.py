@@ -46,17 +46,15 @@ class Planning:
         """Refuses a wrong voice, language, style or recording, before there is any text."""
         Styles(self.router.styles).choose(options.style, options.instructions)
         voice, _ = await (router or self.router).route(options, "")
-        self.router.model_of(voice).segment_limit(voice, options.sampling)
+        self.router.model_of(voice).segment_limit(voice, options)
 
     async def phonemes(self, plan: Plan, options: Options) -> list[str | None]:
         """For each segment that has words, as its voice would get them. Adds to the warnings."""
         shown = []
         for index, segment in enumerate(each for each in plan.segments if each.text):
-            backend, utterance = (
-                self.router.model_of(segment.delivery.voice).backend,
-                utterance_of(segment, options),
-            )
-            shown.append(await asyncio.to_thread(backend.phonemes, utterance))
+            model = self.router.model_of(segment.delivery.voice)
+            utterance = utterance_of(segment, options, model)
+            shown.append(await asyncio.to_thread(model.backend.phonemes, utterance))
             plan.warnings.extend(
                 SpeechWarning.of(each, index) for each in utterance.progress.remarks
             )

@@ -44,7 +44,8 @@ class Renderer:
                 for chunk in self._timeline.short_silence():
                     yield chunk
         finally:
-            await self._stop()
+            async with aclosing(self._jobs):
+                await self._stop()
 
     async def _play(self, job: SegmentJob) -> AsyncGenerator[Chunk, None]:
         self._timeline.begin_segment(job)

@@ -30,7 +30,7 @@ _CAUSES: dict[Fault, str] = {
 
 
 def derive_seed(seed: int | None, segment: int, attempt: int) -> int | None:
-    """Every attempt has its own. Without a seed there is none: one slows vLLM's whole batch."""
+    """Every attempt has its own. Without a seed there is none: one can slow a whole batch."""
     if seed is None:
         return None
     return int(np.random.SeedSequence([seed % 2**64, segment, attempt]).generate_state(1)[0])
@@ -123,8 +123,6 @@ class SegmentJob:
     def _accept(self, take: Take) -> None:
         del self._unsaid[0]
         self._failures = 0
-        if damaged := take.progress.damaged_frames:
-            self._warn("damaged", "kept", f"{damaged} malformed frames were mended")
         for remark in dict.fromkeys(take.progress.remarks):
             self._warn(*remark)
         for start, end in take.progress.unread:

@@ -5,14 +5,18 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import fields
 
-from vaak.cards import Card
-from vaak.core import Reference, Utterance
-from vaak.options import Options
+from pydantic import BaseModel
+
+from vaak.cards import Card, CardVoice
+from vaak.core import Reference, Utterance, Voice
+from vaak.models.model import Model
+from vaak.options import EngineOptions, Options
 from vaak.text.segment import Segment
 
 
-def utterance_of(segment: Segment, options: Options) -> Utterance:
+def utterance_of(segment: Segment, options: Options, model: Model) -> Utterance:
     """No option reaches an engine by any other way."""
     delivery = segment.delivery
     return Utterance(
@@ -20,7 +24,7 @@ def utterance_of(segment: Segment, options: Options) -> Utterance:
         delivery.voice,
         delivery.style,
         options.seed,
-        options.sampling,
+        model.engine_options(options),
         delivery.pitch,
         segment.phonemes,
     )
@@ -34,22 +38,22 @@ def sound_name(
     A cache that outlives the process gives the version of the `weights`, which may be replaced.
     """
     first, voice = utterances[0], utterances[0].voice
+    listed = card.voices.get(voice.id)
     return name_of(
         {
+            "engine": card.engine,
             "repository": card.source,
             "weights": weights,
-            "codec": card.codec,
-            "command": list(card.command) or None,
-            "layout": None if voice.reference else voice.layout,  # Cloning has one layout.
+            "card": _own_keys(card, Card),
+            "listed_voice": listed and _own_keys(listed, CardVoice),
+            "voice": _own_fields(voice),
             "speaker": voice.speaker,
-            "speaker_repository": speaker_repository(card, voice.id),
-            "adapter": voice.adapter,
             "recording": voice.reference and recording_name(voice.reference),
             "transcript": voice.reference and voice.reference.transcript,
             "language": voice.language,
             "style": first.style,
             "seed": first.seed,
-            "sampling": first.sampling.over(card.sampling).given(),
+            "options": _own_keys(first.options, EngineOptions),
             "pitch": first.pitch or None,
             "pace": pace,
             "texts": [each.text for each in utterances],
@@ -72,5 +76,14 @@ def recording_name(reference: Reference) -> str:
     return hashlib.sha256(reference.samples.tobytes()).hexdigest()
 
 
-def speaker_repository(card: Card, voice_id: str) -> str | None:
-    return card.voices[voice_id].repository if voice_id in card.voices else None
+def _own_keys(table: BaseModel, base: type[BaseModel]) -> dict[str, object] | None:
+    """Those that an engine added to `base`. One at its default is left out, as None is."""
+    own = table.model_dump(mode="json", exclude=set(base.model_fields), exclude_defaults=True)
+    return own or None
+
+
+def _own_fields(voice: Voice) -> dict[str, object] | None:
+    """The same, for an engine that subclasses `Voice`."""
+    added = fields(voice)[len(fields(Voice)) :]
+    values = ((each, getattr(voice, each.name)) for each in added)
+    return {each.name: value for each, value in values if value != each.default} or None

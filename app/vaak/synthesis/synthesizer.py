@@ -136,9 +136,7 @@ class Synthesizer(Planning):
         model = self.router.cloning_model("audio_sample")
         self.router.check_new_name(enrollment.name)
         hear = self.transcriber.transcript_of
-        voice = await enroll_voice(
-            enrollment, self.router.store, caller, model.encode_reference, hear
-        )
+        voice = await enroll_voice(enrollment, self.router.store, caller, model.try_reference, hear)
         return replace(voice, model=model.name)
 
     def warm_languages(self) -> None:

@@ -120,7 +120,7 @@ class Take:
                         return
             if not trimmer.given:
                 progress.fault = progress.fault or "empty"
-            if keep and not (progress.fault or progress.damaged_frames or progress.remarks):
+            if keep and not (progress.fault or progress.remarks):
                 facts = progress.prompt_tokens, progress.tokens, progress.approximate
                 keep(CachedSegment(tuple(pieces), tuple(progress.word_times), *facts))
         finally:

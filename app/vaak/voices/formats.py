@@ -10,18 +10,14 @@ import secrets
 import unicodedata
 import wave
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import BaseModel, Field
-
-from vaak.core import SAMPLE_RATE, Reference, Voice
+from vaak.core import SAMPLE_RATE, Reference, Samples, Voice
 from vaak.voices.folders import Record
 
-METADATA, RECORDING, CODES = "voice.json", "recording.wav", "codes.json"
+METADATA, RECORDING = "voice.json", "recording.wav"
 ANY_ID = re.compile(r"voice_[0-9a-f]{20,24}")
 FORMAT_1_ID = re.compile(r"voice_[0-9a-f]{20}")
-
-_Code = Annotated[int, Field(ge=0, lt=4096)]
 
 
 class VoiceMetadata(Record):
@@ -49,13 +45,6 @@ def parse_metadata(text: str) -> VoiceMetadata:
     return VoiceMetadata.model_validate(fields)
 
 
-class Codes(BaseModel):
-    codec: str
-    frames: list[Annotated[tuple[_Code, ...], Field(min_length=7, max_length=7)]] = Field(
-        min_length=1
-    )
-
-
 def name_key(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
@@ -69,25 +58,30 @@ def format_1_id(name: str) -> str:
     return "voice_" + hashlib.sha256(name_key(name).encode(errors="replace")).hexdigest()[:20]
 
 
+def samples_to_clone(recording: bytes, param: str) -> Samples:
+    """Rounded as they would be stored, so that a recording clones alike if it is sent or stored."""
+    from vaak.audio import read
+    from vaak.audio.pcm import from_pcm, to_pcm
+
+    return from_pcm(to_pcm(read.read_reference(recording, param)))
+
+
 def files_of(reference: Reference) -> dict[str, bytes]:
     from vaak.audio.pcm import to_pcm
 
-    assert reference.codec
     with wave.open(file := io.BytesIO(), "wb") as writer:
         writer.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
         writer.writeframes(to_pcm(reference.samples))
-    codes = Codes(codec=reference.codec, frames=list(reference.frames))
-    return {RECORDING: file.getvalue(), CODES: codes.model_dump_json().encode()}
+    return {RECORDING: file.getvalue()}
 
 
 def read_reference(folder: Path, transcript: str | None) -> Reference:
     from vaak.audio.pcm import from_pcm
 
-    codes = Codes.model_validate_json((folder / CODES).read_bytes())
     with wave.open(str(folder / RECORDING)) as recording:
         if recording.getparams()[:3] != (1, 2, SAMPLE_RATE):
             raise ValueError(f"{RECORDING} is not 24 kHz 16-bit mono")
         samples = from_pcm(recording.readframes(recording.getnframes()))
         if len(samples) < recording.getnframes():
             raise ValueError(f"{RECORDING} is cut short")
-    return Reference(samples, transcript, tuple(codes.frames), codes.codec)
+    return Reference(samples, transcript, folder)

@@ -19,7 +19,7 @@ from vaak.files import remove_folder
 from vaak.voices import formats
 from vaak.voices.consents import CONSENTS, ConsentStore
 from vaak.voices.folders import Entry, Folders
-from vaak.voices.formats import CODES, METADATA, RECORDING, VoiceMetadata, name_key
+from vaak.voices.formats import METADATA, RECORDING, VoiceMetadata, name_key
 from vaak.voices.owners import ANYONE, OPERATOR, SALT_FILE, Caller, label_of, owner_for
 from vaak.voices.vendors import is_vendors_voice
 
@@ -51,7 +51,7 @@ class VoiceStore:
         if found[0].is_damaged:
             raise _damaged(metadata)
         try:
-            files = [(folder / each).stat() for each in (METADATA, RECORDING, CODES)]
+            files = [(folder / each).stat() for each in (METADATA, RECORDING)]
             version = folder, *((each.st_ino, each.st_mtime_ns, each.st_size) for each in files)
             reference = self._in_use.get(version)
             reference = reference or formats.read_reference(folder, metadata.transcript)

@@ -1,19 +1,15 @@
-"""What Piper and Kokoro share: a session, a bound on its work, and the shape of a model."""
+"""What Piper and Kokoro share: a session, and a way to stop its runs."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, Protocol
+from collections.abc import Callable
+from typing import Any
 
 import onnxruntime
 
-from vaak.core import Samples, Utterance, Voice
+from vaak.core import Samples
 from vaak.errors import GenerationFailed
 from vaak.settings import usable_cores
-
-# Time and memory grow faster than a run's length, and one character can be many phonemes.
-MOST_PHONEMES = 300
-USUAL_SHARE = 0.6
 
 
 class Stopped(GenerationFailed):
@@ -44,26 +40,6 @@ class Runner:
             raise Stopped("The utterance was stopped.")
 
 
-class OnnxModel(Protocol):
-    """Every method may block."""
-
-    @property
-    def usable_share(self) -> float:
-        """Of the machine, for streams that must stay on time. Longer pieces need more slack."""
-
-    def find_voice(self, name: str) -> Voice | None: ...
-
-    def fetch(self, speaker: str) -> object:
-        """Downloads the speaker's files."""
-
-    def load(self, speaker: str) -> object: ...
-
-    def pieces(self, utterance: Utterance, run: Runner) -> Iterator[Samples]:
-        """Each takes a short time to make, so that other listeners get their turns between."""
-
-    def close(self) -> None: ...
-
-
 def open_session(model: str | bytes, threads: int | None = None, keeps_memory: bool = True) -> Any:
     """Keeping the memory of its largest run spares a session the page faults of the next."""
     onnxruntime.disable_telemetry_events()  # A program may have imported it before Vaak.
@@ -76,16 +52,3 @@ def open_session(model: str | bytes, threads: int | None = None, keeps_memory: b
     # Threads that spin between operators would take the cores from another listener's step.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-
-
-def in_runs(sentences: Iterable[Sequence[str]], most: int) -> Iterator[list[str]]:
-    """Sentences of phonemes, with any that is too long cut at a clause, or else at a word."""
-    for sentence in map(list, sentences):
-        while len(sentence) > most:
-            spaces = [index for index in range(most // 3, most) if sentence[index] == " "]
-            clauses = [index for index in spaces if sentence[index - 1] in ",;:"]
-            cut = (clauses or spaces or [most - 1])[-1] + 1
-            yield sentence[:cut]
-            sentence = sentence[cut:]
-        if sentence:
-            yield sentence

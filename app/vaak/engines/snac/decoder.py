@@ -16,8 +16,9 @@ import torch
 from torch import Tensor
 
 from vaak.audio.pcm import silence
-from vaak.core import SAMPLE_RATE, Frame, Samples
+from vaak.core import SAMPLE_RATE, Samples
 from vaak.engines.snac import graphs
+from vaak.engines.snac.frame import Frame
 from vaak.engines.snac.layers import LayerGroup, streaming_layers
 
 FRAME_SAMPLES = 2048

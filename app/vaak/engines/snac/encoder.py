@@ -6,14 +6,15 @@ import asyncio
 import hashlib
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import torch
 
-from vaak.core import Frame, Reference
+from vaak.core import Reference, Samples
+from vaak.engines.snac.frame import Frame
 from vaak.engines.snac.model import stock_encode
+from vaak.engines.snac.stored_codes import keep_codes, read_codes
 
 CACHED_REFERENCES = 128
 
@@ -29,19 +30,27 @@ class ReferenceEncoder:
         self._waiting: Counter[bytes] = Counter()
         self._cache: dict[bytes, asyncio.Future[tuple[Frame, ...]]] = {}
 
-    async def encode(self, reference: Reference) -> Reference:
-        if reference.codec == self.codec:
-            return reference
-        key = hashlib.blake2b(reference.samples.tobytes()).digest()
+    async def encode(self, reference: Reference) -> tuple[Frame, ...]:
+        """A stored voice's codes are kept on the disk, and any other's only in memory."""
+        if (folder := reference.folder) is None:
+            return await self._encode(reference.samples)
+        if kept := await asyncio.to_thread(read_codes, folder, self.codec):
+            return kept
+        frames = await self._encode(reference.samples)
+        await asyncio.to_thread(keep_codes, folder, self.codec, frames)
+        return frames
+
+    async def _encode(self, samples: Samples) -> tuple[Frame, ...]:
+        key = hashlib.blake2b(samples.tobytes()).digest()
         encoding = self._cache.pop(key, None) or asyncio.wrap_future(
-            self._thread.submit(stock_encode, self._snac, reference.samples)
+            self._thread.submit(stock_encode, self._snac, samples)
         )
         self._cache[key] = encoding
         if len(self._cache) > CACHED_REFERENCES:
             del self._cache[next(iter(self._cache))]
         self._waiting[key] += 1
         try:
-            return replace(reference, frames=await asyncio.shield(encoding), codec=self.codec)
+            return await asyncio.shield(encoding)
         except Exception:
             self._cache.pop(key, None)
             raise

@@ -11,7 +11,8 @@ from typing import Any
 import torch
 from snac import SNAC
 
-from vaak.core import Frame, Samples
+from vaak.core import Samples
+from vaak.engines.snac.frame import Frame
 from vaak.errors import ModelUnavailable
 
 CONFIG_24KHZ: dict[str, Any] = {

@@ -13,9 +13,10 @@ from contextlib import contextmanager, suppress
 import numpy as np
 import torch
 
-from vaak.core import SAMPLE_RATE, Frame, Samples
+from vaak.core import SAMPLE_RATE, Samples
 from vaak.engines.cost import CostMeter
 from vaak.engines.snac.decoder import FRAME_SECONDS, NO_CODES, Decoder, DecoderStream
+from vaak.engines.snac.frame import Frame
 from vaak.errors import GenerationFailed
 from vaak.scheduling import CRITICAL_SECONDS, URGENT_SECONDS, next_batch
 from vaak.settings import usable_cores

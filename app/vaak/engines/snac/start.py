@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 import torch
 
-from vaak.core import Frame, Samples
+from vaak.core import Samples
 from vaak.engines.acceleration import accelerated
 from vaak.engines.native import find_compiler
 from vaak.engines.snac import int16
 from vaak.engines.snac.decoder import FRAME_SECONDS, Decoder
+from vaak.engines.snac.frame import Frame
 from vaak.engines.snac.pool import DecodePool
 from vaak.errors import ModelUnavailable
 from vaak.settings import Settings, usable_cores

@@ -11,8 +11,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vaak.core import Frame, Samples
+from vaak.core import Samples
 from vaak.engines.snac.decoder import NOISE_SAMPLES
+from vaak.engines.snac.frame import Frame
 from vaak.engines.snac.layers import Upsample, streaming_layers
 from vaak.engines.snac.model import stock_decode
 

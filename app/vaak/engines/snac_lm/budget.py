@@ -1,7 +1,7 @@
 """How many tokens a text may take, and so how much text a segment may hold."""
 
-from vaak.core import Sampling
 from vaak.engines.snac_lm.ids import FRAME_TOKENS, TOKENS_PER_SECOND
+from vaak.engines.snac_lm.sampling import Sampling
 from vaak.errors import BadInput
 
 # People say 12 to 16 characters a second. A segment is as long as fits at a leisurely pace.

@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from vaak.cards import Card
+from vaak.engines.snac_lm.card import SnacLmCard
 from vaak.hub import Hub
 from vaak.settings import Settings
 
@@ -14,25 +14,25 @@ from vaak.settings import Settings
 _WEIGHTS = ("*config.json", "model*.safetensors", "model.safetensors.index.json")
 
 
-def fetch_config(card: Card, settings: Settings) -> dict[str, Any]:
+def fetch_config(card: SnacLmCard, settings: Settings) -> dict[str, Any]:
     config: dict[str, Any] = json.loads(Hub(settings).file(card.source, "config.json").read_bytes())
     return config
 
 
-def fetch_tokenizer(card: Card, settings: Settings) -> Path:
+def fetch_tokenizer(card: SnacLmCard, settings: Settings) -> Path:
     return Hub(settings).file(card.pinned(card.tokenizer or card.repository), "tokenizer.json")
 
 
-def fetch_codec(card: Card, settings: Settings) -> tuple[Path, Path]:
+def fetch_codec(card: SnacLmCard, settings: Settings) -> tuple[Path, Path]:
     config, weights = Hub(settings).files(
         card.pinned(card.codec), "config.json", "pytorch_model.bin"
     )
     return config, weights
 
 
-def fetch_weights(card: Card, settings: Settings) -> Path:
+def fetch_weights(card: SnacLmCard, settings: Settings) -> Path:
     return Hub(settings).folder(card.source, _WEIGHTS)
 
 
-def bytes_to_download(card: Card, settings: Settings) -> int:
+def bytes_to_download(card: SnacLmCard, settings: Settings) -> int:
     return Hub(settings).missing_bytes(card.source, _WEIGHTS)

@@ -9,18 +9,23 @@ from contextlib import aclosing, nullcontext
 from dataclasses import replace
 from itertools import takewhile
 
-from vaak.core import EngineInfo, Frame, Samples, Sampling, Utterance, Voice
+from vaak.core import EngineInfo, Remark, Samples, Utterance, Voice
+from vaak.engines.engine import Engine
 from vaak.engines.snac.decoder import FRAME_SAMPLES
 from vaak.engines.snac.encoder import ReferenceEncoder
+from vaak.engines.snac.frame import Frame
 from vaak.engines.snac.pool import DecodePool, PooledStream
 from vaak.engines.snac_lm import budget, ids
+from vaak.engines.snac_lm.card import SnacLmCard
 from vaak.engines.snac_lm.frames import FrameParser, LoopDetector
 from vaak.engines.snac_lm.prompt import Prompter
+from vaak.engines.snac_lm.sampling import Sampling
 from vaak.engines.snac_lm.tokens import STOPS, TokenSource
+from vaak.engines.snac_lm.voices import ClonedVoice, adapter_of
 from vaak.tasks import stop_and_wait
 
 
-class SnacLmEngine:
+class SnacLmEngine(Engine):
     def __init__(
         self,
         info: EngineInfo,
@@ -28,14 +33,14 @@ class SnacLmEngine:
         source: TokenSource,
         pool: DecodePool,
         encoder: ReferenceEncoder,
-        defaults: Sampling,
+        card: SnacLmCard,
     ) -> None:
-        self._info = info
+        super().__init__(info)
         self.prompter = prompter
         self.source = source
         self.pool = pool
         self._encoder = encoder
-        self._defaults = defaults
+        self.card = card
 
     @property
     def info(self) -> EngineInfo:
@@ -44,16 +49,17 @@ class SnacLmEngine:
         return replace(self._info, capacity=min(filter(None, limits)))
 
     async def prepare(self, voice: Voice) -> Voice:
-        if voice.reference is None:
+        if voice.reference is None or isinstance(voice, ClonedVoice):
             return voice
-        return replace(voice, reference=await self._encoder.encode(voice.reference))
+        frames = await self._encoder.encode(voice.reference)
+        return ClonedVoice(**vars(voice), frames=frames)
 
-    def segment_limit(self, voice: Voice, sampling: Sampling) -> int:
+    def segment_limit(self, voice: Voice, options: Sampling) -> int:
         taken = len(self.prompter.prompt("", voice))
-        if voice.reference and not voice.reference.frames:
+        if voice.reference and not isinstance(voice, ClonedVoice):
             taken += ids.FRAME_TOKENS * math.ceil(len(voice.reference.samples) / FRAME_SAMPLES)
         return budget.segment_limit(
-            sampling.over(self._defaults), taken, self.source.context_length
+            options.over(self.card.sampling), taken, self.source.context_length
         )
 
     async def speak(self, utterance: Utterance) -> AsyncGenerator[Samples, None]:
@@ -74,20 +80,19 @@ class SnacLmEngine:
 
     async def _read(self, utterance: Utterance, stream: PooledStream) -> None:
         progress, parser, detector = utterance.progress, FrameParser(), LoopDetector()
-        style = utterance.style if utterance.style in self._info.styles else None
+        style = utterance.style if utterance.style in self.card.styles else None
         prompt = self.prompter.prompt(utterance.text, utterance.voice, style)
         progress.prompt_tokens = len(prompt)
-        sampling = utterance.sampling.over(self._defaults)
+        asked: Sampling = utterance.options
         needed = budget.token_budget(utterance.text)
         # The card's max_tokens has sized the segment. Only the caller's own may cut a slow voice.
         allowed = min(
             needed,
-            utterance.sampling.max_tokens or needed,
+            asked.max_tokens or needed,
             self.source.context_length - len(prompt),
         )
 
         def accept(frames: list[Frame]) -> None:
-            progress.damaged_frames = parser.damaged
             for frame in frames:
                 if detector.loops(frame):
                     progress.fault = "loop"
@@ -96,10 +101,10 @@ class SnacLmEngine:
 
         deltas = self.source.generate(
             prompt,
-            replace(sampling, max_tokens=allowed),
+            asked.over(self.card.sampling).limited_to(allowed),
             utterance.seed,
             utterance.urgent,
-            adapter=utterance.voice.adapter,
+            adapter=adapter_of(utterance.voice),
         )
         # Where few prompts run at once, a request's next segment must not keep a caller out.
         in_turn = utterance.request_lock if self.source.concurrency else nullcontext()
@@ -115,6 +120,9 @@ class SnacLmEngine:
                 if progress.fault:
                     return
         accept(parser.flush())
+        if parser.damaged:
+            cause = f"{parser.damaged} malformed frames were mended"
+            progress.remarks.append(Remark("damaged", "kept", cause))
         if stopped or progress.fault:
             return
         # A server whose context is full may stop a token or two short of what it was allowed.
@@ -128,6 +136,9 @@ class SnacLmEngine:
 
     def failure(self) -> str | None:
         return self.source.failure() or self.pool.failure()
+
+    def outage(self) -> str | None:
+        return f"the token server {self.source.outage}" if self.source.outage else None
 
     async def aclose(self) -> None:
         await self.source.aclose()

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable
 
-from vaak.core import Frame, Stage
+from vaak.core import Stage
+from vaak.engines.snac.frame import Frame
 from vaak.engines.snac_lm.ids import CODES, FIRST_CODE, FRAME_TOKENS, START_OF_SPEECH
 
 

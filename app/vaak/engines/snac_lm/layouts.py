@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from vaak.core import Layout
 from vaak.engines.snac_lm.ids import (
     AUDIO,
     BOS,
@@ -23,7 +22,7 @@ class Template:
     leading_space: bool = False
 
 
-LAYOUTS: dict[Layout, Template] = {
+LAYOUTS: dict[str, Template] = {
     # The makers' notebook for v1. It writes out a turn, and then wraps it in a second one.
     "notebook": Template(
         before=(START_OF_HUMAN, BOS, START_OF_HUMAN, AUDIO),

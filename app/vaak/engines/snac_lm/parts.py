@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import asyncio
 
-from vaak.cards import Card
 from vaak.engines.snac.encoder import ReferenceEncoder
 from vaak.engines.snac.model import load_snac
 from vaak.engines.snac.pool import DecodePool
 from vaak.engines.snac.start import start_pool, worker_count
 from vaak.engines.snac_lm import checkpoint
+from vaak.engines.snac_lm.card import SnacLmCard
 from vaak.engines.snac_lm.prompt import Prompter
 from vaak.settings import Settings, usable_cores
 
@@ -17,12 +17,12 @@ from vaak.settings import Settings, usable_cores
 MOST_STREAMS_A_GPU = 200
 
 
-async def load_prompter(card: Card, settings: Settings) -> Prompter:
+async def load_prompter(card: SnacLmCard, settings: Settings) -> Prompter:
     tokenizer = await asyncio.to_thread(checkpoint.fetch_tokenizer, card, settings)
     return await asyncio.to_thread(Prompter, tokenizer)
 
 
-async def start_codec(card: Card, settings: Settings) -> tuple[DecodePool, ReferenceEncoder]:
+async def start_codec(card: SnacLmCard, settings: Settings) -> tuple[DecodePool, ReferenceEncoder]:
     files = await asyncio.to_thread(checkpoint.fetch_codec, card, settings)
     snac = await asyncio.to_thread(load_snac, *files)
     return await asyncio.to_thread(start_pool, snac, settings), ReferenceEncoder(snac)

@@ -7,10 +7,12 @@ from pathlib import Path
 
 from tokenizers import Tokenizer
 
-from vaak.core import Reference, Voice
+from vaak.core import Voice
+from vaak.engines.snac.frame import Frame
 from vaak.engines.snac_lm import ids
 from vaak.engines.snac_lm.frames import frame_tokens
 from vaak.engines.snac_lm.layouts import LAYOUTS
+from vaak.engines.snac_lm.voices import ClonedVoice, PresetVoice
 from vaak.errors import BadInput
 
 _ANSWER = [ids.START_OF_AI, ids.START_OF_SPEECH]
@@ -29,17 +31,20 @@ class Prompter:
         if style:
             text = f"{text} <{style}>"
         if voice.reference:
-            return self._cloning_prompt(text, voice.reference)
-        assert voice.layout
+            frames = voice.frames if isinstance(voice, ClonedVoice) else ()
+            return self._cloning_prompt(text, voice.reference.transcript, frames)
+        assert isinstance(voice, PresetVoice)
         template = LAYOUTS[voice.layout]
         space = " " if template.leading_space else ""
         words = self._encode(f"{space}{voice.speaker}: {text}")
         return [*template.before, *words, *template.after]
 
-    def _cloning_prompt(self, text: str, reference: Reference) -> list[int]:
+    def _cloning_prompt(
+        self, text: str, transcript: str | None, frames: tuple[Frame, ...]
+    ) -> list[int]:
         """The recording is an earlier answer of the model's. This is the same in every layout."""
-        heard = self._turn(reference.transcript) if reference.transcript else []
-        example = [*heard, *_ANSWER, *frame_tokens(reference.frames), *_END_OF_ANSWER]
+        heard = self._turn(transcript) if transcript else []
+        example = [*heard, *_ANSWER, *frame_tokens(frames), *_END_OF_ANSWER]
         return [ids.BOS, *example, *self._turn(text), *_ANSWER]
 
     def _turn(self, text: str) -> list[int]:

@@ -6,12 +6,11 @@ import asyncio
 import logging
 import time
 from collections.abc import Mapping
-from dataclasses import replace
 
-from vaak.core import Sampling
 from vaak.engines.snac.start import sample_frames
 from vaak.engines.snac_lm import ids
 from vaak.engines.snac_lm.frames import frame_tokens
+from vaak.engines.snac_lm.sampling import Sampling
 from vaak.engines.snac_lm.tokens import TokenSource
 
 log = logging.getLogger(__name__)
@@ -70,7 +69,7 @@ async def _rate(source: TokenSource, sampling: Sampling, batch: int) -> float:
     ]
 
     async def generate(prompt: list[int], tokens: int) -> None:
-        limited = replace(sampling, max_tokens=tokens)
+        limited = sampling.limited_to(tokens)
         async for _ in source.generate(prompt, limited, None, urgent=True, stops=()):
             pass
 

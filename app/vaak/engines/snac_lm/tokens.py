@@ -6,9 +6,11 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Iterator, Sequence
 from typing import Protocol
 
-from vaak.cards import Card
-from vaak.core import Engine, Sampling, Voice
+from vaak.engines.engine import Engine
+from vaak.engines.snac_lm.card import SnacLmCard
 from vaak.engines.snac_lm.ids import CODES, END_OF_AI, END_OF_SPEECH, FRAME_TOKENS
+from vaak.engines.snac_lm.sampling import Sampling
+from vaak.engines.snac_lm.voices import PresetVoice
 from vaak.findings import Finding
 from vaak.settings import Settings
 
@@ -22,6 +24,10 @@ class TokenSource(Protocol):
     @property
     def concurrency(self) -> int | None:
         """How many prompts it answers at once, if that is a fixed few."""
+
+    @property
+    def outage(self) -> str | None:
+        """The state of the server that it reads from, while that cannot be used."""
 
     def generate(
         self,
@@ -45,12 +51,12 @@ class Provider(ABC):
 
     extra: str
 
-    def __init__(self, card: Card, settings: Settings) -> None:
+    def __init__(self, card: SnacLmCard, settings: Settings) -> None:
         self.card = card
         self.settings = settings
 
     @abstractmethod
-    async def start(self, warm_voice: Voice, clones: bool) -> Engine: ...
+    async def start(self, warm_voice: PresetVoice) -> Engine: ...
 
     @abstractmethod
     def download(self) -> None:
@@ -61,9 +67,6 @@ class Provider(ABC):
 
     async def wait_until_startable(self) -> None:  # noqa: B027 - most have nothing to wait for.
         pass
-
-    def outage(self) -> str | None:
-        return None
 
 
 def sampling_values(sampling: Sampling) -> dict[str, float]:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from vaak.core import Sampling, Voice
 from vaak.engines.snac_lm import budget
 from vaak.engines.snac_lm.frames import FrameParser
 from vaak.engines.snac_lm.layouts import LAYOUTS
 from vaak.engines.snac_lm.prompt import Prompter
+from vaak.engines.snac_lm.sampling import Sampling
 from vaak.engines.snac_lm.tokens import TokenSource
+from vaak.engines.snac_lm.voices import PresetVoice
 from vaak.errors import ModelUnavailable
 
 TEXT = "Hello, and welcome."
@@ -17,11 +18,13 @@ _ATTEMPTS = 3  # A sound model also stops at once, now and then.
 NONSENSE = "warm-up gave no well-formed audio frames"
 
 
-async def warm_up(source: TokenSource, prompter: Prompter, voice: Voice, card: Sampling) -> None:
+async def warm_up(
+    source: TokenSource, prompter: Prompter, voice: PresetVoice, card: Sampling
+) -> None:
     """Broken FP8 kernels do not crash: they give nonsense. So look at what comes out."""
-    sampling = Sampling(max_tokens=budget.token_budget(TEXT)).over(card)
+    sampling = card.limited_to(budget.token_budget(TEXT))
 
-    async def speaks(voice: Voice) -> bool:
+    async def speaks(voice: PresetVoice) -> bool:
         for _ in range(_ATTEMPTS):
             parser, prompt = FrameParser(), prompter.prompt(TEXT, voice)
             async for delta in source.generate(prompt, sampling, None, True, adapter=voice.adapter):

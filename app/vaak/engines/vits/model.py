@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -13,31 +13,21 @@ import torch
 from transformers import VitsModel, VitsTokenizer
 
 from vaak.audio.filters import resample
-from vaak.core import SAMPLE_RATE, Remark, Samples, Utterance, Voice
-from vaak.engines.onnx.session import MOST_PHONEMES, USUAL_SHARE, Runner, in_runs
+from vaak.core import SAMPLE_RATE, Remark, Samples, Utterance
+from vaak.engines.blocking.model import MOST_PHONEMES, BlockingModel, StopSignal, in_runs
 from vaak.errors import BadInput, GenerationFailed, ModelUnavailable
-from vaak.hub import Hub
 from vaak.text.languages import sentence_marks
 
 LOADED_CHECKPOINTS = 6
-_FILES = ("*.json", "model.safetensors")
 _SENTENCE_GAP = regex.compile(rf"(?<=[.!?{sentence_marks()}]) ")
 # transformers draws its noise from torch's one generator, so only one take is made at a time.
 _GENERATOR_LOCK = threading.Lock()
 
 
-class Vits:
-    usable_share = USUAL_SHARE
-
-    def __init__(self, hub: Hub) -> None:
-        self._hub = hub
+class Vits(BlockingModel):
+    def __init__(self, folder_of: Callable[[str], Path]) -> None:
+        self._folder_of = folder_of
         self._open = lru_cache(LOADED_CHECKPOINTS)(self._open_checkpoint)
-
-    def find_voice(self, name: str) -> Voice | None:
-        return None
-
-    def fetch(self, speaker: str) -> Path:
-        return self._hub.folder(speaker.rpartition("#")[0], _FILES)
 
     def load(self, speaker: str) -> tuple[Any, Any, int]:
         checkpoint, _, number = speaker.rpartition("#")
@@ -48,7 +38,7 @@ class Vits:
         return model, tokenizer, int(number)
 
     def _open_checkpoint(self, checkpoint: str) -> tuple[Any, Any]:
-        folder = self._hub.folder(checkpoint, _FILES)
+        folder = self._folder_of(checkpoint)
         model, report = VitsModel.from_pretrained(folder, output_loading_info=True)
         if missing := sorted(report["missing_keys"]):  # transformers would make them up.
             raise ModelUnavailable(
@@ -56,7 +46,7 @@ class Vits:
             )
         return model.eval(), VitsTokenizer.from_pretrained(folder)
 
-    def pieces(self, utterance: Utterance, run: Runner) -> Iterator[Samples]:
+    def pieces(self, utterance: Utterance, stop: StopSignal) -> Iterator[Samples]:
         model, tokenizer, number = self.load(str(utterance.voice.speaker))
         letters = regex.findall(r"[\p{L}\p{M}]", utterance.text)
         unknown = {each for each in set(letters) if not tokenizer.prepare_for_tokenization(each)[0]}

@@ -10,7 +10,6 @@ from fastapi.responses import FileResponse
 from vaak.audio.encode import FORMATS
 from vaak.errors import NotFound
 from vaak.files import asset
-from vaak.models.registry import Model
 from vaak.server.service import InjectedService
 from vaak.text.languages import languages
 
@@ -32,19 +31,19 @@ async def page() -> FileResponse:
 @router.get("/playground/model.json")
 async def model(service: InjectedService) -> dict[str, Any]:
     models = service.synthesizer.registry
-    info = models.default.engine.info
+    info = models.default.info
     shown = {"code", "name", "native_name", "sample"}
     return {
         "model": info.model,
         "device": info.device,
-        "clones": any(each.backend.clones for each in models),
-        "styles": info.styles,
+        "clones": any(each.capabilities.clones for each in models),
+        "styles": models.default.card.styles,
         "models": {
             each.name: {
-                "clones": each.backend.clones,
-                "styles": _styles_of(each),
-                "takes_pitch": each.backend.takes_pitch,
-                "blends": each.backend.blends,
+                "clones": each.capabilities.clones,
+                "styles": each.card.styles,
+                "takes_pitch": each.capabilities.takes_pitch,
+                "blends": each.capabilities.blends,
             }
             for each in models
         },
@@ -52,10 +51,6 @@ async def model(service: InjectedService) -> dict[str, Any]:
         "default_voice": service.synthesizer.router.default_voice,
         "languages": [language.model_dump(include=shown) for language in languages().values()],
     }
-
-
-def _styles_of(model: Model) -> tuple[str, ...]:
-    return model.engine.info.styles if model.is_loaded else model.card.styles
 
 
 @router.get("/playground/{name}")

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from vaak.models.registry import Model
+from vaak.models.model import Model
 from vaak.server.admission import Admission
 from vaak.server.errors import public_cause
 from vaak.server.service import InjectedService, Service, request_log_of
@@ -24,7 +24,7 @@ async def health(request: Request, service: InjectedService) -> JSONResponse:
     key = request_log_of(request).key
     shows_use = key.sees_all if key else not service.keys.is_required
     registry, streams = service.synthesizer.registry, service.streams
-    info, failure = registry.default.engine.info, registry.trouble()
+    info, failure = registry.default.info, registry.trouble()
     status = "failed" if failure else "draining" if service.is_draining else "ok"
     report = {
         "status": status,

@@ -56,9 +56,8 @@ async def _listed(request: Request, service: Service) -> list[dict[str, Any]]:
 
 
 def _is_downloaded(voice: Voice, service: Service) -> bool:
-    return not voice.speaker or service.synthesizer.router.model_of(voice).backend.is_downloaded(
-        voice
-    )
+    files = service.synthesizer.router.model_of(voice).backend.files
+    return not voice.speaker or files.are_here(voice)
 
 
 @router.get("/v1/voices")

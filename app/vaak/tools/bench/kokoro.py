@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 import onnxruntime
 
-from vaak.cards import load_card
 from vaak.core import SAMPLE_RATE, Samples
-from vaak.engines.onnx.backend import KokoroBackend
-from vaak.engines.onnx.kokoro.model import Kokoro, model_inputs
+from vaak.engines.onnx.kokoro.backend import KokoroBackend
+from vaak.engines.onnx.kokoro.model import model_inputs
 from vaak.engines.onnx.kokoro.network import open_network
 from vaak.engines.onnx.session import Runner
 from vaak.engines.phonemes.kokoro import sentence_phonemes
+from vaak.models.backends import load_card
 from vaak.settings import Settings, usable_cores
 from vaak.tools.bench.local import listen, local_server
 
@@ -45,20 +45,21 @@ def spectral_distance(expected: Samples, samples: Samples) -> float:
     return float(np.abs(theirs - ours)[theirs > theirs.max() - _RANGE_DB].mean())
 
 
-def inputs_for(kokoro: Kokoro, text: str, speaker: str, language: str = "en") -> dict[str, Any]:
-    vocabulary = json.loads(kokoro.fetch_model()[1].read_bytes())["model"]["vocab"]
+def inputs_for(
+    backend: KokoroBackend, text: str, speaker: str, language: str = "en"
+) -> dict[str, Any]:
+    vocabulary = json.loads(backend.files.tokenizer().read_bytes())["model"]["vocab"]
     phonemes = " ".join(sentence_phonemes(text, speaker, language))
     return model_inputs(
-        [vocabulary[p] for p in phonemes if p in vocabulary], kokoro.styles(speaker)
+        [vocabulary[p] for p in phonemes if p in vocabulary], backend.open_model().styles(speaker)
     )
 
 
 def race(settings: Settings, threads: int, rounds: int) -> dict[str, Any]:
     """`threads` are for the exact way, in this process. Over HTTP, both sides use every core."""
     backend = KokoroBackend(load_card("kokoro"), settings)
-    backend.make_ready(SPEAKER)
-    kokoro = Kokoro(backend.card, settings)
-    model, inputs = kokoro.fetch_model()[0], inputs_for(kokoro, SENTENCE, SPEAKER)
+    backend.files.pull(SPEAKER)
+    model, inputs = backend.files.model(), inputs_for(backend, SENTENCE, SPEAKER)
     return _race_exact(model, inputs, settings, threads, rounds) | _race_server(
         model, inputs, rounds
     )

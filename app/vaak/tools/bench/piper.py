@@ -11,11 +11,11 @@ import httpx
 import numpy as np
 from piper import PiperVoice
 
-from vaak.cards import load_card
+from vaak.engines.onnx.piper.files import PiperFiles
 from vaak.engines.onnx.piper.graph import NOISE_LENGTH
-from vaak.engines.onnx.piper.model import Piper
 from vaak.engines.onnx.piper.network import PiperGraph
 from vaak.engines.onnx.session import Runner
+from vaak.models.backends import load_card
 from vaak.settings import Settings
 from vaak.tools.bench.local import listen, local_server
 
@@ -42,7 +42,7 @@ def largest_difference(model: Path, stock: PiperVoice, text: str) -> float:
 
 
 def race(settings: Settings, rounds: int) -> dict[str, Any]:
-    model, config = Piper(load_card("piper"), settings).fetch(SPEAKER)
+    model, config = PiperFiles(load_card("piper").source, settings).fetch(SPEAKER)
     stock = PiperVoice.load(model, config)
     with local_server("piper") as client:
         rows = [(*_time_stock(stock), *_time_server(client)) for _ in range(1 + rounds)][1:]

@@ -8,13 +8,14 @@ from collections.abc import Iterator
 
 from vaak.asr import transcriber
 from vaak.asr.choice import whispers
+from vaak.engines.gpus import nvidia_gpus
 from vaak.engines.snac_lm.embedded import preflight
 from vaak.engines.snac_lm.embedded.host import installed_version
 from vaak.errors import VaakError
 from vaak.findings import Finding
-from vaak.models.choice import nvidia_gpus
 from vaak.models.licences import licence_warning
-from vaak.models.registry import Model, Registry
+from vaak.models.model import Model
+from vaak.models.registry import Registry
 from vaak.settings import Settings, usable_cores
 
 _PACKAGES = ("vaak", "av", "onnxruntime", "piper-tts", "fastapi", "torch", "snac", "transformers")
@@ -37,7 +38,7 @@ def examine(registry: Registry, settings: Settings) -> Iterator[Finding]:
         yield from _examine_model(model, registry)
     if warning := licence_warning(registry):
         yield Finding("Licence", warning, "note")
-    if not any(model.backend.needs_gpu for model in registry):
+    if not any(model.capabilities.needs_gpu for model in registry):
         yield from _what_svara_would_need()
     if transcriber.is_installed():
         yield Finding("Hearing", f"{' and '.join(whispers(settings))}, fetched on first use")
@@ -59,14 +60,16 @@ def _what_svara_would_need() -> Iterator[Finding]:
 
 
 def _examine_model(model: Model, registry: Registry) -> Iterator[Finding]:
-    yield Finding("Model", f"{model.name} ({model.card.repository}), because {registry.reason}")
+    source = model.card.repository or model.card.engine
+    yield Finding("Model", f"{model.name} ({source}), because {registry.reason}")
     yield Finding("Licence", model.card.licence)
     yield from model.backend.examine()
     if model is not registry.default:
         yield Finding("Model access", f"{model.name} is fetched on first use")
         return
     try:
-        yield Finding("Model access", model.backend.check_access(model.catalog.default_preset))
+        found = model.backend.files.check_access(model.catalog.default_preset)
+        yield Finding("Model access", found)
     except VaakError as error:
         remedy = "Check the name, the network and HF_TOKEN, or name a local folder."
         yield Finding("Model access", str(error), "problem", remedy)

@@ -6,8 +6,8 @@ import statistics
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from vaak.core import Layout, Voice
 from vaak.engines.snac_lm.layouts import LAYOUTS
+from vaak.engines.snac_lm.voices import PresetVoice
 from vaak.findings import Finding
 from vaak.synthesis.synthesizer import Synthesizer
 from vaak.tools.doctor.checks import TROUBLESHOOTING
@@ -19,7 +19,7 @@ _CLEAR_LEAD = 0.15
 
 @dataclass(frozen=True)
 class Score:
-    layout: Layout
+    layout: str
     auditions: Sequence[Audition]
 
     @property
@@ -49,14 +49,16 @@ class Score:
         )
 
 
-def one_voice_a_language(voices: Sequence[Voice]) -> list[Voice]:
+def one_voice_a_language(voices: Sequence[PresetVoice]) -> list[PresetVoice]:
     """With the genders in turn, so that both are heard."""
     languages = dict.fromkeys(voice.language for voice in voices)
     groups = ([voice for voice in voices if voice.language == code] for code in languages)
     return [group[number % len(group)] for number, group in enumerate(groups)]
 
 
-async def score_layouts(synthesizer: Synthesizer, heard: Mapping[Voice, Audition]) -> list[Score]:
+async def score_layouts(
+    synthesizer: Synthesizer, heard: Mapping[PresetVoice, Audition]
+) -> list[Score]:
     """`heard` has the auditions in the layout in use, which are not spoken again."""
     scores = []
     for layout in LAYOUTS:
@@ -71,7 +73,7 @@ async def score_layouts(synthesizer: Synthesizer, heard: Mapping[Voice, Audition
     return scores
 
 
-def rank_layouts(scores: Sequence[Score], in_use: Layout) -> Iterator[Finding]:
+def rank_layouts(scores: Sequence[Score], in_use: str) -> Iterator[Finding]:
     """The best first, and last the line to set. A tie goes to the layout in use."""
     failures = [each.failure for score in scores for each in score.auditions if each.failure]
     if failures:

@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from vaak.asr.compare import Verdict, verify
 from vaak.core import Fault, Voice
+from vaak.engines.snac_lm.voices import PresetVoice
 from vaak.errors import GenerationFailed, ModelUnavailable, VaakError
 from vaak.findings import Finding
 from vaak.options import Options
@@ -111,7 +112,7 @@ class Audition:
 def texts_for(voice: Voice) -> Sequence[str]:
     """A token model also gets single words, on which a wrong layout shows soonest."""
     language = languages().get(voice.language, languages()["en"])
-    words = language.listening_words if voice.layout else []
+    words = language.listening_words if isinstance(voice, PresetVoice) else []
     return [*language.listening, language.sample, *words]
 
 
@@ -145,7 +146,8 @@ async def _take(synthesizer: Synthesizer, voice: Voice, text: str) -> Clip:
         verdict = await verify(synthesizer.transcriber, speech.samples, spoken, voice.language)
     except ModelUnavailable as error:  # Whisper's trouble is not the voice's.
         verdict = Verdict("not verified", reason=str(error))
-    if not (voice.layout and voice.speaker):  # Only a token model has the name in its prompt.
+    # Only a token model has the name in its prompt.
+    if not (isinstance(voice, PresetVoice) and voice.speaker):
         return Clip(text, speech, seconds, verdict)
     named = says_speaker(voice.speaker, spoken, verdict.heard)
     return Clip(text, speech, seconds, verdict, named, repeats_a_word(spoken, verdict.heard))

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from vaak.cards import Card
+from vaak.engines.snac_lm.card import SnacLmCard
+from vaak.engines.snac_lm.voices import by_adapter
 from vaak.errors import ModelUnavailable
 from vaak.hub import Hub
 from vaak.settings import Settings
@@ -36,9 +37,11 @@ class Adapter:
     changes_head: bool
 
 
-def fetch_adapters(card: Card, settings: Settings, model: Mapping[str, Any]) -> tuple[Adapter, ...]:
+def fetch_adapters(
+    card: SnacLmCard, settings: Settings, model: Mapping[str, Any]
+) -> tuple[Adapter, ...]:
     adapters = []
-    for source in dict.fromkeys(each.adapter for each in card.presets() if each.adapter):
+    for source in by_adapter(card.presets()):
         folder = Hub(settings).folder(source, (_CONFIG, _WEIGHTS))
         try:
             rank, shapes = _read_rank(folder / _CONFIG), _read_shapes(folder / _WEIGHTS)

@@ -10,8 +10,8 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from vaak.cards import Card
 from vaak.engines.snac_lm import checkpoint
+from vaak.engines.snac_lm.card import SnacLmCard
 from vaak.engines.snac_lm.embedded import host, requirements
 from vaak.engines.snac_lm.embedded.adapters import fetch_adapters
 from vaak.engines.snac_lm.embedded.arguments import Launch
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 COMPILED_BYTES = 2 * 10**9
 
 
-def prepare_launch(card: Card, settings: Settings) -> Launch:
+def prepare_launch(card: SnacLmCard, settings: Settings) -> Launch:
     """Raises at the first problem."""
     for step in _steps(card, settings):
         if isinstance(step, Launch):
@@ -38,7 +38,7 @@ def prepare_launch(card: Card, settings: Settings) -> Launch:
     raise AssertionError("the steps end with a launch or a problem")
 
 
-def examine(card: Card, settings: Settings) -> Iterator[Finding]:
+def examine(card: SnacLmCard, settings: Settings) -> Iterator[Finding]:
     """Goes on after a problem for as long as it can."""
     try:
         yield from (step for step in _steps(card, settings) if isinstance(step, Finding))
@@ -46,7 +46,7 @@ def examine(card: Card, settings: Settings) -> Iterator[Finding]:
         yield Finding("Model's files", str(error), "problem")
 
 
-def _steps(card: Card, settings: Settings) -> Iterator[Finding | Launch]:
+def _steps(card: SnacLmCard, settings: Settings) -> Iterator[Finding | Launch]:
     yield (packages := check_packages())
     if packages.status == "problem":
         return
@@ -71,7 +71,7 @@ def check_packages() -> Finding:
     return Finding("vLLM", version)
 
 
-def check_disk(card: Card, settings: Settings) -> Finding:
+def check_disk(card: SnacLmCard, settings: Settings) -> Finding:
     models, compiled = _nearest_existing(CACHE), _nearest_existing(settings.vaak_cache_dir)
     download = checkpoint.bytes_to_download(card, settings)
     shares_disk = models.stat().st_dev == compiled.stat().st_dev

@@ -5,11 +5,12 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Iterator
 
-from vaak.core import Engine, Voice
+from vaak.engines.engine import Engine
 from vaak.engines.snac_lm import checkpoint
 from vaak.engines.snac_lm.embedded import preflight
 from vaak.engines.snac_lm.embedded.adapters import fetch_adapters
 from vaak.engines.snac_lm.tokens import Provider
+from vaak.engines.snac_lm.voices import PresetVoice
 from vaak.errors import ModelUnavailable
 from vaak.findings import Finding
 
@@ -17,12 +18,12 @@ from vaak.findings import Finding
 class EmbeddedProvider(Provider):
     extra = "gpu"
 
-    async def start(self, warm_voice: Voice, clones: bool) -> Engine:
+    async def start(self, warm_voice: PresetVoice) -> Engine:
         launch = await asyncio.to_thread(preflight.prepare_launch, self.card, self.settings)
         self.settings.export_library_defaults(**launch.environment())
         from vaak.engines.snac_lm.embedded.start import start_snac_lm
 
-        return await start_snac_lm(self.card, launch, warm_voice, clones)
+        return await start_snac_lm(self.card, launch, warm_voice)
 
     def download(self) -> None:
         fetch_adapters(self.card, self.settings, checkpoint.fetch_config(self.card, self.settings))

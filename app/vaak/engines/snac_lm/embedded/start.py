@@ -6,21 +6,22 @@ import asyncio
 import logging
 from contextlib import AsyncExitStack
 
-from vaak.cards import Card
-from vaak.core import EngineInfo, Voice
+from vaak.core import EngineInfo
 from vaak.engines.snac_lm import checkpoint, parts, token_rate
+from vaak.engines.snac_lm.card import SnacLmCard
 from vaak.engines.snac_lm.embedded.arguments import Launch
 from vaak.engines.snac_lm.embedded.failures import explain_failure
 from vaak.engines.snac_lm.embedded.requirements import advice_for_speed
 from vaak.engines.snac_lm.embedded.tokens import VllmTokens, check_names
 from vaak.engines.snac_lm.engine import SnacLmEngine
+from vaak.engines.snac_lm.voices import PresetVoice, by_adapter
 from vaak.engines.snac_lm.warm_up import warm_up
 from vaak.errors import ModelUnavailable
 
 log = logging.getLogger(__name__)
 
 
-async def start_snac_lm(card: Card, launch: Launch, voice: Voice, clones: bool) -> SnacLmEngine:
+async def start_snac_lm(card: SnacLmCard, launch: Launch, voice: PresetVoice) -> SnacLmEngine:
     settings = launch.settings
     check_names(settings)
     prompter = await parts.load_prompter(card, settings)
@@ -36,7 +37,7 @@ async def start_snac_lm(card: Card, launch: Launch, voice: Voice, clones: bool) 
             arguments = launch.engine_arguments(weights, streams)
             source = await VllmTokens.start(arguments, settings.vaak_stall_seconds, launch.adapters)
             undo.push_async_callback(source.aclose)
-            adapted = {each.adapter: each for each in card.presets() if each.adapter}
+            adapted = by_adapter(card.presets())
             for each in (voice, *adapted.values()):
                 await warm_up(source, prompter, each, card.sampling)
             rates = await token_rate.measure_rates(source, card.sampling, min(capacity, streams))
@@ -50,14 +51,12 @@ async def start_snac_lm(card: Card, launch: Launch, voice: Voice, clones: bool) 
         device="cpu" if launch.host.build == "cpu" else "cuda",
         precision=launch.quantization or source.dtype,
         capacity=min(capacity, token_rate.streams_in_real_time(rates)),
-        clones=clones,
-        styles=card.styles,
         details={
-            "layout": str(voice.layout),
+            "layout": voice.layout,
             "kv_cache": launch.cache_dtype,
             "head": "speech" if launch.speech_head else "full",
             "decoder": pool.description,
             "token_rate": token_rate.report_rates(rates, advice_for_speed(launch)),
         },
     )
-    return SnacLmEngine(info, prompter, source, pool, encoder, card.sampling)
+    return SnacLmEngine(info, prompter, source, pool, encoder, card)

@@ -16,8 +16,8 @@ from vllm.model_executor.layers.quantization import QUANTIZATION_METHODS
 from vllm.sampling_params import RequestOutputKind
 from vllm.v1.attention.backends.registry import AttentionBackendEnum
 
-from vaak.core import Sampling
 from vaak.engines.snac_lm.embedded.adapters import Adapter
+from vaak.engines.snac_lm.sampling import Sampling
 from vaak.engines.snac_lm.tokens import STOPS, sampling_values
 from vaak.errors import BadInput, GenerationFailed
 from vaak.scheduling import token_priority
@@ -42,6 +42,7 @@ def check_names(settings: Settings) -> None:
 
 class VllmTokens:
     concurrency = None
+    outage = None
 
     def __init__(self, engine: Any, stall_seconds: float, adapters: Sequence[Adapter] = ()) -> None:
         self._engine, self._stall_seconds = engine, stall_seconds

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from vaak.core import Sampling
 from vaak.engines.snac_lm.ids import SPEECH
+from vaak.engines.snac_lm.sampling import Sampling
 from vaak.engines.snac_lm.tokens import sampling_values
 from vaak.errors import GenerationFailed
 from vaak.scheduling import token_priority

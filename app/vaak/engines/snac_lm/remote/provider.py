@@ -9,13 +9,14 @@ import time
 from collections.abc import Iterator
 from importlib.util import find_spec
 
-from vaak.cards import Card
-from vaak.core import Engine, Voice
+from vaak.engines.engine import Engine
+from vaak.engines.snac_lm.card import SnacLmCard
 from vaak.engines.snac_lm.remote.apis import Served
 from vaak.engines.snac_lm.remote.client import LOADING, Outage, TokenClient
 from vaak.engines.snac_lm.remote.suitability import check_served
 from vaak.engines.snac_lm.remote.tokens import RemoteTokens
 from vaak.engines.snac_lm.tokens import Provider
+from vaak.engines.snac_lm.voices import PresetVoice
 from vaak.errors import BadInput, ModelUnavailable
 from vaak.findings import Finding
 from vaak.settings import Settings
@@ -29,7 +30,7 @@ _HOW_TO_START = "DEPLOYMENT.md shows how to start one, under Token servers."
 class RemoteProvider(Provider):
     extra = "remote"
 
-    def __init__(self, card: Card, settings: Settings) -> None:
+    def __init__(self, card: SnacLmCard, settings: Settings) -> None:
         if any(voice.adapter for voice in card.voices.values()):
             raise BadInput(
                 f"The card {card.name}: adapters need the embedded engine. Unset "
@@ -37,21 +38,16 @@ class RemoteProvider(Provider):
                 param="adapter",
             )
         super().__init__(card, settings)
-        self._source: RemoteTokens | None = None
 
     async def wait_until_startable(self) -> None:
         await wait_for_server(self.settings, math.inf)
 
-    async def start(self, warm_voice: Voice, clones: bool) -> Engine:
+    async def start(self, warm_voice: PresetVoice) -> Engine:
         from vaak.engines.snac_lm.remote.start import start_remote
 
         served = await wait_for_server(self.settings, self.settings.vaak_stall_seconds)
-        self._source = RemoteTokens(TokenClient(self.settings), served)
-        return await start_remote(self.card, self.settings, self._source, warm_voice, clones)
-
-    def outage(self) -> str | None:
-        state = self._source and self._source.outage
-        return f"the token server {state}" if state else None
+        source = RemoteTokens(TokenClient(self.settings), served)
+        return await start_remote(self.card, self.settings, source, warm_voice)
 
     def download(self) -> None:
         """The server has the weights."""

@@ -5,13 +5,14 @@ from __future__ import annotations
 import logging
 from contextlib import ExitStack
 
-from vaak.cards import Card
-from vaak.core import EngineInfo, Voice
+from vaak.core import EngineInfo
 from vaak.engines.snac_lm import parts, token_rate
+from vaak.engines.snac_lm.card import SnacLmCard
 from vaak.engines.snac_lm.engine import SnacLmEngine
 from vaak.engines.snac_lm.remote.client import Outage
 from vaak.engines.snac_lm.remote.suitability import check_served
 from vaak.engines.snac_lm.remote.tokens import RemoteTokens
+from vaak.engines.snac_lm.voices import PresetVoice
 from vaak.engines.snac_lm.warm_up import warm_up
 from vaak.errors import GenerationFailed, ModelUnavailable
 from vaak.settings import Settings
@@ -25,7 +26,7 @@ _ADVICE_FOR_SPEED = (
 
 
 async def start_remote(
-    card: Card, settings: Settings, source: RemoteTokens, voice: Voice, clones: bool
+    card: SnacLmCard, settings: Settings, source: RemoteTokens, voice: PresetVoice
 ) -> SnacLmEngine:
     prompter = await parts.load_prompter(card, settings)
 
@@ -66,14 +67,12 @@ async def start_remote(
         capacity=most
         if source.concurrency and on_time >= source.concurrency
         else min(most, on_time),
-        clones=clones,
-        styles=card.styles,
         details={
-            "layout": str(voice.layout),
+            "layout": voice.layout,
             "weights": source.served.short_name,
             "decoder": pool.description,
             "token_rate": token_rate.report_rates(rates, _ADVICE_FOR_SPEED),
         },
     )
     source.watch(prove)
-    return SnacLmEngine(info, prompter, source, pool, encoder, card.sampling)
+    return SnacLmEngine(info, prompter, source, pool, encoder, card)

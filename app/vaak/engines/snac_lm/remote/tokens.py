@@ -7,10 +7,10 @@ import logging
 from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from contextlib import aclosing, nullcontext
 
-from vaak.core import Sampling
 from vaak.engines.semaphore import DeadlineSemaphore
 from vaak.engines.snac_lm.remote.apis import Served, TokenRequest
 from vaak.engines.snac_lm.remote.client import Outage, TokenClient
+from vaak.engines.snac_lm.sampling import Sampling
 from vaak.engines.snac_lm.tokens import STOPS
 from vaak.errors import ModelUnavailable
 from vaak.scheduling import token_server_due

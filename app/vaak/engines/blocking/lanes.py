@@ -15,7 +15,7 @@ class Lanes:
     def __init__(self, count: int) -> None:
         self.count = count
         self._turns = DeadlineSemaphore(count)
-        self._threads = ThreadPoolExecutor(count, "vaak-onnx")
+        self._threads = ThreadPoolExecutor(count, "vaak-lane")
         self._running_since: dict[object, float] = {}
         self._busy = 0
         self._share = 0.0

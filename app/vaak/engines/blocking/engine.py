@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 
 from vaak.audio.limiter import Limiter
-from vaak.cards import Card
-from vaak.core import SAMPLE_RATE, EngineInfo, Samples, Sampling, Utterance, Voice
-from vaak.engines.backend import LONGEST_SEGMENT
+from vaak.core import SAMPLE_RATE, EngineInfo, Samples, Utterance, Voice
+from vaak.engines.blocking.lanes import Lanes
+from vaak.engines.blocking.model import BlockingModel, StopSignal
 from vaak.engines.cost import CostMeter
-from vaak.engines.onnx.lanes import Lanes
-from vaak.engines.onnx.session import OnnxModel, Runner
+from vaak.engines.engine import Engine
 from vaak.errors import BadInput, ModelUnavailable, VaakError
+from vaak.options import EngineOptions
 from vaak.scheduling import lane_due
-from vaak.settings import Settings, usable_cores
+from vaak.settings import usable_cores
 from vaak.tasks import stop_and_wait
 from vaak.text.languages import languages
 
@@ -46,9 +47,9 @@ class _Made:
         return samples
 
 
-class OnnxEngine:
-    def __init__(self, card: Card, model: OnnxModel, stall_seconds: float, runtime: str) -> None:
-        self._name, self._runtime = card.name, runtime
+class BlockingEngine(Engine):
+    def __init__(self, name: str, model: BlockingModel, stall_seconds: float, runtime: str) -> None:
+        super().__init__(EngineInfo(name, runtime, "cpu", "float32", capacity=1))
         self._cost = CostMeter()
         self._making = 0
         self._model, self._stall_seconds = model, stall_seconds
@@ -61,27 +62,23 @@ class OnnxEngine:
     @property
     def info(self) -> EngineInfo:
         capacity = max(1, int(self._cost.times_real_time * self._model.usable_share))
-        return EngineInfo(self._name, self._runtime, "cpu", "float32", capacity)
+        return replace(self._info, capacity=capacity)
 
-    @classmethod
-    async def start(
-        cls, card: Card, model: OnnxModel, settings: Settings, voice: Voice, runtime: str
-    ) -> OnnxEngine:
-        engine = cls(card, model, settings.vaak_stall_seconds, runtime)
+    async def warm_up(self, voice: Voice, options: EngineOptions) -> None:
+        """Speaks, so that the first request finds the model warm and its capacity measured."""
         language = languages().get(voice.language)
         text = language.listening[0] if language and voice.language != "en" else WARM_UP
-        utterance = Utterance(text, await engine.prepare(voice))
+        utterance = Utterance(text, await self.prepare(voice), options=options)
         for _ in range(2):
-            engine._cost = CostMeter()  # The first run pays for its buffers, and is not counted.
+            self._cost = CostMeter()  # The first run pays for its buffers, and is not counted.
             with suppress(BadInput):  # A checkpoint may lack the letters of our sentence.
-                async for _ in engine.speak(utterance):
+                async for _ in self.speak(utterance):
                     pass
-        return engine
 
     async def prepare(self, voice: Voice) -> Voice:
         """Callers share one download, which goes on if they leave."""
-        assert voice.speaker
-        speaker = voice.speaker
+        if (speaker := voice.speaker) is None:
+            return voice
         if speaker not in self._loading:
             loading = asyncio.get_running_loop().run_in_executor(
                 self._loaders, self._model.load, speaker
@@ -92,19 +89,16 @@ class OnnxEngine:
             await asyncio.shield(self._loading[speaker])
         except VaakError:
             raise
-        except Exception as error:  # onnx and onnxruntime share no base class for a bad file.
+        except Exception as error:  # Each library has errors of its own for a bad file.
             raise ModelUnavailable(f"The voice {voice.speaker} cannot load: {error}") from error
         return voice
 
-    def segment_limit(self, voice: Voice, sampling: Sampling) -> int:
-        return LONGEST_SEGMENT
-
     async def speak(self, utterance: Utterance) -> AsyncGenerator[Samples, None]:
         """The whole utterance is made, whether or not it is being read. It is at most a segment."""
-        run = Runner()
+        stop = StopSignal()
         made = _Made()
         making = asyncio.create_task(
-            self._make(self._model.pieces(utterance, run), utterance, made)
+            self._make(self._model.pieces(utterance, stop), utterance, made)
         )
         making.add_done_callback(lambda _: made.end())
         limiter = Limiter()
@@ -114,7 +108,7 @@ class OnnxEngine:
             making.result()
             yield limiter.flush()
         finally:
-            run.stop()
+            stop.set()
             await stop_and_wait(making)
 
     async def _make(self, pieces: Iterator[Samples], utterance: Utterance, made: _Made) -> None:
@@ -150,8 +144,11 @@ class OnnxEngine:
             finally:
                 self._making -= 1
 
-    def batch_sizes(self) -> Mapping[int, int]:
-        return {}
+    def streams_sentences(self, voice: Voice, pitch: float) -> bool:
+        return self._model.streams_sentences(voice, pitch)
+
+    def use_idle_time(self, may_go_on: Callable[[], bool]) -> None:
+        self._model.use_idle_time(may_go_on)
 
     def failure(self) -> str | None:
         # One long sentence on a slow, busy machine is not a stall.
@@ -162,3 +159,5 @@ class OnnxEngine:
         self._loaders.shutdown(wait=False)
         await asyncio.to_thread(self._lanes.close)
         self._model.close()
+        for loading in self._loading.values():  # A download cannot be stopped, and then opens more.
+            loading.add_done_callback(lambda _: self._model.close())

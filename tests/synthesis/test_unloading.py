@@ -1,0 +1,83 @@
+"""A model counts its users, is unloaded only when it has none, and loads again when wanted."""
+
+import asyncio
+
+import pytest
+
+from tests.support import soon
+from tests.support.fakes import ToneEngine, hanging
+from tests.support.servers import synthesizer_over
+from vaak.errors import GenerationFailed, VaakError
+from vaak.options import Options
+
+
+class Reloaded(ToneEngine):
+    """It remembers its starts and closes, and each lasts until `may_go_on` is set."""
+
+    def __init__(self, *play):
+        super().__init__(*play)
+        self.history, self.may_go_on = [], asyncio.Event()
+        self.may_go_on.set()
+
+    async def start(self, backend):
+        self.history.append("start")
+        await self.may_go_on.wait()
+        return self
+
+    async def aclose(self):
+        self.history.append("close")
+        await self.may_go_on.wait()
+
+
+def test_a_server_is_healthy_with_its_default_unloaded_and_the_next_request_loads_it(serve):
+    server = serve(engine := Reloaded())
+    model = server.server.service.synthesizer.registry.default
+    asyncio.run_coroutine_threadsafe(model.unload(), server.loop).result(30)
+    health = server.http.get("/health").json()
+    assert (health["status"], health["models"][0]["status"]) == ("ok", "not loaded")
+    for path in ("/metrics", "/playground/model.json", "/v1/voices"):
+        assert server.http.get(path).status_code == 200
+    assert engine.history == ["start", "close"]
+    assert server.speak().status_code == 200
+    assert engine.history == ["start", "close", "start"]
+
+
+async def test_it_waits_for_a_stream():
+    async with synthesizer_over(engine := Reloaded(hanging)) as synthesizer:
+        model = synthesizer.registry.default
+        async with synthesizer.stream("Hello.", Options()) as stream:
+            await anext(stream)
+            unloading = asyncio.create_task(model.unload())
+            await asyncio.sleep(0.01)
+            assert (model.users, engine.history) == (1, ["start"])
+        await unloading
+        assert (model.users, engine.history) == (0, ["start", "close"])
+
+
+async def test_requests_that_come_while_it_closes_wait_and_share_one_start():
+    async with synthesizer_over(engine := Reloaded()) as synthesizer:
+        model = synthesizer.registry.default
+        engine.may_go_on.clear()
+        unloading = asyncio.create_task(model.unload())
+        await soon(lambda: "close" in engine.history)
+        speaking = asyncio.gather(*(synthesizer.speak("Hello.", Options()) for _ in range(3)))
+        await soon(lambda: model.users == 3)
+        assert engine.history == ["start", "close"]
+        engine.may_go_on.set()
+        await asyncio.gather(unloading, speaking)
+        assert (model.users, engine.history) == (0, ["start", "close", "start"])
+
+
+async def test_a_request_that_fails_is_no_longer_a_user():
+    async with synthesizer_over(Reloaded(lambda _: [GenerationFailed("No.")])) as synthesizer:
+        with pytest.raises(GenerationFailed):
+            await synthesizer.speak("Hello.", Options())
+        assert synthesizer.registry.default.users == 0
+
+
+async def test_one_that_was_closed_for_good_does_not_load_again():
+    async with synthesizer_over(engine := Reloaded()) as synthesizer:
+        await synthesizer.registry.default.unload()
+    with pytest.raises(VaakError, match="not open"):
+        await synthesizer.speak("Hello.", Options())
+    assert engine.history == ["start", "close"]
