@@ -25,7 +25,7 @@ def on_host(run, card, monkeypatch, tmp_path):
     """Runs both commands. Start-up ends where it would first load or download anything large."""
     (model := tmp_path / "model").mkdir()
     (model / "config.json").write_text(json.dumps(SVARA_CONFIG))
-    (model / "tokenizer.json").touch()
+    (model / "tokenizer.json").write_text("{}")
     exported = {}
     monkeypatch.delenv("FLASHINFER_WORKSPACE_BASE", raising=False)  # An earlier start set it.
 

@@ -16,8 +16,8 @@ from tests.manual.shell import run_command
 from tests.support.fakes import ScriptedTokens
 from tests.support.servers import SPEECH
 from vaak import AsyncSpeaker, Speaker
-from vaak.cards import load_card
 from vaak.cli import build_parser
+from vaak.models.backends import load_card
 
 
 def shell(example, desk):
