@@ -23,7 +23,7 @@ def megabytes():
 async def main(name):
     async with Synthesizer(Settings.load(vaak_model=name)) as synthesizer:
         gc.freeze()  # As a server does.
-        for _ in range(3):
+        for _ in range(8):
             started = time.perf_counter()
             await synthesizer.registry.default.load(synthesizer.router.presets[0])
             seconds = time.perf_counter() - started
