@@ -12,13 +12,18 @@ LLAMA := $(if $(shell command -v llama-server),,.cache/llama/bin/llama-server)
 TEST := .venv-test/bin
 # The second holds the version, which an install records.
 PACKAGE := pyproject.toml app/vaak/__init__.py
+# These folders need no model, except for tests that have an xdist_group in which to share one.
+QUICK := asr audio books manual synthesis text
 PINNED := -c .ci/constraints.txt --override .ci/overrides.txt
 INSTALL_TEST := $(TEST)/uv pip install -q -p .venv-test --compile-bytecode $(PINNED)
 
-.PHONY: serve test test-all test-gpu lint pins
+.PHONY: serve test-quick test test-all test-gpu lint pins
 
 serve: .venv/ready$(EXTRA)  ## Start the server. Flags go in ARGS, as ARGS='--port 9000'.
 	PATH="$(CURDIR)/.venv/bin:$$PATH" exec vaak serve $(ARGS)
+
+test-quick: .venv-test/ready  ## Text, audio, synthesis, books and the manual, in under a minute.
+	$(TEST)/pytest -n 2 -m 'not (slow or lengthy or xdist_group)' $(QUICK:%=tests/%) $(ARGS)
 
 test: .venv-test/ready $(LLAMA)  ## Everything that a CPU can prove in minutes.
 	$(TEST)/pytest -n 2 --dist loadgroup $(ARGS)

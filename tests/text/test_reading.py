@@ -119,6 +119,7 @@ def test_every_language_reads_every_kind_in_its_own_script(code):
     assert all(unicodedata.name(c).startswith(script) for c in "".join(listening) if c.isalpha())
 
 
+@pytest.mark.lengthy
 @pytest.mark.parametrize("code", [c for c, each in languages().items() if each.numbers == c])
 def test_no_two_numbers_under_a_lakh_read_the_same(code):
     language = languages()[code]
