@@ -6,8 +6,12 @@ import tarfile
 import pytest
 from hypothesis import settings as hypothesis_settings
 
-from tests.support import CACHE
 from vaak.settings import Settings
+
+# By itself, pytest explains a failed assertion only in a test file or a conftest.py.
+pytest.register_assert_rewrite("tests.support", "tests.manual.shell", "tests.slow.browser")
+
+from tests.support import CACHE  # noqa: E402
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")

@@ -68,7 +68,8 @@ def ask(expression, env):
 def test_a_download_that_drops_is_explained_in_one_sentence(tmp_path):
     with small_hub(tmp_path, drops=True) as hub:
         done = vaak("say", "Hello.", "--model", "piper", "-o", tmp_path / "a.wav", env=hub.env)
-    assert (done.returncode, "Traceback" in done.stderr) == (3, False)
+    assert done.returncode == 3
+    assert "Traceback" not in done.stderr
     assert "the hub did not answer in full" in done.stderr.splitlines()[-1]
 
 

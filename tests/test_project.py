@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 import vaak
-from tests.support import ROOT
+from tests.support import ROOT, eventually
 from vaak.errors import BadInput
 from vaak.library.keywords import SpeechOptions
 from vaak.models.choice import choose_models
@@ -59,6 +59,11 @@ def test_the_settings_the_example_compose_and_the_docs_are_in_step():
     for name in ("vaak", "vaak-cpu", "vaak-llama"):
         assert services[name]["env_file"] == [{"path": ".env", "required": False}]
         assert services[name]["environment"].keys() - NAMES == {"IDLE_AFTER_FAILED_START"}
+
+
+def test_a_failed_assertion_in_the_support_code_shows_its_values():
+    with pytest.raises(AssertionError, match=r"assert [\d.]+ < [\d.]+"):
+        eventually(lambda: False, seconds=0)
 
 
 def test_every_option_is_documented():

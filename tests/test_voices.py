@@ -176,4 +176,5 @@ def test_a_voice_that_is_removed_as_it_loads_is_not_found(tmp_path, caplog):
         while not changing.done():
             found.add(store.load("Asha") is not None)
     changing.result()
-    assert (False in found, caplog.text) == (True, "")
+    assert False in found
+    assert caplog.text == ""

@@ -109,10 +109,12 @@ async def test_each_sentence_is_levelled_though_its_voice_wanders():
     )
     samples = await streamed(text, wandering, loudness=-20)
     soft, loud = (measured(part).lufs for part in (samples[: 5 * RATE], samples[-5 * RATE :]))
-    assert (soft, loud - soft < 2.5) == (pytest.approx(-20, abs=0.5), True)  # It was 6.
+    assert soft == pytest.approx(-20, abs=0.5)
+    assert loud - soft < 2.5
 
 
 async def test_what_the_limiter_takes_is_made_up_and_no_true_peak_passes_the_limit():
     syllable = np.concatenate([tone(0.01, 1000, 0.9), tone(0.04, 1000, 0.2)])
     found = measured(await streamed("Yes.", lambda _: [syllable] * 20, loudness=-10))
-    assert (found.lufs, found.true_peak_db < -1) == (pytest.approx(-10, abs=0.5), True)
+    assert found.lufs == pytest.approx(-10, abs=0.5)
+    assert found.true_peak_db < -1

@@ -52,7 +52,8 @@ def test_noise_after_speech_is_trimmed():
 def test_noise_alone_is_not_heard_and_counts_as_quiet():
     trimmer = Trimmer()
     assert len(trimmer.push(noise(3))) == 0
-    assert (trimmer.heard, trimmer.quiet) == (False, 3 * RATE)
+    assert not trimmer.heard
+    assert trimmer.quiet == 3 * RATE
 
 
 SOFT_ONSETS = {

@@ -92,7 +92,8 @@ def test_the_voice_follows_the_books_language_unless_one_is_named(run):
 def test_a_book_that_cannot_be_read_has_its_cause_named(run, name, make, cause):
     Path(name).write_bytes(make())
     result = run("text", name)
-    assert (result.code, cause in result.err) == (2, True), result.err
+    assert cause in result.err
+    assert result.code == 2
 
 
 def test_a_missing_extra_is_named(run, monkeypatch):
@@ -152,7 +153,8 @@ def test_a_second_run_on_one_output_is_refused(run):
     Path("a.txt").write_text("Hello there.")
     with claimed(Path("a.wav")):
         result = run("speak", "a.txt", "-o", "a.wav", engine=ToneEngine())
-    assert (result.code, "Another run is writing" in result.err) == (2, True)
+    assert "Another run is writing" in result.err
+    assert result.code == 2
     assert run("speak", "a.txt", "-o", "a.wav", engine=ToneEngine()).code == 0
     assert not list(Path().glob(".*"))
 

@@ -40,7 +40,8 @@ def test_a_users_card_needs_no_code_and_stored_voices_work_from_the_command(run,
 def test_a_wrong_card_is_refused_by_key(run, right, wrong, key):
     Path("my.toml").write_text(CARD.replace(right, wrong))
     done = run("voices", "--model", "my.toml")
-    assert (done.code, key in done.err) == (2, True)
+    assert key in done.err
+    assert done.code == 2
 
 
 def test_a_key_of_another_engine_is_refused_and_is_not_taken_from_a_card_that_it_is_like(run):

@@ -33,17 +33,17 @@ def test_help_imports_nothing_heavy():
 )
 def test_bad_input_exits_2_and_names_the_cause(run, arguments, cause):
     done = run(*arguments, engine=ToneEngine())
-    assert (done.code, cause in done.err) == (2, True)
+    assert cause in done.err
+    assert done.code == 2
 
 
 def test_a_model_that_cannot_be_had_exits_3_and_never_falls_back(run, monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.setenv("VLLM_MODEL", "nobody/nothing")
     done = run("pull")
-    assert (done.code, "nobody/nothing" in done.err, "HF_HUB_OFFLINE" in done.err) == (
-        3,
-        True,
-        True,
-    )
+    assert "nobody/nothing" in done.err
+    assert "HF_HUB_OFFLINE" in done.err
+    assert done.code == 3
     report = run("doctor")
-    assert (report.code, "problem Model access" in report.out) == (1, True)
+    assert "problem Model access" in report.out
+    assert report.code == 1

@@ -49,7 +49,8 @@ def test_each_cue_is_spoken_at_its_time_and_sped_up_or_listed(speak, name, scrip
     assert result.phrases[0]["expected"] == "There is room for this one."
     assert [each["start"] for each in result.phrases] == pytest.approx([2, 6, 7.6, 8.93], abs=0.02)
     assert [each["speed"] for each in result.phrases] == [1, 1.25, 1.5, 1]
-    assert (result.code, "does not fit its cue (phrase 3)" in result.out) == (1, True)
+    assert "does not fit its cue (phrase 3)" in result.out
+    assert result.code == 1
     samples = decoded(Path("out.wav").read_bytes())
     assert rms(samples[: 2 * RATE]) == 0 < rms(samples[2 * RATE : 3 * RATE])
 

@@ -55,7 +55,9 @@ def ranking(done):
 def test_it_keeps_secrets_and_a_missing_gpu_is_no_problem_for_piper(run, monkeypatch):
     monkeypatch.setenv("VAAK_API_KEY", "hunter2")
     done = run("doctor", "--model", "piper", "-o", "page.html")
-    assert (done.code, "VAAK_API_KEY" in done.out, "GPU" in done.out) == (0, True, True)
+    assert "VAAK_API_KEY" in done.out
+    assert "GPU" in done.out
+    assert done.code == 0
     assert "hunter2" not in done.out + Path("page.html").read_text()
 
 
@@ -66,7 +68,8 @@ def test_without_whisper_it_still_tries_every_layout_and_the_decoder(listen):
         assert line in done.out
     assert len({layout_of(request["prompt"]) for request in source.asked}) == 4
     page = Path("vaak-doctor.html").read_text()
-    assert (page.count("<audio"), "<script>" in page) == (4 * 7, False)
+    assert page.count("<audio") == 4 * 7
+    assert "<script>" not in page
 
 
 def test_on_svara_it_ranks_the_layouts_in_three_languages(listen, monkeypatch):
@@ -109,7 +112,8 @@ def test_a_lead_of_one_take_may_be_chance(listen):
         return f"मीरा {text}" if (layout, text) == ("svara", "धन्यवाद।") else text
 
     done = listen(ScriptedTokens(lambda *_: SPEECH), heard=heard)
-    assert (ranking(done)[-1], "may be chance" in done.out) == ("svara", True)
+    assert "may be chance" in done.out
+    assert ranking(done)[-1] == "svara"
     assert "1 of 7 takes say the speaker's name" in done.out
 
 
@@ -118,14 +122,17 @@ def test_takes_with_no_speech_count_against_their_layout(listen):
         return SPEECH if layout_of(source.asked[-1]["prompt"]) == "orpheus" else spoken([])
 
     done = listen(source := ScriptedTokens(script))
-    assert (done.code, ranking(done)[0], "VAAK_LAYOUT=orpheus" in done.out) == (1, "orpheus", True)
+    assert "VAAK_LAYOUT=orpheus" in done.out
+    assert done.code == 1
+    assert ranking(done)[0] == "orpheus"
 
 
 def test_a_voice_that_loops_is_a_problem_even_where_whisper_cannot_judge_it(listen):
     done = listen(ScriptedTokens(lambda *_: spoken(frames_for(0, 1) * 40)))
     assert done.code == 1
     assert "problem meera: failed: the model gave no whole take" in done.out
-    assert ("none gave a right take" in done.out, "VAAK_LAYOUT=" in done.out) == (True, False)
+    assert "none gave a right take" in done.out
+    assert "VAAK_LAYOUT=" not in done.out
 
 
 def test_it_writes_its_page_and_ranks_nothing_when_the_engine_dies(listen):

@@ -122,7 +122,9 @@ def test_a_run_resumes_an_edit_costs_one_phrase_and_a_failure_leaves_the_file(sp
 def test_bad_input_stops_before_anything_is_spoken(speak, script, flags, cause):
     Path("s.md").write_text(script)
     done = speak(engine := ToneEngine(), *flags)
-    assert (done.code, cause in done.err, engine.asked) == (2, True, [])
+    assert cause in done.err
+    assert done.code == 2
+    assert engine.asked == []
 
 
 def test_verify_retakes_keeps_the_best_and_lists_what_remains(speak, monkeypatch):
@@ -143,7 +145,8 @@ def test_verify_retakes_keeps_the_best_and_lists_what_remains(speak, monkeypatch
     monkeypatch.setattr("vaak.asr.transcriber.Transcriber.hear", hear)
     Path("s.md").write_text(" ".join(said))
     done = speak(ToneEngine(play), "--verify")
-    assert (done.code, "heard:    Bring 40 ropes." in done.out) == (1, True)
+    assert "heard:    Bring 40 ropes." in done.out
+    assert done.code == 1
     assert [(p["status"], p["takes"]) for p in report()["phrases"]] == [
         ("passed", 2),
         ("failed", 3),

@@ -79,13 +79,15 @@ def test_a_host_that_cannot_run_it_is_told_the_remedy(on_host, case):
 def test_the_disk_must_hold_the_download_and_the_compiled_code(on_host, run):
     assert_both_refuse(on_host(host(H100), free_disk=5e9), "HF_HOME")
     pulled = run("pull", "my.toml")
-    assert (pulled.code, "5.0 GB free" in pulled.err) == (3, True)
+    assert "5.0 GB free" in pulled.err
+    assert pulled.code == 3
 
 
 @pytest.mark.parametrize("gpu", [H100, L4, A100, T4, RTX_3070_TI], ids=lambda gpu: gpu.name)
 def test_a_plain_install_starts_with_vllms_own_sampler(on_host, gpu):
     done = on_host(host(gpu))
-    assert (STARTED in done.serve.err, done.doctor.code) == (True, 0)
+    assert STARTED in done.serve.err
+    assert done.doctor.code == 0
     assert done.env["VLLM_USE_FLASHINFER_SAMPLER"] == "0"
     assert done.env["FLASHINFER_WORKSPACE_BASE"].startswith(done.env["VAAK_CACHE_DIR"])
 

@@ -16,7 +16,8 @@ def test_text_shows_a_sentence_a_line_however_the_file_was_saved(run):
     )
     for encoded in (text.encode("utf-16"), "Hello".encode("utf-16-le"), "café".encode("cp1252")):
         refused = run("text", stdin=encoded)
-        assert (refused.code, "not UTF-8" in refused.err) == (2, True)
+        assert "not UTF-8" in refused.err
+        assert refused.code == 2
 
 
 def test_text_and_speak_read_a_file_alike(run):

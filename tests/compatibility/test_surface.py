@@ -42,7 +42,8 @@ def test_the_keys_of_replies(serve):
     delta, done = json.loads(lines[1]), json.loads(lines[-1])
     assert (delta["type"], done["type"]) == ("speech.audio.delta", "speech.audio.done")
     assert done["usage"].keys() >= names("input_tokens output_tokens total_tokens")
-    assert (done["segments"][0].keys() >= names("text start end"), done["warnings"]) == (True, [])
+    assert done["segments"][0].keys() >= names("text start end")
+    assert done["warnings"] == []
 
 
 def test_metric_names(serve):

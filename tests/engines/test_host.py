@@ -58,4 +58,6 @@ def test_flashinfers_kernels_count_only_if_they_match(installed, usable, tmp_pat
 
 def test_the_tests_own_vllm_is_known_for_a_cpu_build():
     machine = host.describe_host()
-    assert (machine.build, machine.gpus, machine.compiler) == ("cpu", (), True)
+    assert machine.build == "cpu"
+    assert machine.gpus == ()
+    assert machine.compiler

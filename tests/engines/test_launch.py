@@ -95,7 +95,8 @@ def test_what_the_user_sets_stands(gpu, settings, expected):
 
 def test_a_quantised_checkpoint_is_left_as_it_is():
     built = parsed_by_vllm(host(H100), SVARA_CONFIG | {"quantization_config": {}})
-    assert (built.quantization, bool(built.hf_overrides)) == (None, False)
+    assert built.quantization is None
+    assert not built.hf_overrides
 
 
 @pytest.mark.parametrize("name", ["vllm_quantization", "vllm_attention_backend"])

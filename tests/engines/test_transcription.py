@@ -48,7 +48,8 @@ def test_a_voice_with_one_id_for_a_diphthong_keeps_it_beside_a_name(text):
 
 def test_a_symbol_that_the_voice_lacks_is_named():
     (remark,) = transcribe(AMERICAN, [GivenPhonemes(0, 2, "hʘaɪ")], "Hi.").remarks
-    assert (remark.code, "'ʘ' (U+0298)" in remark.cause) == ("unknown_phonemes", True)
+    assert "'ʘ' (U+0298)" in remark.cause
+    assert remark.code == "unknown_phonemes"
 
 
 @pytest.mark.parametrize(

@@ -105,13 +105,15 @@ def test_a_caller_who_hangs_up_frees_the_slot(server, llama):
 )
 def test_a_wrong_setting_is_refused_at_start_up(server, env, change, cause):
     done = vaak("serve", "--port", 0, env=env | change)
-    assert (done.returncode, cause in done.stderr) == (3, True)
+    assert cause in done.stderr
+    assert done.returncode == 3
 
 
 def test_the_doctor_and_pull_need_no_weights(server, env):
     done = vaak("doctor", env=env)
     assert "serves miniature.gguf, with 4096 tokens of context in each of 2 slots" in done.stdout
-    assert (done.returncode, KEY in done.stdout) == (0, False)
+    assert done.returncode == 0
+    assert KEY not in done.stdout
     assert vaak("pull", env=env).stdout == "svara is ready\n"
 
 
@@ -119,7 +121,8 @@ def test_a_stall_is_an_error_and_passes(server, llama):
     llama.process.send_signal(signal.SIGSTOP)
     try:
         reply = server.speak("Good morning.")
-        assert (reply.status_code, "nothing for 8 seconds" in reply.text) == (503, True)
+        assert "nothing for 8 seconds" in reply.text
+        assert reply.status_code == 503
         assert health(server)["error"] == "the token server has given nothing for 8 seconds"
     finally:
         llama.process.send_signal(signal.SIGCONT)
@@ -145,7 +148,8 @@ def test_a_death_fails_the_stream_and_only_the_right_model_ends_the_outage(
     cause = "serves chat.gguf, which does not speak as svara does"
     eventually(lambda: cause in health(server)["error"])
     fresh = vaak("serve", "--port", 0, env=env)
-    assert (fresh.returncode, cause in fresh.stderr) == (3, True)
+    assert cause in fresh.stderr
+    assert fresh.returncode == 3
 
     llama.process.kill()
     llama.process.wait()

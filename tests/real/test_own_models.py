@@ -39,12 +39,10 @@ def test_text_goes_to_standard_input_and_the_rest_into_arguments(tmp_path):
     with Speaker(command_card(tmp_path, command)) as speaker:
         speech = speaker.speak(text, normalize=False, reference_audio=recording(tone(2)))
     given, language, seed, unknown = json.loads((tmp_path / "seen.json").read_text())
-    assert (given.rstrip(".\n"), language, seed.isdecimal(), unknown) == (
-        text,
-        "--in=en",
-        True,
-        "{x}",
-    )
+    assert given.rstrip(".\n") == text
+    assert language == "--in=en"
+    assert seed.isdecimal()
+    assert unknown == "{x}"
     assert speech.duration == pytest.approx(2, abs=0.1)
     assert not (tmp_path / "owned").exists()
 

@@ -38,14 +38,16 @@ def test_the_wheel_speaks_without_torch_and_then_offline(installed):
         assert server.log().count("Speaking with piper, because") == 1
         assert "Vaak" in server.http.get("/").text
         unheard = server.http.post("/v1/audio/transcriptions", files={"file": recording(tone(1))})
-        assert (unheard.status_code, "pip install '.[hear]'" in unheard.text) == (501, True)
+        assert "pip install '.[hear]'" in unheard.text
+        assert unheard.status_code == 501
     svara = subprocess.run(
         [command, "serve", "--model", "svara", "--port", "0"],
         capture_output=True,
         text=True,
         check=False,
     )
-    assert (svara.returncode, "pip install '.[gpu]'" in svara.stderr) == (3, True)
+    assert "pip install '.[gpu]'" in svara.stderr
+    assert svara.returncode == 3
 
 
 def test_the_wheel_and_its_command_have_the_one_version(installed):

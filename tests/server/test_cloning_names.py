@@ -49,7 +49,8 @@ def test_their_names_clone(serve, ask):
 )
 def test_a_reference_that_cannot_be_used_never_gives_a_preset(serve, fields, cause):
     reply = serve(ToneEngine()).speak(**fields)
-    assert (reply.status_code, cause in reply.text) == (400, True)
+    assert cause in reply.text
+    assert reply.status_code == 400
 
 
 def test_empty_ones_mean_no_reference(serve):

@@ -40,13 +40,16 @@ def wav(rate, channels, frames):
 )
 def test_it_is_refused_with_the_limit(serve, fields, limit):
     reply = serve(engine := ToneEngine()).http.post(SPEECH, json={"input": "Hi.", **fields})
-    assert (reply.status_code, limit in reply.text, engine.asked) == (400, True, [])
+    assert limit in reply.text
+    assert reply.status_code == 400
+    assert engine.asked == []
 
 
 def test_a_recording_to_transcribe_is_checked_before_it_is_resampled(serve):
     files = {"file": ("a.wav", wav(1, 1, bytes(24000)))}
     reply = serve(ToneEngine()).http.post("/v1/audio/transcriptions", files=files)
-    assert (reply.status_code, "4,000" in reply.text) == (400, True)
+    assert "4,000" in reply.text
+    assert reply.status_code == 400
 
 
 def test_the_sockets_have_the_same_limits(serve):

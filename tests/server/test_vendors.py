@@ -65,7 +65,8 @@ def test_errors_have_each_vendors_shape(serve):
     long = post(GEORGE, json={"text": "a" * 50_001}).json()
     assert long["detail"]["status"] == "max_character_limit_exceeded"
     wrong = post("/tts/bytes", json={"transcript": TEXT, "output_format": {"encoding": "x"}}).json()
-    assert (wrong["status_code"], "encoding" in wrong["message"]) == (400, True)
+    assert "encoding" in wrong["message"]
+    assert wrong["status_code"] == 400
 
 
 @pytest.mark.parametrize(

@@ -78,14 +78,16 @@ def test_compose_accepts_the_file_and_passes_every_setting(compose, tmp_path):
     (cpu,) = services(given | {"API_HOST": "127.0.0.1"}, "--profile", "cpu").values()
     fixed = {"API_HOST": "0.0.0.0", "VAAK_PUBLISHED_HOST": "127.0.0.1"}
     assert cpu["environment"] == given | fixed | {"IDLE_AFTER_FAILED_START": "1"}
-    assert (cpu["ports"][0]["host_ip"], "deploy" in cpu) == ("127.0.0.1", False)
+    assert cpu["ports"][0]["host_ip"] == "127.0.0.1"
+    assert "deploy" not in cpu
     (emptied,) = services(dict.fromkeys(given, "")).values()
     assert emptied["environment"]["VAAK_VOICE_DIR"] == "/data/voices"
     assert emptied["environment"]["VAAK_CACHE_DIR"] == "/data/cache"
     pair = services({"LLAMA_SLOTS": "3"}, "--profile", "llama")
     assert pair.keys() == {"llama", "vaak-llama"}
     assert pair["vaak-llama"]["environment"]["VAAK_TOKEN_SERVER"] == "http://llama:8080"
-    assert ("ports" in pair["llama"], "deploy" in pair["llama"]) == (False, True)
+    assert "deploy" in pair["llama"]
+    assert "ports" not in pair["llama"]
     flags = subprocess.check_output([llama_program(), "--help"], text=True)
     assert all(f"(env: {name})" in flags for name in pair["llama"]["environment"])
 

@@ -167,7 +167,8 @@ def test_voices_are_fetched_again_and_back_keeps_text_and_language_together(visi
     page.goto(f"{page.url}health")
     page.go_back()
     assert shows(page, "#spoken", "अपना")
-    assert (page.input_value("#language"), page.locator("#error").is_hidden()) == ("hi", True)
+    assert page.input_value("#language") == "hi"
+    assert page.locator("#error").is_hidden()
 
 
 def test_a_frozen_server_gets_a_notice(visit):

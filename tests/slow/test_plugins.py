@@ -44,10 +44,8 @@ def test_after_a_barge_in_the_conversation_holds_only_what_was_heard(serve, fram
     if name == "livekit":
         assert result["errors"] == [400, 401, "connection"]
     else:
-        assert ("nobody" in result["errors"][0], "Cannot reach" in result["errors"][1]) == (
-            True,
-            True,
-        )
+        assert "nobody" in result["errors"][0]
+        assert "Cannot reach" in result["errors"][1]
 
 
 def test_a_reply_whose_takes_all_break_is_an_error_and_the_next_is_spoken(serve, framework):

@@ -75,7 +75,9 @@ async def test_prosody_nests_and_ends():
 )
 async def test_what_a_voice_cannot_honour_is_a_warning(model, text, options, cause):
     speech, (asked,) = await speak(text, model, **options)
-    assert (cause in causes(speech), asked.text, asked.pitch) == (True, "Hello.", 0)
+    assert cause in causes(speech)
+    assert asked.text == "Hello."
+    assert asked.pitch == 0
 
 
 @pytest.mark.parametrize(

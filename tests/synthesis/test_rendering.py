@@ -136,4 +136,5 @@ async def test_chunks_are_short_at_any_speed(speed):
     async with synthesizer_over(ToneEngine(lambda _: [tone(3)])) as synthesizer:
         stream = synthesizer.stream("Hello there.", Options(speed=speed))
         seconds = [len(chunk.samples) / RATE async for chunk in stream]
-    assert (max(seconds) < 0.75, sum(seconds)) == (True, pytest.approx(3 / speed, abs=0.01))
+    assert max(seconds) < 0.75
+    assert sum(seconds) == pytest.approx(3 / speed, abs=0.01)

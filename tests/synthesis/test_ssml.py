@@ -99,7 +99,9 @@ def test_sub_stands_for_its_content_and_other_tags_keep_their_words():
 )
 def test_a_wrong_control_is_a_400_before_any_audio(serve, ending, cause):
     reply = serve(engine := ToneEngine()).speak("A first sentence. " * 40 + ending)
-    assert (reply.status_code, cause in reply.text, engine.asked) == (400, True, [])
+    assert cause in reply.text
+    assert reply.status_code == 400
+    assert engine.asked == []
 
 
 def test_a_closing_break_reaches_the_text_socket(serve):
