@@ -19,8 +19,9 @@ from vaak.text.romanised import tables
 _SWITCH_COST, _LITTLE_WORD_COST = 1.0, 1.8
 _EVERYDAY_HINDI = 4.5
 _KNOWN_ENGLISH, _COMMON_ENGLISH, _ENGLISH_LEAD = 3.0, 3.5, 0.6
-# Whoever has Devanagari at hand uses Latin letters for English.
-_LEAD_AMONG_DEVANAGARI = 1.5
+_PREVIOUS_WORD = regex.compile(r"(\w+) \Z", regex.REVERSE)
+_CAPITALS = regex.compile(r"\b[A-Z]{2,}\b")
+_DEVANAGARI_WORD = regex.compile(r"\p{Devanagari}+")
 # Before a form of करना or होना, "use" is the English verb, and not उसे.
 _WORD = regex.compile(r"(?<![\w'])(?!use (?:kar|ki[jy]|h[ou]))[A-Za-z]{1,30}(?:'[a-z]+)?(?![\w'])")
 _ENGLISH_SPELLING = regex.compile(
@@ -28,7 +29,7 @@ _ENGLISH_SPELLING = regex.compile(
 )
 
 
-def _scores(typed: str, english_lead: float) -> tuple[float, float]:
+def _scores(typed: str) -> tuple[float, float]:
     """As English, and as Hindi."""
     if (
         (typed.isupper() and typed.lower() not in tables()["words"])
@@ -37,7 +38,7 @@ def _scores(typed: str, english_lead: float) -> tuple[float, float]:
     ):
         return 1, -9
     english = wordfreq.zipf_frequency(typed, "en", "small")
-    lead = english_lead if english >= _KNOWN_ENGLISH else 0
+    lead = _ENGLISH_LEAD if english >= _KNOWN_ENGLISH else 0
     hindi = -9 if _is_borrowed(typed.lower(), english) else as_hindi(typed.lower())[0]
     return max(english, 1) + lead, hindi
 
@@ -66,6 +67,19 @@ def _hindi_places(scores: list[tuple[float, float]]) -> list[bool]:
     return max(paths)[1]
 
 
+def unshouted(sentence: MappedText) -> MappedText:
+    """With small letters for Hindi that was typed in capitals, which would else be spelt."""
+    shouted = _CAPITALS.findall(sentence.text)
+    if 2 * sum(map(_is_hindi, shouted)) <= len(shouted):
+        return sentence
+
+    def lowered(word: regex.Match[str]) -> str:
+        english, hindi = _scores(word[0].lower())
+        return word[0].lower() if _is_hindi(word[0]) or hindi > english + 1 else word[0]
+
+    return sentence.sub(_CAPITALS, lowered)
+
+
 def in_devanagari(sentence: MappedText, unread: MappedText) -> MappedText:
     """Words that a rule has read out of an address or a file's name stay as they are."""
     typed = {unread.span(*word.span()) for word in names.WORD.finditer(unread.text)}
@@ -84,6 +98,9 @@ def _is_hindi(word: str) -> bool:
 
 def _edits(text: str) -> Iterator[tuple[int, int, str]]:
     """A name is never taken for the word that it is most like."""
+    if len(_DEVANAGARI_WORD.findall(text)) > len(_WORD.findall(text)):
+        yield from _listed_among_devanagari(text)
+        return
     named = {word.start(): name for word, name in names.names_in(text) if not _is_hindi(word[0])}
     words = []
     for word in _WORD.finditer(text):
@@ -93,9 +110,7 @@ def _edits(text: str) -> Iterator[tuple[int, int, str]]:
                 yield *word.span(), named[word.start()]
         elif not is_proper or _is_hindi(word[0]):
             words.append(word)
-    has_devanagari = len(regex.findall(r"\p{Devanagari}+", text)) > len(words) / 2
-    lead = _LEAD_AMONG_DEVANAGARI if has_devanagari else _ENGLISH_LEAD
-    scores = [_scores(word[0], lead) for word in words]
+    scores = [_scores(word[0]) for word in words]
     if 3 * sum(hindi > english + 1 for english, hindi in scores) > len(words):
         # What Hindi borrows are nouns and verbs, so its little words, such as "do", are its own.
         scores = [
@@ -104,4 +119,24 @@ def _edits(text: str) -> Iterator[tuple[int, int, str]]:
         ]
     places = _hindi_places(scores)
     hindi = (word for word, is_hindi in zip(words, places, strict=True) if is_hindi)
-    yield from ((*word.span(), as_hindi(word[0].lower())[1]) for word in hindi)
+    yield from ((*word.span(), _in_its_place(word)) for word in hindi)
+
+
+def _listed_among_devanagari(text: str) -> Iterator[tuple[int, int, str]]:
+    """Whoever has Devanagari at hand uses Latin letters for English words and for brands."""
+    for word in _WORD.finditer(text):
+        if word[0] in tables()["words"] and not names.is_english(word[0]):
+            yield *word.span(), tables()["words"][word[0]]
+        elif word[0].istitle() and (name := names.listed(word[0])):
+            yield *word.span(), name
+
+
+def _in_its_place(word: regex.Match[str]) -> str:
+    """A few spellings are one word after a noun, and another anywhere else."""
+    typed, rules = word[0].lower(), tables()["after_a_noun"]
+    previous = _PREVIOUS_WORD.search(word.string, max(0, word.start() - 30), word.start())
+    is_after_a_noun = previous and previous[1].lower() not in rules["not_nouns"].split()
+    if typed not in rules or not is_after_a_noun:
+        return as_hindi(typed)[1]
+    is_subject = regex.search(rules["first_person"], word.string, pos=word.end())
+    return as_hindi(typed)[1] if is_subject else rules[typed]
