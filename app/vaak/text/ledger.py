@@ -50,10 +50,12 @@ class Ledger:
 
     def note_spoken(self, spoken: MappedText) -> None:
         whole = spoken.span(0, len(spoken))
-        is_as_written = self._written(whole) == spoken.text
+        written = self._written(whole)
         words = (spoken.span(*word.span()) for word in _WORD.finditer(spoken.text))
-        for start, end in [whole] if is_as_written else words:
-            self._account_to(start)
+        for start, end in [whole] if written == spoken.text else words:
+            gap = self._spoken_to - whole.start, start - whole.start
+            if self._declared or gap[0] < 0 or written[slice(*gap)] not in ("", " "):
+                self._account_to(start)
             self._spoken_to = max(self._spoken_to, end)
 
     def close(self) -> None:

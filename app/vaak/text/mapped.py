@@ -135,10 +135,11 @@ class MappedText:
         self, pattern: regex.Pattern[str], new: str | Callable[[regex.Match[str]], str]
     ) -> MappedText:
         """As `pattern.sub`, but a string is always literal."""
-        return self.replace(
+        edits = [
             (*found.span(), new if isinstance(new, str) else new(found))
             for found in pattern.finditer(self.text)
-        )
+        ]
+        return self.replace(edits) if edits else self
 
 
 EMPTY = MappedText.as_written("")

@@ -15,7 +15,7 @@ CONTEXT = 80
 
 _FLAGS = regex.VERBOSE | regex.DOTALL
 # Saying where nothing begins spares most characters all of the alternatives.
-_MAY_BEGIN = r"(?!(?<=\w)[A-Za-z\u0900-\u0d7f]|(?<=\S)\ )"
+_MAY_BEGIN = r"(?=[^A-Za-z0-9\u0900-\u0d7f\ ]|(?<!\S)\ |(?<!\w)[A-Za-z\d][\w-]{0,63}+[.:]\S)"
 _MAY_BEGIN_UNFINISHED = r"(?![\w\ ])"
 
 
