@@ -15,6 +15,7 @@ from vaak.errors import BadInput
 from vaak.text.languages import languages
 from vaak.text.mapped import MappedText
 from vaak.text.normalize import spoken_form
+from vaak.text.reading.memory import Memory
 from vaak.text.scripts import to_devanagari
 from vaak.text.spelling import canonical
 
@@ -47,9 +48,8 @@ def comparable(text: str, language: str) -> str:
 
     Every Indian script becomes Devanagari, in which Whisper often answers for the others.
     """
-    spoken = spoken_form(
-        MappedText.as_written(canonical(text)), languages().get(language)
-    ).text.casefold()
+    written = MappedText.as_written(canonical(text))
+    spoken = spoken_form(written, languages().get(language), Memory()).text.casefold()
     spoken = regex.sub(r"<\w+>|(?<=hundred|thousand|lakh)\sand\b", "", spoken)
     plain = unicodedata.normalize("NFD", to_devanagari(spoken)).translate(_FOLDED)
     return regex.sub(r"[^\p{L}\p{M}\d]", "", plain)

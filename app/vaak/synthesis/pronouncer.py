@@ -16,7 +16,8 @@ from vaak.text.ledger import LeaveOut
 from vaak.text.lexicon import Lexicon
 from vaak.text.mapped import MappedText, Span
 from vaak.text.markup.events import SayAs, Sounded
-from vaak.text.normalize import in_devanagari, spoken_form
+from vaak.text.normalize import in_devanagari, spoken_form, unshouted
+from vaak.text.reading.memory import Memory
 from vaak.text.reading.wording import wording
 from vaak.text.romanised import in_latin_letters
 from vaak.text.scripts import outside, script_name
@@ -37,6 +38,7 @@ class Pronouncer:
         self._lexicon = lexicon
         self._report = report
         self._given = GivenSpans()
+        self.memory = Memory()
         self._refusal: BadInput | None = None
         self._has_read_letters = self._has_told = False
         self._written_length = self._pronounced_length = 0
@@ -45,7 +47,8 @@ class Pronouncer:
         """For text that `readable` gave."""
         if not self._options.normalize:
             return text.strip()
-        spoken = spoken_form(text, languages().get(delivery.language))
+        text = unshouted(text) if delivery.needs_devanagari else text
+        spoken = spoken_form(text, languages().get(delivery.language), self.memory)
         return in_devanagari(spoken, text) if delivery.needs_devanagari else spoken
 
     def readable(self, written: MappedText, delivery: Delivery) -> MappedText:

@@ -12,7 +12,6 @@ from vaak.text.mapped import MappedText
 
 _STOPS = ".॰०:ः\u0983"
 _INNER_STOP = regex.compile(r"\.(?=\p{L})")
-_TITLES = ("Mr.", "Mrs.", "Ms.", "Dr.", "Prof.", "Smt.")
 
 
 def as_typed(table: Mapping[str, str]) -> dict[str, str]:
@@ -21,7 +20,7 @@ def as_typed(table: Mapping[str, str]) -> dict[str, str]:
 
 def _forms(short: str) -> Iterator[str]:
     """In an Indian script, the parts of one may be spaced, and its last stop left out."""
-    if short in _TITLES:
+    if short.removesuffix(".") in languages()["en"].cues["title"]:
         yield short.upper()
     if not short.isascii() and _INNER_STOP.search(short):
         for form in (short, _INNER_STOP.sub(". ", short)):
@@ -36,9 +35,9 @@ def _expansions(code: str) -> tuple[regex.Pattern[str], dict[str, str], dict[str
         listed = as_typed(language.abbreviations | language.closing_abbreviations)
         table |= {short: full for short, full in listed.items() if full}
     table |= english.short_forms | own.short_forms
-    before, after = as_typed(own.before_number), own.after_number
-    # After an amount, "Dr." is a debit.
-    pattern = rf"""(?<![\w@/-]|(?<![^\x00-\x7f])\.|\d\.\d\d[ ](?=D[Rr]))(?:
+    listed = as_typed(english.before_number | own.before_number)
+    before, after = {short: full for short, full in listed.items() if full}, own.after_number
+    pattern = rf"""(?<![\w@/-]|(?<![^\x00-\x7f])\.)(?:
         (?P<numbered>\L<before>(?=[ ]?\d)|(?<=\d[ ])\L<after>(?![\w-]|\.|[ ]\w{{1,3}}\.))
       | (?<!\.)\L<short>(?:(?<=[{_STOPS}])|(?![\w@/]|\.\w)))"""
     compiled = regex.compile(
@@ -51,11 +50,12 @@ def expand(text: MappedText, language: Language) -> MappedText:
     pattern, table, numbered = _expansions(language.code)
 
     def say(found: regex.Match[str]) -> str:
+        space = "" if found.string.startswith(" ", found.end()) else " "
         if found["numbered"]:
-            return numbered[found[0]] + " "
+            return numbered[found[0]] + space
         if found[0][-1] not in _STOPS:
             return table[found[0]]
-        return table[found[0]] + ("." if found.end() == len(found.string) else " ")
+        return table[found[0]] + ("." if found.end() == len(found.string) else space)
 
     return text.sub(pattern, say)
 

@@ -14,29 +14,6 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from vaak.errors import BadInput
 from vaak.files import asset, read_text
 
-Cue = Literal[
-    "code",
-    "identifier",
-    "number",
-    "tally",
-    "purpose",
-    "balance",
-    "daypart",
-    "year",
-    "network",
-    "amount",
-    "counted",
-    "expiry",
-    "date",
-    "score",
-    "series",
-    "liquid",
-    "address",
-    "ratio",
-    "monarch",
-    "lettered",
-]
-
 
 class _Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -69,17 +46,24 @@ class Patterns(_Table):
     greater: str
     at_most: str
     at_least: str
+    between: str | None = None
+    wickets: str | None = None
+    roughly: str | None = None
+    parts: str | None = None
+    monarch: str = "{}"
 
 
 class Joining(_Table):
     """How case endings attach, and the forms that a number takes before another word."""
 
     endings: list[str] = []
+    attaches: str = "(?!)"
     links: list[str] = []
     drop: str = ""
     glide: str = ""
     oblique: dict[str, str] = {}
     joins: dict[str, str] = {}
+    before_consonant: dict[str, str] = {}
     before_noun: dict[str, str] = {}
     not_nouns: list[str] = []
     within_number: dict[str, str] = {}
@@ -144,6 +128,7 @@ class Language(_Table):
     rupee_marks: list[str]
     hour_words: list[str]
     spoken_hour_words: dict[str, str] = {}
+    minutes_after: dict[str, str] = {}
     initials: list[str]
     abbreviations: dict[str, str]
     before_number: dict[str, str] = {}
@@ -157,9 +142,18 @@ class Language(_Table):
     short_forms: dict[str, str] = {}
     symbols: dict[str, str]
     fractions: dict[str, str]
+    fraction_marks: dict[str, str] = {}
+    decades: dict[str, str] = {}
+    compass: dict[str, str] = {}
+    number_words: dict[str, str] = {}
+    streets: dict[str, str] = {}
+    titles: dict[str, str] = {}
+    periods: dict[str, str] = {}
+    rates: dict[str, str] = {}
+    plural: str = ""
     units: dict[str, str] = {}
     unit_names: dict[str, str]
-    cues: dict[Cue, list[str]]
+    cues: dict[str, list[str]]
     joining: Joining = Joining()
     ordinals: Ordinals
     phonology: Phonology | None = None

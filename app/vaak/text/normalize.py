@@ -9,6 +9,7 @@ import regex
 from vaak.text.abbreviations import expand, with_set_phrases
 from vaak.text.languages import Language, languages, sentence_marks
 from vaak.text.mapped import MappedText
+from vaak.text.reading.memory import Memory
 from vaak.text.reading.wording import wording
 from vaak.text.spelling import has_indic
 
@@ -16,16 +17,20 @@ _MARKS = sentence_marks()
 _PLAIN_PUNCTUATION = str.maketrans("‘’ʼ“”„‐‑‒", "'''\"\"\"---")
 # Most sentences are only words and a stop, and none of the rules has anything to do.
 _PLAIN = regex.compile(
-    r"(?!.*(?:[A-Z]{2}|[IVX]\b|St\b|\p{Greek}))[\p{L}\p{M}]++(?:,? [\p{L}\p{M}]++)*+"
+    r"(?!.*(?:[A-Z]{2}|[IVX]\b|\b[A-Z][rt]\b|\p{Greek}))[\p{L}\p{M}]++(?:,? [\p{L}\p{M}]++)*+"
     rf"[.!?{_MARKS}]?"
 )
-# Within a sentence, engines run the words on either side of an ellipsis together.
-_INNER_ELLIPSIS = regex.compile(r" ?(?:…|\.(?: ?\.){2,}+)(?= ?[\p{L}\d\p{Sc}])")
+# Within a sentence, engines run the words on either side of an ellipsis together. One that leans
+# on a few digits hides the rest of an account's number.
+_ELLIPSIS = regex.compile(
+    r" (?:…|\.{2,}+)(?P<mask>(?=\d{3,6}\b))| ?(?:…|\.(?: ?\.){2,}+)(?= ?[\p{L}\d\p{Sc}])"
+)
 _LATIN_LETTER = regex.compile("[A-Za-z]")
+_CAPITALS = regex.compile("[A-Z]{2} [A-Z]{2}")
 _PIPES = regex.compile(r" ?\|++")
 _EMPTY_BRACKETS = r"\(\s*+\)"
-_FOURTH_REPEAT = r"(?<=([^\w\s])\1\1)\1++"
-_SECOND_SPACE = r"(?<= ) ++"
+_FOURTH_REPEAT = r"([^\w\s])\1\1\K\1++"
+_SECOND_SPACE = r" \K ++"
 _SPACE_BEFORE_STOP = rf" (?=[,;:!?{_MARKS}]|\.(?!\w))"
 _COMMA_BEFORE_STOP = rf",(?=[,.!?{_MARKS}])"
 _LOOSE_ENDS = rf"\A[\s,;:.!?{_MARKS})-]++|(?<=,),++|\s\Z"
@@ -41,21 +46,22 @@ _REMOVALS = [
         _LOOSE_ENDS,
     )
 ]
-_AFTER_UNSPACED_COMMA = regex.compile(r"(?<=,)(?=\p{L})")
+_AFTER_UNSPACED_COMMA = regex.compile(r",\K(?=\p{L})")
 
 
-def spoken_form(sentence: MappedText, language: Language | None) -> MappedText:
+def spoken_form(sentence: MappedText, language: Language | None, memory: Memory) -> MappedText:
     """With no `language`, such as for a German voice, numbers are left to the engine."""
     text = sentence.respelt(sentence.text.translate(_PLAIN_PUNCTUATION))
     text = expand(text, language) if language else text
     if _PLAIN.fullmatch(text.text):
+        memory.remember(text.text)
         return text
-    text = text.sub(_INNER_ELLIPSIS, ", ")
+    text = text.sub(_ELLIPSIS, lambda found: ", " if found["mask"] is None else " …")
     text = text.sub(_PIPES, "।" if has_indic(text.text) else ".")
     if language:
         from vaak.text.reading.reader import read  # Its rules are slow to compile.
 
-        text = with_set_phrases(read(text, wording(language.code)), language)
+        text = with_set_phrases(read(text, wording(language.code), memory), language)
     for pattern in _REMOVALS:
         text = text.sub(pattern, "")
     return text.sub(_AFTER_UNSPACED_COMMA, " ")
@@ -70,6 +76,14 @@ def in_devanagari(sentence: MappedText, unread: MappedText) -> MappedText:
     return hinglish.in_devanagari(sentence, unread)
 
 
+def unshouted(sentence: MappedText) -> MappedText:
+    if not _CAPITALS.search(sentence.text):
+        return sentence
+    from vaak.text import hinglish  # Its word lists are slow to import.
+
+    return hinglish.unshouted(sentence)
+
+
 def is_english_sentence(text: str) -> bool:
     from vaak.text import names  # Its word lists are slow to import.
 
@@ -79,6 +93,6 @@ def is_english_sentence(text: str) -> bool:
 @cache
 def warm_up(code: str, needs_devanagari: bool = False) -> None:
     """Compiles a language's rules. It takes long enough to stall other streams."""
-    spoken_form(MappedText.as_written("Mr. X: ₹5-6, 7 or 1234."), languages().get(code))
+    spoken_form(MappedText.as_written("Mr. X: ₹5-6, 7 or 1234."), languages().get(code), Memory())
     if needs_devanagari:
         in_devanagari(*[MappedText.as_written("chaliye")] * 2)

@@ -81,5 +81,6 @@ def _ends(after: str) -> bool:
 
 
 def _calls_for_a_number(word: str) -> bool:
-    cues = wording("en").cue("code", "identifier", "number", "score", "series", "address")
-    return word.endswith(":") or bool(_NEEDS_A_NUMBER.fullmatch(word) or cues.fullmatch(word))
+    cues = wording("en").cues.of(word) if word else frozenset()
+    is_cue = not cues.isdisjoint(("code", "identifier", "number", "score", "series", "address"))
+    return word.endswith(":") or is_cue or bool(_NEEDS_A_NUMBER.fullmatch(word))

@@ -1,17 +1,18 @@
-"""Emails, UPI ids, hosts and street names."""
+"""Emails, UPI ids, hosts, files and street addresses."""
 
 from __future__ import annotations
 
 import regex
 
-from vaak.text.reading.letters import is_spelt
-from vaak.text.reading.rule import Match, rule
-from vaak.text.reading.wording import Wording
+from vaak.text.reading.context import Context
+from vaak.text.reading.letters import is_spelt, listed
+from vaak.text.reading.rule import Match, Proposal, facts, rule
+from vaak.text.reading.wording import Wording, any_of
 from vaak.text.urls import HOST
 
 _PARTS = regex.compile(r"\d+|[A-Za-z]+|[-._/@+]")
-_FILE_KINDS = "csv|pdf|docx?|xlsx?|pptx?|txt|zip|jpe?g|png|mp[34]|wav|json|xml|html|apk|exe|py|js"
-_SPELT_PARTS = frozenset({"ac", "ai", "edu", "io", "uk", "us", "upi", "ybl", "sbi", "api"})
+_FILE_KINDS = any_of(listed()["file_kinds"])
+_HOUSE_AND_NAME = regex.compile(r"\b\d{1,5}[A-Za-z]{0,2},? (?:\p{Lu}\w+ ){1,2}\Z", regex.REVERSE)
 
 
 def _say(address: str, wording: Wording) -> str:
@@ -21,7 +22,7 @@ def _say(address: str, wording: Wording) -> str:
         if not part.isalpha():
             return wording.patterns.plus if part == "+" else wording.symbol(part)
         has_no_vowel = not regex.search("(?i)[aeiouy]", part)
-        is_letters = len(part) == 1 or has_no_vowel or part in _SPELT_PARTS
+        is_letters = len(part) == 1 or has_no_vowel or part in listed()["in_addresses"]
         is_acronym = part.isupper() and is_spelt(part)
         return wording.letters(part) if is_letters or is_acronym else part
 
@@ -31,28 +32,38 @@ def _say(address: str, wording: Wording) -> str:
 @rule(
     r"(?<![\w.+-])[A-Za-z\d][A-Za-z\d._+-]{0,63}+@[A-Za-z][A-Za-z\d-]{0,63}+(?:\.[A-Za-z\d-]{1,63}+){0,5}"
 )
-def email_or_upi_id(found: Match, wording: Wording) -> str:
-    return _say(found[0], wording)
+def email_or_upi_id(found: Match, context: Context) -> str:
+    return _say(found[0], context.wording)
 
 
 @rule(rf"(?<![\w.-]){HOST}(?:/[A-Za-z\d-]{{1,30}}){{0,3}}")
-def host(found: Match, wording: Wording) -> str:
-    return _say(found[0], wording)
+def host(found: Match, context: Context) -> str:
+    return _say(found[0], context.wording)
 
 
 @rule(r"(?<![\d.])\d{1,3}(?:\.\d{1,3}){3}(?!\.?\d)")
-def ip_address(found: Match, wording: Wording) -> str:
-    return _say(found[0], wording)
-
-
-@rule(r"(?<!\w)St\b(?:\.(?!$))?(?P<name>(?=[ ]\p{Lu}))?")
-def street_or_saint(found: Match, wording: Wording) -> str:
-    has_name_before = regex.search(
-        r"(?:\S \p{Lu}\w+|\d\w\w) \Z", found.string[max(0, found.start() - 30) : found.start()]
-    )
-    return "Saint" if found["name"] is not None and not has_name_before else "Street"
+def ip_address(found: Match, context: Context) -> str:
+    return _say(found[0], context.wording)
 
 
 @rule(rf"(?<![\w.-])[A-Za-z\d][A-Za-z\d_-]{{0,80}}+\.(?i:{_FILE_KINDS})(?!\w|\.\w)")
-def file_name(found: Match, wording: Wording) -> str:
-    return _say(found[0], wording)
+def file_name(found: Match, context: Context) -> str:
+    return _say(found[0], context.wording)
+
+
+@rule(r"(?<![\w.])(?P<short>«streets»)\b(?:(?P<stop>\.)(?!$))?")
+def street_or_title(found: Match, context: Context) -> list[Proposal]:
+    """St is a street or a saint, and Dr a drive or a doctor."""
+    english, short, start = context.wording.english, found["short"].title(), found.start()
+    if found["short"].isupper() and not found["stop"]:
+        return []  # An acronym, as in SC/ST.
+    has_house = _HOUSE_AND_NAME.search(found.string, max(0, start - 40), start)
+    seen = facts(after_a_house_and_a_name=has_house, with_a_stop=found["stop"])
+    senses = {"street": english.streets[short], "title": english.titles.get(short)}
+    return [Proposal(words, found.end(), seen, kind) for kind, words in senses.items() if words]
+
+
+@rule(r"(?<=\p{L}[ ]?)\((?P<point>[NSEW])\.?\)")
+def compass_point(found: Match, context: Context) -> str:
+    """The side of the railway that a suburb is on, as in Andheri (W)."""
+    return context.wording.compass(found["point"]).title()

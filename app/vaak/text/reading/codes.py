@@ -4,155 +4,153 @@ from __future__ import annotations
 
 import regex
 
+from vaak.text.reading.context import Context
 from vaak.text.reading.letters import is_spelt
+from vaak.text.reading.proper_names import PRODUCT
 from vaak.text.reading.quantities import fraction
-from vaak.text.reading.rule import Match, after, before, follows, near, precedes, rule
-from vaak.text.reading.wording import Wording
+from vaak.text.reading.rule import Match, Proposal, facts, rule
 
-LONG_NUMBER = 6
 _LONGEST_MASK = 4
-_PLURAL_NOUN = regex.compile(r" (?!(?:is|was|has|does|its|as|this|plus|\w+ss)\b)[a-z]{2,}s\b")
-# In "train 12951 leaves", what looks like a plural is a verb.
-_VERB = regex.compile(
-    r" (?:leaves|arrives|departs|runs|stops|reaches|ships|expires|needs|shows|starts|ends"
-    r"|belongs|remains|goes|comes|lands|boards|contains|includes|takes|works|gets|says)\b"
-)
-_SCALE_NEXT = r"[ ]?(?i:«scales»)(?![A-Za-z])"
-_COPULA = regex.compile(r" (?:is|was|hai|हैं?|आहे):? ?\Z")
-_MONEY = regex.compile(r"(?:\p{Sc}|\b(?:Rs|INR|रु)\.?) ?\d[\d,]*(?:\.\d+)?")
-_INTRODUCES = regex.compile(r"(?i) (?:is|as|aa?pk[aei]|tumhara|hai) ")
-_CARRIER = regex.compile(r"\b(?:(?:[A-Z]{2}|\d[A-Z])[ -]|[A-Z]-)\Z")
-_RUNS = regex.compile(r"\d+|(?:\b[a-z][A-Z]|[A-Z])?[a-z]+|[A-Z]+(?![a-z])")
-
-
-def counts_something(found: Match, wording: Wording) -> bool:
-    following = after(found)
-    if precedes(found, wording, "counted") or wording.pattern(_SCALE_NEXT).match(following):
-        return True
-    return bool(_PLURAL_NOUN.match(following)) and not _VERB.match(following)
-
-
-def is_quantity(found: Match, wording: Wording) -> bool:
-    return counts_something(found, wording) or near(found, wording, "amount")
-
-
-def _is_announced(found: Match, wording: Wording) -> bool:
-    """By "order", "no." or "OTP is" before it, or by "is your code" after it."""
-    if follows(found, wording, "code", "identifier", "number") and not follows(
-        found, wording, "tally"
-    ):
-        return True
-    lead = _MONEY.sub("", before(found, 60))
-    if tallies := list(wording.cue("tally").finditer(lead)):
-        # Such a word names a code after "account", and a count after "patients".
-        named = " ".join(lead[: tallies[-1].start()].split()[-2:])
-        return wording.cue("code", "identifier", "address").search(named) is not None
-    if follows(found, wording, "address") or wording.cue("purpose").match(after(found).lstrip()):
-        return len(found[0]) > 3
-    cues = list(wording.cue("code", "number").finditer(lead))
-    is_about_money = cues and wording.cue("amount").search(lead, cues[-1].end())
-    if cues and (not is_about_money or (_MONEY.search(before(found, 60)) and _COPULA.search(lead))):
-        between = lead[cues[-1].end() :]
-        if _COPULA.fullmatch(between):
-            return True
-        is_code_word = wording.cue("code").fullmatch(cues[-1][0])
-        ends_clause = not regex.match(r" \p{Ll}", after(found))
-        if (
-            is_code_word
-            and not regex.search(r"\d", between)
-            and (ends_clause or _COPULA.search(between))
-        ):
-            return True
-    following = regex.split(r"[\d.,]|QR", after(found))[0]
-    introduces = _INTRODUCES.match(following) is not None or not following.isascii()
-    return (
-        introduces
-        and not near(found, wording, "amount")
-        and bool(wording.cue("code").search(following))
-    )
+_LONGEST_LABEL_NUMBER = 4
+_CARRIER = regex.compile(r"\b(?:(?:[A-Z]{2}|\d[A-Z])[ -]|[A-Z]-)\Z", regex.REVERSE)
+_RUNS = regex.compile(r"\d+(?:\.\d+)?|(?:\b[a-z][A-Z]|[A-Z])?[a-z]+|[A-Z]+(?![a-z])")
+_AFTER_INDIAS_CODE = regex.compile(r"(?<=\A\+91)(?=\d{10}\Z)")
+_OVER_A_SMALL_NUMBER = regex.compile(r"(?<=000|\b\d{1,4})/\d{1,3}\b")
+_HOUSE = regex.compile(r"\d+[A-CEF]")
+_MIXED = r"""(?<![A-Za-z\d])(?=[A-Za-z]{1,40}\d|\d{1,40}[A-Za-z])[A-Za-z\d]{2,200}+"""
 
 
 @rule(r"(?<![\d.,])(?:\d{3}[ -]\d{3}(?=\D|$)|\d{3,}+)(?![.,]?\d)")
-def identifier(found: Match, wording: Wording) -> str | None:
-    if counts_something(found, wording):
-        return None
-    if _is_announced(found, wording):
-        return wording.spell(found[0])
-    is_round = found[0].endswith("000") and len(found[0]) < 10
-    if not found[0].isdigit() or is_round:
-        return None
-    if len(found[0]) >= 10:
-        return wording.digits(found[0])
-    is_year = regex.fullmatch(r"(?:19|20)\d\d", found[0])
-    looks_like_one = len(found[0]) >= LONG_NUMBER or (
-        _CARRIER.search(before(found)) and not is_year
+def code(found: Match, context: Context) -> Proposal:
+    digits, text, start = found[0], found.string, found.start()
+    is_year = len(digits) == 4 and digits.startswith(("19", "20"))
+    seen = facts(
+        in_two_parts=not digits.isdigit(),
+        four_to_eight_digits=4 <= len(digits) <= 8,
+        six_digits_or_more=len(digits) >= 6 and digits.isdigit(),
+        ten_digits_or_more=len(digits) >= 10,
+        ends_in_00=digits.endswith("00"),
+        ends_in_000=digits.endswith("000"),
+        like_a_numerator=_OVER_A_SMALL_NUMBER.match(text, found.end()),
+        repeated=digits in context.memory.codes,
+        masked=text.endswith("…", 0, start),
+        after_initials=not is_year and _CARRIER.search(text, max(0, start - 4), start),
     )
-    return (
-        wording.digits(found[0]) if looks_like_one and not near(found, wording, "amount") else None
-    )
+    return Proposal(context.wording.spell(digits), found.end(), seen)
 
 
 @rule(r"""(?<![\w+])(?:
     \+\d(?:[ ().-]{0,2}\d){7,12}
   | \(?0\d{2,4}\)?[ -]?\d{3,4}[ -]?\d{3,4}
-  | (?!\d\d000[ -]\d\d000)[6-9]\d{4}[ -]\d{5}
   | (?:1-)?\(?\d{3}\)?[ .-]?\d{3}[.-]\d{4} | [6-9]\d\d[ ]\d{3}[ ]\d{4}
   | 1-?8[06]0[ -]\d{2,4}[ -]\d{3,4} | \d{4}(?:[ -]\d{4}){2,3}
-  | (?!(?:1\d|20)\d\d[ -](?:1\d|20)\d\d|\d\d\d0[ -]\d\d\d0)\d{4}[ -]\d{4}
-  | (?!\d\d0-\d{3}0)\d{3}-\d{4} | \d{2,5}-(?!\d+000\b)\d{6,8}
   | (?=[\d-]{8})\d{1,12}(?:-\d{1,12}){2,6}
-)(?!\d|\.\d)""")
-def telephone(found: Match, wording: Wording) -> str:
+  | (?P<first>\d{3,5})[ -](?P<second>\d{4,8}) | (?P<first>\d\d)-(?P<second>\d{6,8})
+)(?!\d|[.,]\d)""")
+def telephone(found: Match, context: Context) -> Proposal:
+    """In two parts it may be two numbers, or a range."""
+    wording, first, second = context.wording, found["first"], found["second"]
     plus = f"{wording.patterns.plus} " if found[0].startswith("+") else ""
-    return plus + wording.spell(found[0])
+    seen = first and facts(
+        in_two_parts=True,
+        ten_digits=len(first + second) in (10, 11),
+        round=first.endswith("0") and second.endswith("0"),
+        ends_in_000=second.endswith("000"),
+        years=all(len(part) == 4 and part.startswith(("1", "20")) for part in (first, second)),
+        spaced=" " in found[0] and len(first) != len(second),
+    )
+    return Proposal(
+        plus + wording.spell(_AFTER_INDIAS_CODE.sub(" ", found[0])), found.end(), seen or ()
+    )
 
 
 @rule(r"\*\d{1,6}(?:\*\d{1,12}){0,6}\#")
-def dial_code(found: Match, wording: Wording) -> str:
-    keys = regex.findall(r"\d+|.", found[0])
+def dial_code(found: Match, context: Context) -> str:
+    wording, keys = context.wording, regex.findall(r"\d+|.", found[0])
     return " ".join(wording.digits(key) if key.isdigit() else wording.symbol(key) for key in keys)
 
 
 @rule(r"(?<!\w)(?:[A-Z]{2}[ -]?\d\d?[ -]?[A-Z]{1,3}|\d\d[ -]?BH)[ -]?\d{4}(?:[A-Z]{1,2})?(?!\w)")
-def vehicle(found: Match, wording: Wording) -> str:
-    return wording.spell(found[0])
+def vehicle(found: Match, context: Context) -> str:
+    return context.wording.spell(found[0])
 
 
-@rule(r"(?<!\w)(?:\d{1,6}[ -]?)?(?:[Xx]{2,16}[ -]?){1,4}\d{2,6}(?!\w)")
-def masked(found: Match, wording: Wording) -> str:
-    return wording.spell(regex.sub(r"[Xx][Xx -]*", lambda mask: mask[0][:_LONGEST_MASK], found[0]))
+@rule(r"(?<!\w)(?:\d{1,6}[ -]?){0,2}(?:[Xx]{2,16}[ -]?){1,4}\d{2,8}(?!\w)")
+def masked(found: Match, context: Context) -> str:
+    shortened = regex.sub(r"[Xx][Xx -]*", lambda mask: mask[0][:_LONGEST_MASK], found[0])
+    return context.wording.spell(shortened)
 
 
-@rule(
-    r"(?<![A-Za-z\d])(?=[A-Za-z]{1,40}\d|\d{1,40}[A-Za-z])[A-Za-z\d]{2,200}+(?:[-/](?=[A-Z]*\d)[A-Z\d]{1,40}+){0,6}(?!\.\d)"
-)
-def letters_and_digits(found: Match, wording: Wording) -> str | None:
-    """MP3 and 12B have a number in them. A longer one is a code."""
-    runs = _RUNS.findall(found[0])
-    if len(runs) == 2 and runs[0].isdigit() and runs[1].islower() and len(runs[1]) > 2:
-        return None  # "500rupees" lacks only a space.
-    digits = "".join(run for run in runs if run.isdigit())
-    is_short = len(digits) <= 2 and len(runs) <= 3
+@rule(rf"{_MIXED}(?:[-/](?=[A-Z]*\d)[A-Z\d]{{1,40}}+){{0,6}}(?!\.\d)")
+def mixed_code(found: Match, context: Context) -> Proposal | None:
+    """Letters and digits, to be written down one by one."""
+    wording, runs = context.wording, _RUNS.findall(found[0])
+    if _lacks_only_a_space(runs):
+        return None
 
     def say(run: str) -> str:
         if run.isdigit():
-            return wording.number(run) if is_short else wording.digits(run)
-        is_word = len(run) > 2 and (not run.isupper() or (is_short and not is_spelt(run)))
+            return wording.digits(run)
+        return run if len(run) > 2 and not run.isupper() else wording.letters(run)
+
+    numbers = [run for run in runs if run.isdigit()]
+    seen = facts(
+        long_number=max(map(len, numbers)) >= _LONGEST_LABEL_NUMBER,
+        many_digits=len("".join(numbers)) > _LONGEST_LABEL_NUMBER,
+        many_parts=len(runs) > 4,
+        padded=any(number[0] == "0" for number in numbers),
+        masked=runs[0] in ("x", "X") and len(found[0]) > 3,
+        short=len(found[0]) <= 3,
+    )
+    return Proposal(", ".join(map(say, runs)), found.end(), seen)
+
+
+@rule(rf"{_MIXED}(?:(?<=[A-Za-z]\d)\.\d\d?(?![.\d]))?(?!\.\d)")
+def label(found: Match, context: Context) -> str | None:
+    """MP3 and 12B, whose numbers are said as numbers. All but a house's are said in English."""
+    runs = _RUNS.findall(found[0])
+    if _lacks_only_a_space(runs):
+        return None
+    wording, name = context.wording, context.name_at(found.start())
+    is_an_address = name not in (None, PRODUCT) or (not name and _HOUSE.fullmatch(found[0]))
+    english = wording if is_an_address else context.in_english(found.end())
+
+    def say(run: str) -> str:
+        if run[0].isdigit():
+            is_short = len(run) <= _LONGEST_LABEL_NUMBER or "." in run
+            return english.number(run) if is_short else wording.digits(run)
+        is_word = len(run) > 2 and not (run.isupper() and is_spelt(run))
         return run if is_word else wording.letters(run)
 
-    return (" " if is_short else ", ").join(map(say, runs))
+    return " ".join(map(say, runs))
 
 
-@rule(r"(?<!\w)[A-Z]{2,5}(?:[-/][A-Z\d]{1,12}){0,4}[-/]\d{3,20}(?!\w)")
-def prefixed_code(found: Match, wording: Wording) -> str:
-    return wording.spell(found[0])
+@rule(r"(?<![\w-])(?P<letter>[A-Z])[-–](?P<number>\d\d?)(?![\d/-]|[.,]\d)")
+def hyphenated_label(found: Match, context: Context) -> str | None:
+    """G-20, among the words of an Indian language."""
+    if context.wording.is_english:
+        return None
+    number = context.in_english(found.end()).number(found["number"])
+    return f"{context.wording.letters(found['letter'])} {number}"
+
+
+def _lacks_only_a_space(runs: list[str]) -> bool:
+    """As "500rupees" does."""
+    return len(runs) == 2 and runs[0].isdigit() and runs[1].islower() and len(runs[1]) > 2
+
+
+@rule(r"(?<!\w)[A-Z]{2,5}(?:[-/][A-Z\d]{1,12}){0,4}[-/](?P<last>\d{3,20})(?!\w)")
+def prefixed_code(found: Match, context: Context) -> Proposal:
+    """A year after one word is an event's, as in IPL-2024."""
+    is_event = regex.fullmatch(r"[A-Z]+-(?:19|20)\d\d", found[0])
+    return Proposal(context.wording.spell(found[0]), found.end(), facts(ends_in_a_year=is_event))
 
 
 @rule(r"""(?<![\d/.-])(?P<part>1[/⁄]2|\d)(?:[ ]?[-–+][ ]?(?P<part>1[/⁄]2|\d)){2,3}
     (?![\d/⁄]|\.\d|[ ]?[-+=])""")
-def dose(found: Match, wording: Wording) -> str | None:
+def dose(found: Match, context: Context) -> str | None:
     """Morning, noon and night, as 1-0-1. A team's 4-4-2 is said in the same way."""
     if "+" in found[0] and "0" not in found[0]:
         return None
-    parts = found.captures("part")
+    wording, parts = context.wording, found.captures("part")
     return ", ".join(wording.number(p) if p.isdigit() else fraction(1, 2, wording) for p in parts)

@@ -51,7 +51,7 @@ def _by_table(word: str, ending: str, joins: Mapping[str, str]) -> str | None:
 def _by_vowel(word: str, ending: str, joining: Joining) -> str:
     sign = _vowel_sign(ending[0])
     if sign is None:
-        return word + ending
+        return with_end_changed(word, joining.before_consonant) + ending
     if word[-1] in joining.drop:
         return word[:-1] + sign + ending[1:]
     if joining.glide or word[-1].isalpha():

@@ -1,4 +1,4 @@
-"""Words in capitals: acronyms that are spelt, and Roman numerals."""
+"""Words in capitals: acronyms that are spelt, Roman numerals and blood groups."""
 
 from __future__ import annotations
 
@@ -8,8 +8,9 @@ from functools import cache
 import regex
 
 from vaak.files import asset, read_text
-from vaak.text.reading.rule import Match, after, before, rule
-from vaak.text.reading.wording import Wording
+from vaak.text.reading.context import Context
+from vaak.text.reading.cues import LITTLE
+from vaak.text.reading.rule import Match, Proposal, facts, rule
 
 # The consonants that an English syllable can begin with, and end with.
 _ONSET = (
@@ -25,24 +26,23 @@ _PRONOUNCEABLE = regex.compile(
 )
 _THREE_LETTER_WORD = regex.compile(r"[^AEIOU][AEIOU][^AEIOU]")
 _LONGEST_ACRONYM = 6
-_SHOUTED_NEIGHBOUR = (
-    regex.compile(r"\b[A-Z]{2,}[ ,]+(?:[A-Z]\.[ ])*\Z"),
-    regex.compile(r"[ ,]+(?:[A-Z]\.[ ])*[A-Z]{2,}\b"),
-)
-_PREVIOUS_WORD = regex.compile(r"([\p{L}\p{M}]+)\.?[ -]\Z")
+_SHOUTED_BEFORE = regex.compile(r"\b[A-Z]{2,}[ ,]+(?:[A-Z]\.[ ])*\Z", regex.REVERSE)
+_SHOUTED_AFTER = regex.compile(r"[ ,]+(?:[A-Z]\.[ ])*[A-Z]{2,}\b")
+_ENDS_A_HEADING = regex.compile(r"[.:]? ?\Z|[.:)] | [-–—]")
+_INITIAL_OF = regex.compile(r"\. ?\p{Lu}|-[A-HJ-UWYZ]\b")
 _ROMAN = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100}
 
 
 @cache
-def _listed() -> dict[str, frozenset[str]]:
+def listed() -> dict[str, frozenset[str]]:
     table = tomllib.loads(read_text(asset("acronyms.toml")))
     return {kind: frozenset(words) for kind, words in table.items()}
 
 
 def is_spelt(capitals: str) -> bool:
-    if capitals in _listed()["words"]:
+    if capitals in listed()["words"]:
         return False
-    if capitals in _listed()["spelt"] or not regex.search("[AEIOUY]", capitals):
+    if capitals in listed()["spelt"] or not regex.search("[AEIOUY]", capitals):
         return True
     if len(capitals) <= 3:
         return not _THREE_LETTER_WORD.fullmatch(capitals)
@@ -50,31 +50,69 @@ def is_spelt(capitals: str) -> bool:
 
 
 @rule(r"(?<![A-Za-z\d'])(?P<capitals>[A-Z]{2,12}+)(?P<plural>'?s)?(?![A-Za-z\d]|'[A-Z])")
-def acronym(found: Match, wording: Wording) -> str | None:
-    capitals = found["capitals"]
-    if capitals in _listed()["either"]:
-        earlier, later = _SHOUTED_NEIGHBOUR
-        if earlier.search(before(found)) or later.match(after(found)):
+def acronym(found: Match, context: Context) -> str | None:
+    wording, capitals = context.wording, found["capitals"]
+    if capitals in listed()["either"]:
+        if _has_shouted_neighbour(found):
             return None
-    elif not is_spelt(capitals) or _is_shouted_word(found):
+    elif not is_spelt(capitals) or _is_shouted_word(found, context):
         return None
     return wording.letters(capitals) + ("'s" if found["plural"] and wording.is_english else "")
 
 
-def _is_shouted_word(found: Match) -> bool:
+def _has_shouted_neighbour(found: Match) -> bool:
+    text, (start, end) = found.string, found.span()
+    before = _SHOUTED_BEFORE.search(text, max(0, start - 30), start)
+    return bool(before or _SHOUTED_AFTER.match(text, end))
+
+
+def _is_shouted_word(found: Match, context: Context) -> bool:
     """Among other capitals, JOHN is a word, though its shape would have it spelt."""
-    capitals, (earlier, later) = found["capitals"], _SHOUTED_NEIGHBOUR
-    if (
-        len(capitals) < 4
-        or capitals in _listed()["spelt"]
-        or not regex.search("[AEIOUY]", capitals)
-    ):
+    capitals = found["capitals"]
+    if len(capitals) < 4 or capitals in listed()["spelt"] or not regex.search("[AEIOUY]", capitals):
         return False
-    if not (earlier.search(before(found)) or later.match(after(found)) or capitals == found.string):
+    if not (_has_shouted_neighbour(found) or capitals == found.string[context.start :]):
         return False
     from vaak.text import names  # Its word lists are slow to import.
 
     return names.is_english(capitals) or names.is_listed(capitals)
+
+
+@rule(r"(?<![\w.])(?:[A-Z]\.){2,6}(?:[A-Z]\b)?")
+def dotted_acronym(found: Match, context: Context) -> str:
+    stop = "." if found.end() == len(found.string) and found[0].endswith(".") else ""
+    return context.wording.letters(found[0].replace(".", "")) + stop
+
+
+@rule(r"""(?<!\w)(?P<numeral>(?=[IVXLC])C{0,3}(?:X[CL]|L?X{0,3})(?:IX|IV|V?I{0,3}))(?<=[IVXLC])
+    (?P<suffix>«english_ordinals»)?(?!\w|'[a-rt-z])""")
+def roman_numeral(found: Match, context: Context) -> list[Proposal]:
+    wording, numeral, end = context.wording, found["numeral"], found.end()
+    value = _value_of(numeral)
+    if found["suffix"]:  # "IInd" agrees with its number, and "Ind" does not.
+        agrees = wording.in_english.ordinal(value).endswith(found["suffix"]) and value < 40
+        return [Proposal(wording.ordinal(value), end, kind="ordinal")] if agrees else []
+    if len(numeral) == 1 and value > 10:
+        return []
+    is_heading = found.start() == context.start and _ENDS_A_HEADING.match(found.string, end)
+    seen = facts(
+        one_letter=len(numeral) == 1,
+        like_the_pronoun=numeral == "I" and context.word_before(found.start()).islower(),
+        also_an_acronym=numeral in listed()["not_numerals"],
+        over_forty=value > 40,
+        heading=is_heading and (len(numeral) > 1 or end >= len(found.string) - 1),
+        initial=len(numeral) == 1 and _INITIAL_OF.match(found.string, end),
+        one_letter_before_a_word=len(numeral) == 1 and _is_before_a_word(end, context),
+    )
+    is_a_team = "after team" in context.clues(found.start(), end)
+    numbers = context.in_english(end) if is_a_team else context.wording_for(found.start(), end)
+    monarch = wording.patterns.monarch.format(wording.ordinal(value))
+    return [Proposal(numbers.number(value), end, seen), Proposal(monarch, end, seen, "monarch")]
+
+
+def _is_before_a_word(position: int, context: Context) -> bool:
+    is_spaced = context.text.startswith(" ", position)
+    return is_spaced and context.cues_after(position).isdisjoint(LITTLE | {"reigning"})
 
 
 def _value_of(numeral: str) -> int:
@@ -82,42 +120,9 @@ def _value_of(numeral: str) -> int:
     return sum(-a if a < b else a for a, b in zip(values, [*values[1:], 0], strict=True))
 
 
-@rule(r"""\A(?=[IVXLC]{2}|[IVX]\.?\Z)C{0,3}(?:X[CL]|L?X{0,3})(?:IX|IV|V?I{0,3})
-    (?=[.:]?\Z|[.:)][ ]|[ ][-–—])""")
-def roman_heading(found: Match, wording: Wording) -> str | None:
-    """Alone on its line, or before a title."""
-    return None if found[0] in ("", "CC", "CV", "XL") else wording.number(_value_of(found[0]))
-
-
-@rule(r"(?<![\w.])(?:[A-Z]\.){2,6}(?:[A-Z]\b)?(?!\w)")
-def dotted_acronym(found: Match, wording: Wording) -> str:
-    stop = "." if found.end() == len(found.string) and found[0].endswith(".") else ""
-    return wording.letters(found[0].replace(".", "")) + stop
-
-
-@rule(
-    r"(?<!\w)(?P<numeral>(?=[IVXL])(?:XL|L?X{0,3})(?:IX|IV|V?I{0,3}))(?P<suffix>st|nd|rd|th)?(?!\w|'[a-rt-z])"
-)
-def roman_numeral(found: Match, wording: Wording) -> str | None:
-    numeral = found["numeral"]
-    value = _value_of(numeral)
-    if found["suffix"]:
-        return wording.ordinal(value) if numeral != "L" else None
-    previous = _PREVIOUS_WORD.search(before(found))
-    if previous is None or numeral in ("", "L"):
-        return None
-    word = previous[1]
-    if wording.cue("series").fullmatch(word):
-        # In "the part I like" it is no numeral.
-        return None if numeral == "I" and word.islower() else wording.number(value)
-    if wording.cue("monarch").fullmatch(word) and word.istitle():
-        is_pronoun = numeral == "I" and regex.match(
-            r" (?!(?:was|of|and|had|ruled|became|died)\b)\p{Ll}", after(found)
-        )
-        is_initial = len(numeral) == 1 and regex.match(r"\.? \p{Lu}", after(found))
-        if is_pronoun or is_initial:
-            return None
-        return f"the {wording.ordinal(value)}" if wording.is_english else wording.ordinal(value)
-    is_name = word.istitle() or not word.isascii()
-    is_other_word = len(numeral) == 1 or numeral in ("IV", "XL", "XI", "XX", "XXX", "LI")
-    return wording.number(value) if is_name and not is_other_word else None
+@rule(r"(?<![\w-])(?P<group>AB|[ABO])[ ]?(?P<sign>[+−-])(?P<mark>«blood_marks»)?(?![\w+-])")
+def blood_group(found: Match, context: Context) -> Proposal:
+    wording = context.wording
+    sign = wording.symbol("positive" if found["sign"] == "+" else "negative")
+    words = f"{wording.letters(found['group'])} {sign}"
+    return Proposal(words, found.end(), facts(marked=found["mark"]))

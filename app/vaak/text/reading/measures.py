@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import regex
 
+from vaak.text.reading.context import Context
 from vaak.text.reading.quantities import AMOUNT, quantity_at, with_rate
-from vaak.text.reading.rule import Match, Reading, after, before, follows, near, rule
-from vaak.text.reading.wording import WORD_END, Wording
+from vaak.text.reading.rule import Match, Proposal, facts, rule
+from vaak.text.reading.wording import WORD_END
 
 _UNIT = rf"""[ -]?(?P<unit>«units»)(?:(?<=[%‰°]|[^\x00-\x7f]\.)|{WORD_END}(?!\d))
     (?:(?<=[a-z]{{2}})\.(?=[ ]\p{{Ll}}|,))?"""
@@ -16,97 +17,120 @@ _DURATIONS = {
     "m": "duration-minute",
     "s": "duration-second",
 }
-_DURATION = r"(\d{1,3})[ ]?(d|h(?:rs?)?|m(?:ins?)?|s(?:ecs?)?)(?![A-Za-z])"
-_RESOLUTION = regex.compile(r" ?(?i:TV|video|display|screen|resolution|UHD|HDR|monitor|camera)")
-_COMPASS = {"N": "north", "S": "south", "E": "east", "W": "west"}
+_DURATION = r"(\d{1,3})[ ]?([dhms]|«clock_units»)(?![A-Za-z])"
+_INITIALS_NEXT = regex.compile(r"\.\p{L}")
+_NETWORK = regex.compile(r"\b[2-6]G\b")
+_OPEN_QUOTE = regex.compile(r"(?:^|[ (])'[^']*\Z", regex.REVERSE)
+# The single letters that have a table of their own in assets/evidence.toml.
+_LETTER_KINDS = {"m": "metres", "s": "seconds", "g": "grams", "l": "litres", "t": "tonnes"}
+_SCALE_KINDS = {"k": "thousands", "l": "lakhs", "m": "millions", "b": "billions"}
 
 
 @rule(rf"(?:{_DURATION}[ ]?){{1,3}}{_DURATION}")
-def duration(found: Match, wording: Wording) -> str | None:
-    parts = [(number, unit[0]) for number, unit in regex.findall(_DURATION, found[0])]
+def duration(found: Match, context: Context) -> str | None:
+    wording = context.wording
+    parts = [(n, unit[0]) for n, unit in wording.pattern(_DURATION).findall(found[0])]
     if len({unit for _, unit in parts}) < len(parts):
         return None  # "5m 10m" are lengths.
     said = (wording.measured(wording.number(int(n)), _DURATIONS[u], int(n) == 1) for n, u in parts)
     return " ".join(said)
 
 
-@rule(r"""(?P<feet>\d\d?)['′][ ]?(?P<inches>\d\d?(?:\.\d)?)(?:["″]|''|(?![\w']))""")
-def feet_and_inches(found: Match, wording: Wording) -> str:
+@rule(
+    r"""(?P<feet>\d\d?)['′](?P<gap>[ ])?(?P<inches>\d\d?(?:\.\d)?)(?:(?P<mark>["″]|'')|(?![\w']))"""
+)
+def feet_and_inches(found: Match, context: Context) -> Proposal:
+    wording = context.wording
     parts = ((found["feet"], "length-foot"), (found["inches"], "length-inch"))
-    return " ".join(wording.measured(wording.number(n), unit, n == "1") for n, unit in parts)
+    words = " ".join(wording.measured(wording.number(n), unit, n == "1") for n, unit in parts)
+    seen = facts(
+        with_its_inch_mark=found["mark"],
+        spaced=found["gap"],
+        too_many_inches=float(found["inches"]) >= 12,
+        closes_a_quotation=_OPEN_QUOTE.search(
+            found.string, max(0, found.start() - 80), found.start()
+        ),
+    )
+    return Proposal(words, found.end(), seen)
 
 
 @rule(rf"(?P<side>{AMOUNT})[ ]?[xX](?=[ ]?\d)(?<!\b0x)(?![ ]?\d++[A-Z]{{1,3}}\d)")
-def dimension(found: Match, wording: Wording) -> str:
-    return f"{wording.number(found['side'])} {wording.symbol('x')}"
+def dimension(found: Match, context: Context) -> str:
+    return f"{context.wording.number(found['side'])} {context.wording.symbol('x')}"
 
 
 @rule(rf"""(?P<part>\d{{1,3}})[ ]?°[ ]?(?P<part>{AMOUNT})[ ]?['′]
     (?:[ ]?(?P<part>{AMOUNT})[ ]?(?:["″]|''|′′))?(?:[ ]?(?P<point>[NSEW])\b)?""")
-def angle(found: Match, wording: Wording) -> str:
-    parts = zip(
-        found.captures("part"), ("angle-degree", _DURATIONS["m"], _DURATIONS["s"]), strict=False
-    )
+def angle(found: Match, context: Context) -> str:
+    wording, units = context.wording, ("angle-degree", _DURATIONS["m"], _DURATIONS["s"])
     said = [
-        wording.measured(wording.number(n.lstrip("0") or "0"), unit, n == "1") for n, unit in parts
+        wording.measured(wording.number(n.lstrip("0") or "0"), unit, n == "1")
+        for n, unit in zip(found.captures("part"), units, strict=False)
     ]
-    return " ".join([*said, _COMPASS.get(found["point"], "")])
-
-
-@rule(rf"(?P<generation>[2-6])g{WORD_END}(?![ ]of\b)")
-def network(found: Match, wording: Wording) -> str | None:
-    around = f"{before(found)} {after(found)}"
-    if not (wording.cue("network").search(around) or regex.search(r"\b[2-6]G\b", around)):
-        return None
-    return f"{wording.number(found['generation'])} {wording.letters('G')}"
+    return " ".join([*said, wording.compass(found["point"]) if found["point"] else ""])
 
 
 @rule(rf"(?P<amount>{AMOUNT})[ ]?°[ ]?(?P<point>[NSEW])\b")
-def coordinate(found: Match, wording: Wording) -> str:
-    degrees = wording.measured(
-        wording.number(found["amount"]), "angle-degree", found["amount"] == "1"
-    )
-    return f"{degrees} {_COMPASS[found['point']]}"
+def coordinate(found: Match, context: Context) -> str:
+    wording, amount = context.wording, found["amount"]
+    degrees = wording.measured(wording.number(amount), "angle-degree", amount == "1")
+    return f"{degrees} {wording.compass(found['point'])}"
 
 
-@rule(rf"{AMOUNT}(?:(?P<letter>[kKMB])|[ ]?(?P<letter>L)(?P<yearly>PA)?){WORD_END}(?!\d)")
-def shorthand(found: Match, wording: Wording) -> Reading | None:
-    letter, is_money = found["letter"], near(found, wording, "amount")
-    if follows(found, wording, "address", "number") or _RESOLUTION.match(after(found)):
-        return None
-    if letter == "L" and not found["yearly"]:
-        is_money = is_money or wording.cue("amount").search(after(found, 20)) is not None
-        if not is_money or wording.cue("liquid").search(after(found, 12)):
-            return None
-    if letter == "B" and not is_money and "." not in found[0]:
-        return None
-    amount = quantity_at(found[0].removesuffix("PA"), 0, wording, letter)
+@rule(rf"""(?P<amount>{AMOUNT})(?:(?P<letter>[kKMBm])|[ ]?(?P<letter>L)(?P<yearly>«yearly»)?)
+    {WORD_END}(?!\d)""")
+def shorthand(found: Match, context: Context) -> Proposal:
+    wording, letter = context.wording, found["letter"]
+    amount = quantity_at(found.string[found.start() : found.end("letter")], 0, wording, letter)
     assert amount
     words, end = with_rate(amount.words, found.string, found.end("letter"), wording)
-    return Reading(words, end, "number", amount.value)
+    seen = facts(
+        decimal="." in found["amount"],
+        yearly=found["yearly"],
+        small_letter=letter == "m",
+        like_a_resolution=letter == "K" and found["amount"] in ("2", "4", "8"),
+        like_a_purity=letter in "kK" and found["amount"] in ("14", "18", "22", "24"),
+        before_initials=_INITIALS_NEXT.match(found.string, found.end()),
+    )
+    return Proposal(words, end, seen, _SCALE_KINDS[letter.lower()], "number", amount.value)
 
 
 @rule(r"(?=\.?\d)")
-def measure(found: Match, wording: Wording) -> Reading | None:
-    amount = quantity_at(found.string, found.start(), wording)
-    written = amount and wording.pattern(_UNIT).match(found.string, amount.end)
+def measure(found: Match, context: Context) -> Proposal | None:
+    wording, text = context.wording, found.string
+    amount = quantity_at(text, found.start(), wording)
+    written = amount and wording.pattern(_UNIT).match(text, amount.end)
     if not amount or not written:
         return None
     symbol = written["unit"]
-    if len(symbol) == 1 and symbol.isalpha() and follows(found, wording, "address", "number"):
-        return None  # Flat 5L.
     unit = wording.units[symbol]
-    if symbol == "%" and found.string.startswith(f" {wording.unit_alone(unit)}", written.end()):
-        return Reading(amount.words, written.end())  # The writer has the word too.
+    if symbol == "%" and _has_word_for_percent(found.start(), written.end(), context):
+        return Proposal(amount.words, written.end())
     words = wording.measured(amount.words, unit, amount.is_one or written[0].startswith("-"))
-    words, end = with_rate(words, found.string, written.end(), wording)
-    return Reading(words, end, unit, amount.value)
+    words, end = with_rate(words, text, written.end(), wording)
+    if len(symbol) > 1 or not (symbol.isascii() and symbol.isalpha()):
+        seen = facts(fraction="/" in amount.written)
+        return Proposal(words, end, seen, measure=unit, value=amount.value)
+    seen = facts(
+        spaced=written[0][0] == " ",
+        decimal="." in amount.written,
+        with_a_rate=end > written.end(),
+        like_a_network=amount.written in ("2", "3", "4", "5") and symbol == written[0],
+        beside_a_network=_NETWORK.search(text, max(0, found.start() - 30), end + 30),
+        before_initials=_INITIALS_NEXT.match(text, written.end()),
+    )
+    kind = _LETTER_KINDS.get(symbol.lower(), "letter_unit")
+    return Proposal(words, end, seen, kind, unit, amount.value)
+
+
+def _has_word_for_percent(start: int, end: int, context: Context) -> bool:
+    return "percent" in context.cues_before(start) | context.cues_after(end)
 
 
 @rule(rf"{AMOUNT}(?=(?i:«scales»){WORD_END}|[ -]\d\d?[/⁄]\d)")
-def scaled(found: Match, wording: Wording) -> Reading | None:
-    """2Cr and 2 1/2, before they are taken for a code or for two numbers."""
-    amount = quantity_at(found.string, found.start(), wording)
+def scaled(found: Match, context: Context) -> Proposal | None:
+    """2Cr and 2 1/2, which could be taken for a label or for two numbers."""
+    amount = quantity_at(found.string, found.start(), context.wording)
     if amount is None or amount.end == found.end():
         return None
-    return Reading(amount.words, amount.end, "number", amount.value)
+    return Proposal(amount.words, amount.end, measure="number", value=amount.value)

@@ -1,100 +1,116 @@
-"""Ordinals, fractions, versions and plain numbers: the digits that no other rule claims."""
+"""Plain numbers, counts, ordinals and versions."""
 
 from __future__ import annotations
 
 import regex
 
+from vaak.text.reading.context import Context
+from vaak.text.reading.cues import FIGURE, LITTLE
 from vaak.text.reading.quantities import (
     AMOUNT,
-    fraction,
-    number_at,
+    Quantity,
+    mixed_fraction,
+    plain_number_at,
     quantity_at,
     with_rate,
     with_unit,
 )
-from vaak.text.reading.rule import Match, Reading, after, follows, near, precedes, rule
+from vaak.text.reading.rule import Match, Proposal, rule
 from vaak.text.reading.wording import WORD_END, Wording
 
-_PER_UNIT = rf"/(?:«units»|day|month|year){WORD_END}"
-_AFTER_A_NAME = regex.compile(r"(?<=[\p{L}\p{M}]-)")  # Chandrayaan-1.
+_PER_UNIT = rf"/(?:«units»|«periods»){WORD_END}"
+_ENGLISH_NEXT = regex.compile(r" [A-Za-z]")
 _NOUN_NEXT = rf"[ ](?!«not_nouns»|«endings»{WORD_END})\p{{L}}"
 
 
-@rule(
-    rf"(?<![\d.,])(?P<value>[1-9]\d?(?:,\d{{2,3}}){{1,2}}|\d{{1,9}})"
-    rf"(?:-?(?P<suffix>(?i:st|nd|rd|th))|[ ]?-?[ ]?(?P<suffix>«ordinal_suffixes»)){WORD_END}"
-)
-def ordinal(found: Match, wording: Wording) -> str | None:
-    value, suffix = int(found["value"].replace(",", "")), found["suffix"]
+@rule(rf"""(?<![\d.])(?P<value>[1-9]\d?(?:,\d\d)?,\d{{3}}|\d{{1,9}})(?:
+    -?(?P<suffix>(?i:«english_ordinals»)){WORD_END}
+  | [ ]?-?[ ]?(?P<suffix>«ordinal_suffixes»)(?P<rest>[\p{{L}}\p{{M}}]*+))""")
+def ordinal(found: Match, context: Context) -> Proposal | None:
+    wording, suffix, rest = context.wording, found["suffix"], found["rest"]
+    value, end = int(found["value"].replace(",", "")), found.end()
+    if suffix.isascii():
+        words = wording.in_english if _ENGLISH_NEXT.match(found.string, end) else wording
+        return Proposal(words.ordinal(value, suffix), end)
+    if not _is_suffix(value, suffix, " " in found[0], wording):
+        return None
+    if not rest:
+        return Proposal(wording.ordinal(value, suffix), end)
+    if "date" in wording.cues.of(rest):  # The word for "date" is often written on.
+        return Proposal(f"{wording.ordinal(value, suffix)} {rest}", end)
+    takes_ending = wording.pattern("«endings»").match(rest) and " " not in found[0]
+    return Proposal(wording.ordinal(value, suffix) + rest, end) if takes_ending else None
+
+
+def _is_suffix(value: int, suffix: str, is_spaced: bool, wording: Wording) -> bool:
     rules = wording.language.ordinals
-    is_known = suffix in rules.suffixes or suffix in rules.marks or suffix.isascii()
-    if not is_known and f"{value}{suffix}" not in rules.irregular:
-        return None  # The ला of Marathi's 1ला is a case ending in 25ला.
-    if (
-        " " in found[0]
-        and (suffix.isascii() or len(suffix) < 3)
-        and not wording.language.joining.drop
-        and suffix not in rules.spaced
-    ):
-        return None  # Hindi's वे is also a word.
-    return wording.ordinal(value, suffix)
+    if suffix not in (*rules.suffixes, *rules.marks) and f"{value}{suffix}" not in rules.irregular:
+        return False  # It marks some small ordinal, and is a case ending on any other number.
+    # A short suffix that stands apart may be a word of its own.
+    is_doubtful = is_spaced and len(suffix) < 3 and not wording.language.joining.drop
+    return not is_doubtful or suffix in rules.spaced
 
 
 @rule(r"""(?<![\w.-])(?P<base>\d(?:\.\d++)?)
     [eE](?:(?P<negative>[-−])|\+)(?P<power>\d{1,3})(?![\w-])""")
-def scientific(found: Match, wording: Wording) -> Reading:
+def scientific(found: Match, context: Context) -> Proposal:
     """As programs print it: 1.5e-05."""
+    wording = context.wording
     sign = [wording.patterns.minus] if found["negative"] else []
     times_ten = [wording.number(found["base"]), wording.patterns.times, wording.number(10)]
     words = " ".join([*times_ten, wording.symbol("^"), *sign, wording.number(int(found["power"]))])
-    return Reading(*with_unit(words, found.string, found.end(), wording))
+    return Proposal(*with_unit(words, found.string, found.end(), wording))
 
 
 @rule(r"(?<![\d.])\d++(?:\.\d++){2,}+")
-def version(found: Match, wording: Wording) -> str:
+def version(found: Match, context: Context) -> str:
+    wording = context.wording
     return f" {wording.patterns.point} ".join(map(wording.number, found[0].split(".")))
 
 
-@rule(rf"(?<![\d/.])(?P<top>{AMOUNT})[ ]?[/⁄][ ]?(?P<bottom>\d{{1,9}}+)(?:th|rd)?(?![/.]\d)")
-def slashed(found: Match, wording: Wording) -> Reading:
-    return Reading(*with_unit(_slashed(found, wording), found.string, found.end(), wording))
-
-
-def _slashed(found: Match, wording: Wording) -> str:
-    """A score, a house number or a fraction."""
-    top, bottom = wording.number(found["top"]), wording.number(found["bottom"])
-    if follows(found, wording, "address", "number"):
-        return wording.patterns.fraction.format(top, bottom)
-    is_scored = near(found, wording, "score") or precedes(found, wording, "score")
-    if (
-        is_scored
-        or "." in found["top"]
-        or (wording.is_english and found["bottom"] in ("10", "100"))
-    ):
-        return wording.fill(wording.patterns.out_of, top, bottom)
-    if not found["top"].isdigit() or len(found["top"]) > 9:
-        return wording.patterns.fraction.format(top, bottom)
-    return fraction(int(found["top"]), int(found["bottom"]), wording)
-
-
 @rule(r"(?<![\d.,:-])0(?P<digit>[1-9])(?![.,:]?\d)")
-def padded_count(found: Match, wording: Wording) -> str | None:
-    """As in "01 जनवरी", "05 days" and "Chapter 03"."""
-    counts = regex.match(r" \p{L}", after(found)) and not follows(found, wording, "code", "number")
-    return wording.number(found["digit"]) if counts or follows(found, wording, "series") else None
+def padded_count(found: Match, context: Context) -> Proposal:
+    """As in "05 days" and "Chapter 03"."""
+    digit = int(found["digit"])
+    return Proposal(context.wording.number(digit), found.end(), measure="number", value=digit)
+
+
+@rule(r"(?<![\d.,।॥])(?P<whole>\d{1,3})(?P<mark>«fraction_marks»)(?=[ ]\p{L})")
+def marked_fraction(found: Match, context: Context) -> str:
+    """An older way to write a half or a quarter, with upright strokes."""
+    top, bottom = map(int, context.wording.language.fraction_marks[found["mark"]].split("/"))
+    return mixed_fraction(int(found["whole"]), top, bottom, context.wording)
 
 
 @rule(AMOUNT)
-def number(found: Match, wording: Wording) -> Reading:
-    amount = quantity_at(found.string, found.start(), wording)
-    if amount and amount.ending:  # The scale word stays as it was written.
-        amount = number_at(found.string, found.start(), wording)
-    assert amount
-    words = amount.words
-    counts = wording.pattern(_NOUN_NEXT).match(found.string, amount.end)
-    is_in_a_name = _AFTER_A_NAME.match(found.string, found.start())
-    if counts and not is_in_a_name and not follows(found, wording, "number"):
-        words = wording.before_noun(words)
+def number(found: Match, context: Context) -> Proposal:
+    wording = context.wording_for(found.start(), found.end())
+    amount = _amount(found, context, wording)
     if wording.pattern(_PER_UNIT).match(found.string, amount.end):
-        return Reading(*with_rate(words, found.string, amount.end, wording))
-    return Reading(words, amount.end, "number", amount.value)
+        return Proposal(*with_rate(amount.words, found.string, amount.end, wording))
+    return Proposal(amount.words, amount.end, measure="number", value=amount.value)
+
+
+@rule(AMOUNT)
+def count(found: Match, context: Context) -> Proposal | None:
+    """In some languages a number has another form before its noun, and "one" becomes "a"."""
+    wording = context.wording
+    if not wording.language.joining.before_noun:
+        return None
+    amount = _amount(found, context, wording)
+    words = wording.before_noun(amount.words)
+    if words == amount.words or not wording.pattern(_NOUN_NEXT).match(found.string, amount.end):
+        return None
+    if not context.cues_after(amount.end).isdisjoint(LITTLE | {FIGURE}):
+        return None
+    kind = "article" if amount.value == 1 else "count"
+    return Proposal(words, amount.end, kind=kind, measure="number", value=amount.value)
+
+
+def _amount(found: Match, context: Context, wording: Wording) -> Quantity:
+    """With its scale words. One that has an ending stays as it was written."""
+    amount = quantity_at(found.string, found.start(), wording, fractions=False)
+    assert amount
+    if amount.ending or (amount.power and context.name_at(found.start())):
+        return plain_number_at(found, wording)
+    return amount

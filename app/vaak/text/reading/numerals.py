@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from vaak.text.languages import Language
+from vaak.text.languages import Language, languages
 from vaak.text.reading.joining import attach, with_end_changed
 from vaak.text.spelling import canonical
 
@@ -13,6 +13,12 @@ MOST_DIGITS = 14
 
 
 def cardinal(number: int, language: Language) -> str:
+    return _cardinal(number, language.code)
+
+
+@lru_cache(maxsize=4096)
+def _cardinal(number: int, code: str) -> str:
+    language = languages()[code]
     if number >= 100 * CRORE:  # The libraries stop at 99 crore.
         crores, rest = divmod(number, CRORE)
         words = f"{cardinal(crores, language)} {scale_word(7, language)}"
@@ -28,7 +34,6 @@ def scale_word(power: int, language: Language) -> str:
     return next(word for word, its_power in language.scales.items() if its_power == power)
 
 
-@lru_cache(maxsize=4096)
 def _library_words(number: int, code: str) -> tuple[str, ...]:
     import indic_numtowords  # Slow to import, and most sentences have no number.
     import num_to_words

@@ -1,4 +1,4 @@
-"""An amount with its scale words, as in "2½", "1.5 Cr" or "3 लाख 40 हज़ार", and what it is "per"."""
+"""An amount with its scale words, as in "2½" or "3 lakh 40 thousand", and what it is "per"."""
 
 from __future__ import annotations
 
@@ -10,28 +10,19 @@ from vaak.text.reading import numerals
 from vaak.text.reading.wording import WORD_END, Wording
 
 AMOUNT = r"(?:(?:[1-9]\d{0,2}(?:,\d{2,3}){0,6},\d{3}(?!\d)|\d++)(?:\.\d++)?|(?<![\w.])\.\d++)"
-_NUMBER = regex.compile(
-    rf"(?:(?P<whole>\d{{1,4}})[ -])?(?P<top>\d\d?)[/⁄](?P<bottom>\d\d?)(?![\d/]|\.\d)|{AMOUNT}"
+_FRACTION = regex.compile(
+    r"(?:(?P<whole>\d{1,4})[ -])?(?P<top>\d\d?)[/⁄](?P<bottom>\d\d?)(?![\d/]|\.\d)"
 )
 _PLAIN_NUMBER = regex.compile(AMOUNT)
-_SCALE = rf"""[ ]?(?:(?P<word>(?i:«scales»))(?:(?<=(?i:cr|crs))\.(?=[ ]\p{{Ll}}))?{WORD_END}
+_SCALE = rf"""[ -]?(?:(?P<word>(?i:«scales»)){WORD_END}(?!\.\p{{Lu}}\.)
+      (?:(?<=(?<![A-Za-z])[A-Za-z]{{2,3}})\.(?=[ ]\p{{Ll}}))?
     | (?P<stem>«scale_stems»)(?P<ending>[\p{{L}}\p{{M}}]*+))"""
 _LETTER_SCALE = regex.compile(rf" ?(?P<letter>[kKLMmBbT]){WORD_END}(?!\d)")
-_ENTRY = regex.compile(r"(?i) ?(?P<side>[cd])r\b(?:\.(?!$))?")
-_BALANCE_IS = regex.compile(r"(?i)\bbal(?:ance)?[ .:-]*(?:is )?(?:\p{Sc}|Rs\.?|INR)? ?[\d,.]+\Z")
 _LETTER_POWERS = {"k": 3, "l": 5, "m": 6, "b": 9, "t": 12}
 _PER = rf"""[ ]?/[ ]?(?:(?P<unit>«units»){WORD_END}|(?P<word>[\p{{L}}\p{{M}}]++))
-    | [ ]?(?P<period>p\.[ ]?[am]\b(?:\.(?!$))?|p[am]\b|PA\b)"""
+    | [ ]?(?P<rate>«rates»)\b(?:(?<=\..)\.(?!$))?"""
 _UNIT = rf"[ ]?(?P<unit>«units»){WORD_END}"
-_PERIODS = {
-    "month": "duration-month",
-    "year": "duration-year",
-    "annum": "duration-year",
-    "day": "duration-day",
-    "week": "duration-week",
-    "hour": "duration-hour",
-}
-_USUAL_DENOMINATORS = (*range(2, 11), 16)
+USUAL_DENOMINATORS = (*range(2, 11), 16)
 
 
 @dataclass(frozen=True)
@@ -54,9 +45,9 @@ class Quantity:
 def fraction(top: int, bottom: int, wording: Wording) -> str:
     if named := wording.language.fractions.get(f"{top}/{bottom}"):
         return named
-    if wording.is_english and 0 < top < bottom and bottom in _USUAL_DENOMINATORS:
-        part = "quarter" if bottom == 4 else wording.ordinal(bottom)
-        return f"{wording.number(top)} {part}{'s' if top > 1 else ''}"
+    if wording.patterns.parts and 0 < top < bottom and bottom in USUAL_DENOMINATORS:
+        part = wording.language.fractions.get(f"/{bottom}") or wording.ordinal(bottom)
+        return wording.patterns.parts.split("|")[top > 1].format(wording.number(top), part)
     return wording.patterns.fraction.format(wording.number(top), wording.number(bottom))
 
 
@@ -70,9 +61,11 @@ def mixed_fraction(whole: int, top: int, bottom: int, wording: Wording) -> str:
     )
 
 
-def number_at(text: str, position: int, wording: Wording) -> Quantity | None:
-    found = _NUMBER.match(text, position)
-    if found and found["top"]:
+def number_at(
+    text: str, position: int, wording: Wording, fractions: bool = True
+) -> Quantity | None:
+    found = _FRACTION.match(text, position) if fractions else None
+    if found:
         whole, top, bottom = (int(found[part] or 0) for part in ("whole", "top", "bottom"))
         if 0 < top < bottom:
             words = (
@@ -81,21 +74,24 @@ def number_at(text: str, position: int, wording: Wording) -> Quantity | None:
                 else fraction(top, bottom, wording)
             )
             return Quantity(found[0], words, whole + top / bottom, found.end())
-        found = _PLAIN_NUMBER.match(text, position)
-    if found is None:
-        return None
-    return Quantity(
-        found[0], wording.number(found[0]), float(found[0].replace(",", "")), found.end()
-    )
+    found = _PLAIN_NUMBER.match(text, position)
+    return plain_number_at(found, wording) if found else None
 
 
-def quantity_at(text: str, position: int, wording: Wording, letters: str = "") -> Quantity | None:
+def plain_number_at(found: regex.Match[str], wording: Wording) -> Quantity:
+    value = float(found[0].replace(",", ""))
+    return Quantity(found[0], wording.number(found[0]), value, found.end())
+
+
+def quantity_at(
+    text: str, position: int, wording: Wording, letters: str = "", fractions: bool = True
+) -> Quantity | None:
     """`letters` are those that may stand for a scale here, as K does in 5K."""
-    quantity = _scaled(text, position, wording, letters)
+    quantity = _scaled(number_at(text, position, wording, fractions), text, wording, letters)
     while (
         quantity and quantity.power and not quantity.ending and text.startswith(" ", quantity.end)
     ):
-        rest = _scaled(text, quantity.end + 1, wording, "")
+        rest = _scaled(number_at(text, quantity.end + 1, wording), text, wording, "")
         if rest is None or rest.value >= 10**quantity.power:
             break
         if not rest.power and (quantity.power != 3 or len(rest.written) != 3):
@@ -105,8 +101,9 @@ def quantity_at(text: str, position: int, wording: Wording, letters: str = "") -
     return quantity
 
 
-def _scaled(text: str, position: int, wording: Wording, letters: str) -> Quantity | None:
-    quantity = number_at(text, position, wording)
+def _scaled(
+    quantity: Quantity | None, text: str, wording: Wording, letters: str
+) -> Quantity | None:
     if quantity is None:
         return None
     letter = _LETTER_SCALE.match(text, quantity.end)
@@ -114,8 +111,6 @@ def _scaled(text: str, position: int, wording: Wording, letters: str) -> Quantit
         power = _LETTER_POWERS[letter["letter"].lower()]
         word = numerals.scale_word(power, wording.language)
         return _times(quantity, word, power, letter.end(), wording)
-    if entry_after(quantity, text, wording):
-        return quantity
     for _ in range(2):  # As in "lakh crore".
         if quantity.ending or not (scale := wording.pattern(_SCALE).match(text, quantity.end)):
             break
@@ -127,21 +122,6 @@ def _scaled(text: str, position: int, wording: Wording, letters: str) -> Quantit
         scaled = _times(quantity, word, power, scale.end(), wording)
         quantity = replace(scaled, ending=_without_link(scale["ending"] or "", wording))
     return quantity
-
-
-def entry_after(amount: Quantity, text: str, wording: Wording) -> regex.Match[str] | None:
-    """A bank's "Cr" or "Dr". After a small or round sum, or a company's, "Cr" is crores."""
-    entry = _ENTRY.match(text, amount.end)
-    if entry is None or amount.power:
-        return None
-    has_paise, is_large = regex.search(r"\.\d\d$", amount.written), amount.value >= 100
-    start = max(0, amount.end - 80)
-    if _BALANCE_IS.search(text, start, amount.end):
-        return entry if has_paise or is_large else None
-    # Each of these alone is also true of sums in crores.
-    has_cue = wording.cue("balance").search(text, start, entry.end() + 30) is not None
-    signs = is_large + has_cue + amount.written.endswith(".00")
-    return entry if has_paise and (entry["side"] in "dD" or signs >= 2) else None
 
 
 def _in_halves(quantity: Quantity, wording: Wording) -> Quantity:
@@ -178,9 +158,8 @@ def with_rate(words: str, text: str, position: int, wording: Wording) -> tuple[s
     found = wording.pattern(_PER).match(text, position)
     if found is None:
         return words, position
-    if found["period"]:
-        unit: str | None = "duration-month" if "m" in found["period"] else "duration-year"
-    else:
-        unit = wording.units.get(found["unit"]) or _PERIODS.get(found["word"].lower())
+    english = wording.english
+    unit = english.rates.get(found["rate"]) or wording.units.get(found["unit"])
+    unit = unit or english.periods.get(found["word"].lower())
     divisor = wording.unit_alone(unit) if unit else found["word"]
     return wording.fill(wording.patterns.per, words, divisor), found.end()

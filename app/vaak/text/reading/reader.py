@@ -1,209 +1,114 @@
-"""Reads a sentence once, from left to right. At each place, the first rule that accepts it wins."""
+"""Reads a clause from left to right. At each place the rules propose, and one reading is chosen."""
 
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
 from itertools import pairwise
 
 import regex
 
 from vaak.text.languages import sentence_marks
 from vaak.text.mapped import MappedText
-from vaak.text.reading import (
-    addresses,
-    codes,
-    dates,
-    letters,
-    measures,
-    money,
-    numbers,
-    symbols,
-    times,
-)
-from vaak.text.reading.rule import Reading, Rule
-from vaak.text.reading.wording import WORD_END, WORD_START, Wording
+from vaak.text.reading import dates, pairs
+from vaak.text.reading.choice import AS_WRITTEN, choose
+from vaak.text.reading.context import Context
+from vaak.text.reading.memory import Memory
+from vaak.text.reading.rule import Proposal
+from vaak.text.reading.rules import GUESSES, LITERAL
+from vaak.text.reading.typing_slips import tidied
+from vaak.text.reading.wording import WORD_START, Wording
 
-# Each list has the most particular rule first.
-_AT_A_DIGIT = (
-    addresses.email_or_upi_id,
-    addresses.host,
-    addresses.file_name,
-    dates.own_calendar,
-    dates.numeric_date,
-    codes.dose,
-    addresses.ip_address,
-    money.amount_then_sign,
-    codes.telephone,
-    codes.masked,
-    codes.vehicle,
-    times.time_of_day,
-    times.ratio,
-    dates.named_date,
-    dates.month_and_year,
-    dates.day_and_month,
-    dates.decade,
-    numbers.scientific,
-    numbers.version,
-    numbers.ordinal,
-    measures.angle,
-    measures.feet_and_inches,
-    measures.duration,
-    measures.dimension,
-    measures.network,
-    measures.coordinate,
-    measures.shorthand,
-    measures.measure,
-    measures.scaled,
-    codes.letters_and_digits,
-    numbers.slashed,
-    codes.identifier,
-    dates.year,
-    numbers.padded_count,
-    numbers.number,
-)
-_AT_A_LETTER = (
-    addresses.email_or_upi_id,
-    addresses.host,
-    addresses.file_name,
-    money.sign_then_amount,
-    dates.named_date,
-    dates.range_of_names,
-    dates.month_before_year,
-    symbols.number_sign,
-    codes.masked,
-    codes.vehicle,
-    codes.prefixed_code,
-    codes.letters_and_digits,
-    letters.roman_heading,
-    letters.roman_numeral,
-    letters.dotted_acronym,
-    letters.acronym,
-    addresses.street_or_saint,
-    symbols.greek_letter,
-)
-_AT_A_SIGN = (
-    money.sign_then_amount,
-    codes.telephone,
-    codes.dial_code,
-    symbols.minus,
-    symbols.comparison,
-    symbols.number_sign,
-    symbols.superscript,
-    symbols.separator,
-    symbols.sign,
-)
 # Plain words, which are nearly all of any text, are passed over without trying a rule.
 _WORTH_TRYING = rf"""(?P<digit>\d|(?<![\w.])\.\d)
-  | (?P<letter>{WORD_START}(?:[A-Z]|[a-z][A-Za-z_+-]{{0,63}}+(?:[\d@]|\.[ ]?\w)
-      | (?=\p{{L}})«currencies») | \p{{Greek}})
+  | (?P<letter>\p{{Greek}} | {WORD_START}(?=\p{{L}})(?![a-z]{{3,}}+[ ,])(?:
+        [A-Z](?![a-z]{{2}}) | [A-Za-z][A-Za-z_+-]{{0,63}}+(?:[\d@]|\.\w) | «currencies»
+      | (?:«number_words» | I«english_ordinals» | {dates.ANY_NAME})(?![a-z])))
   | (?P<sign>[^\p{{L}}\p{{M}} ,.!?{sentence_marks()}'"])"""
-_RULES = {"digit": _AT_A_DIGIT, "letter": _AT_A_LETTER, "sign": _AT_A_SIGN}
-# A listed ending may stand apart. One that touches its number need only begin as an ending does.
-_ENDING = rf"""(?:[ ]?-?[ ]?(?P<ending>«endings»)(?!\.\p{{L}}{{1,2}}\p{{M}}?\.)
-  | -?[\u200c\u200d]?(?P<ending>(?:\p{{M}}|«long_endings»)[\p{{L}}\p{{M}}\u200c\u200d]*+)
-){WORD_END}"""
+# Where live text may be cut, and so where no rule may look past.
+_CLAUSE_END = regex.compile(r"[,;:] (?<=\D..)\K")
 _DASH = regex.compile(r" ?[-–—] ?")
 _OPERAND = regex.compile(r"[\p{L}\p{M}]*")
-_TYPED_FOR = {"º": "°", "˚": "°", "ः": ":", "\u0983": ":"}
-_REST_OF_A_SUM = regex.compile(r"[\d.,+×*/÷ -]{1,60}=")
-_OTHER_FORMS = regex.compile(
-    r"(?![0-9])\d|[¼-¾⅐-⅞\u3380-\u33df]|(?<=\d ?)[º˚]|(?<=\d)[ः\u0983](?=\d)"
-)
+_LONGEST_CODE = 20
 
 
-def read(sentence: MappedText, wording: Wording) -> MappedText:
+def read(sentence: MappedText, wording: Wording, memory: Memory) -> MappedText:
     """The sentence without digits or signs."""
-    sentence = plain_forms(sentence)
-    return sentence.replace(_edits(sentence.text, wording))
+    sentence = tidied(sentence, wording)
+    edits, offset = [], 0
+    for clause in _CLAUSE_END.split(sentence.text):
+        context = Context(clause, wording, memory)
+        shift = offset - context.start
+        edits += [(start + shift, end + shift, words) for start, end, words in _edits(context)]
+        memory.remember(clause)
+        offset += len(clause)
+    return sentence.replace(edits)
 
 
-def plain_forms(text: MappedText) -> MappedText:
-    """With ASCII digits, and with ½ and ㎡ written out as the rules expect them."""
-
-    def plain(found: regex.Match[str]) -> str:
-        if found[0].isdecimal():
-            return str(unicodedata.decimal(found[0], 0))
-        if found[0] in _TYPED_FOR:
-            return _TYPED_FOR[found[0]]
-        parts = unicodedata.normalize("NFKC", found[0]).replace("∕", "/")
-        return (
-            f" {parts}" if found.string[: found.start()][-1:].isdigit() and "⁄" in parts else parts
-        )
-
-    return text.sub(_OTHER_FORMS, plain)
-
-
-def first_reading(
-    rules: Sequence[Rule], text: str, position: int, wording: Wording
-) -> Reading | None:
-    return next(filter(None, (rule.read(text, position, wording) for rule in rules)), None)
-
-
-def _edits(text: str, wording: Wording) -> Iterator[tuple[int, int, str]]:
-    phrases = list(_phrases(text, wording))
+def _edits(context: Context) -> Iterator[tuple[int, int, str]]:
+    text, phrases = context.text, list(_phrases(context))
     for (start, phrase), (next_start, following) in pairwise([*phrases, (len(text), None)]):
         assert phrase
         words, gap = phrase.words.strip(), text[phrase.end : next_start]
         if following and _DASH.fullmatch(gap):
-            gap = ", " if " " in gap else " "
-            if _REST_OF_A_SUM.match(text, next_start):
-                gap = f" {wording.patterns.minus} "
-            elif _is_range(phrase, following):
-                words, gap = wording.range_start(words), " "
-        elif (
-            following
-            and gap == " "
-            and text[phrase.end - 1].isdigit()
-            and text[next_start].isdigit()
-        ):
+            sides = pairs.Sides(start, phrase, next_start, following)
+            words = choose(pairs.around_dash(sides, context), context, start).words
+            gap = " "
+        elif following and gap == " " and text[phrase.end - 1 : next_start + 1 : 2].isdigit():
             gap = ", "  # Or "2000 8" would be heard as one number.
         yield start, phrase.end, _spaced(words, text, start, phrase.end)
         if following:
             yield phrase.end, next_start, gap
 
 
-def _phrases(text: str, wording: Wording) -> Iterator[tuple[int, Reading]]:
-    position = 0
-    while place := wording.pattern(_WORTH_TRYING).search(text, position):
-        phrase = _phrase_at(place, wording)
+def _phrases(context: Context) -> Iterator[tuple[int, Proposal]]:
+    position, worth_trying = context.start, context.wording.pattern(_WORTH_TRYING)
+    while place := worth_trying.search(context.text, position):
+        start = place.start()
+        phrase = _phrase_at(start, str(place.lastgroup), context)
         if phrase:
-            yield place.start(), phrase
-        position = phrase.end if phrase else place.start() + 1
+            context.previous = phrase.kind, phrase.end
+            yield start, phrase
+        position = phrase.end if phrase else start + 1
 
 
-def _phrase_at(place: regex.Match[str], wording: Wording) -> Reading | None:
-    text = place.string
-    phrase = first_reading(_RULES[str(place.lastgroup)], text, place.start(), wording)
-    if phrase is None:
+def _phrase_at(start: int, opening: str, context: Context) -> Proposal | None:
+    """None if the text is to stay as it is."""
+    guesses = list(GUESSES[opening].proposals(context, start))
+    literal = LITERAL[opening].proposals(context, start)
+    as_written = next(literal, None)
+    if as_written is None and not guesses:
         return None
-    if phrase.kind == symbols.COMPARISON:
-        return _with_operand(phrase, text, wording)
-    if phrase.words.strip() and (found := wording.pattern(_ENDING).match(text, phrase.end)):
-        words = wording.attach(phrase.words, found["ending"])
-        return Reading(words, found.end(), phrase.kind, phrase.value)
-    return phrase
+    as_written = as_written or Proposal(context.text[start : guesses[0].end], start)
+    phrase = choose([as_written._replace(kind=AS_WRITTEN), *guesses], context, start)
+    if phrase.end == start:
+        return None
+    if phrase.kind == "code":
+        context.memory.codes.append(context.text[start : phrase.end][:_LONGEST_CODE])
+    if phrase.kind == "comparison":
+        return _with_operand(phrase, context)
+    ending = context.wording.ending_at(context.text, phrase.end) if phrase.words.strip() else None
+    if ending is None:
+        return phrase
+    words = context.wording.attach(phrase.words, ending["ending"])
+    return phrase._replace(words=words, end=ending.end())
 
 
-def _with_operand(comparison: Reading, text: str, wording: Wording) -> Reading:
+def _with_operand(comparison: Proposal, context: Context) -> Proposal:
+    """An Indian language says what follows the sign before the words for the sign."""
+    text, start = context.text, comparison.end
     operand = None
     if not comparison.words.endswith("{}"):
-        rules = (money.sign_then_amount, *_AT_A_DIGIT)
-        word = _OPERAND.match(text, comparison.end)
+        place = context.wording.pattern(_WORTH_TRYING).match(text, start)
+        word = _OPERAND.match(text, start)
         assert word
-        operand = first_reading(rules, text, comparison.end, wording) or Reading(
-            word[0], word.end()
-        )
+        is_amount = place is not None and not text.startswith(("<", ">", "≤", "≥"), start)
+        operand = _phrase_at(start, str(place.lastgroup), context) if place and is_amount else None
+        operand = operand or Proposal(word[0], word.end())
     if operand is None or not operand.words:
-        return Reading(regex.sub(r"\{\}\S*", "", comparison.words), comparison.end)
-    return replace(operand, words=wording.fill(comparison.words, operand.words), kind=None)
-
-
-def _is_range(low: Reading, high: Reading) -> bool:
-    if high.kind is None or low.kind not in ("number", high.kind):
-        return False
-    return low.value is None or high.value is None or low.value < high.value
+        return comparison._replace(words=regex.sub(r"\{\}\S*", "", comparison.words))
+    words = context.wording.fill(comparison.words, operand.words)
+    return comparison._replace(words=words, end=operand.end)
 
 
 def _spaced(words: str, text: str, start: int, end: int) -> str:

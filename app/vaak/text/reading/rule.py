@@ -1,73 +1,68 @@
-"""What a rule is, and how it looks at the words around its match."""
+"""A rule knows one shape of text, and proposes words for it. `choice.py` decides."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
 import regex
 
-from vaak.text.languages import Cue, sentence_marks
-from vaak.text.reading.wording import Wording
+if TYPE_CHECKING:
+    from vaak.text.reading.context import Context
+    from vaak.text.reading.wording import Wording
 
 Match = regex.Match[str]
-_STOP = regex.compile(rf"[.,;!?{sentence_marks()}] ", regex.REVERSE)
-_GAP = regex.compile(r"[ .:#=-]{0,4}")
 
 
-@dataclass(frozen=True)
-class Reading:
-    """The words for the text up to `end`. Two of one `kind` around a dash may be a range."""
+class Proposal(NamedTuple):
+    """One way to say the text up to `end`."""
 
     words: str
     end: int
-    kind: str | None = None
+    # What the rule saw in the text's own shape. They are weighed beside the clues around it.
+    facts: tuple[str, ...] = ()
+    # Its table in assets/evidence.toml. By default that has the rule's name.
+    kind: str = ""
+    # What it measures and how much, by which the two sides of a dash are compared.
+    measure: str | None = None
     value: float | None = None
 
 
-Say = Callable[[Match, Wording], Reading | str | None]
+Say = Callable[[Match, "Context"], Proposal | list[Proposal] | str | None]
 
 
-@dataclass(frozen=True)
-class Rule:
-    """`say` gives the words for a match, a `Reading` if it read further, or None to decline."""
+class Rule(NamedTuple):
+    """`say` gives the words for its match, or proposals if it has more to tell, or None."""
 
     pattern: str
     say: Say
 
-    def read(self, text: str, position: int, wording: Wording) -> Reading | None:
-        found = wording.pattern(self.pattern).match(text, position)
-        if found is None:
-            return None
-        said = self.say(found, wording)
-        return Reading(said, found.end()) if isinstance(said, str) else said
+
+class Rules:
+    def __init__(self, *rules: Rule) -> None:
+        self.rules = rules
+        self._compiled: dict[Wording, list[tuple[regex.Pattern[str], Say]]] = {}
+
+    def proposals(self, context: Context, position: int) -> Iterator[Proposal]:
+        wording, text = context.wording, context.text
+        if wording not in self._compiled:
+            self._compiled[wording] = [(wording.pattern(p), say) for p, say in self.rules]
+        for pattern, say in self._compiled[wording]:
+            found = pattern.match(text, position)
+            said = say(found, context) if found else None
+            if found and isinstance(said, str):
+                yield Proposal(said, found.end(), kind=say.__name__)
+            elif isinstance(said, Proposal):
+                yield said if said.kind else said._replace(kind=say.__name__)
+            elif isinstance(said, list):
+                yield from (each._replace(kind=each.kind or say.__name__) for each in said)
 
 
 def rule(pattern: str) -> Callable[[Say], Rule]:
-    """The pattern is verbose, so a space in it is written [ ]."""
+    """The pattern is verbose, so a space in it is written [ ]. «name» is a language's list."""
     return lambda say: Rule(pattern, say)
 
 
-def before(found: Match, reach: int = 30) -> str:
-    """The text that leads up to a match, back to the start of its clause."""
-    text = found.string[max(0, found.start() - reach) : found.start()]
-    stop = _STOP.search(text, 0, max(0, len(text) - 1))
-    return text[stop.end() :] if stop else text
-
-
-def after(found: Match, reach: int = 30) -> str:
-    return found.string[found.end() : found.end() + reach]
-
-
-def near(found: Match, wording: Wording, *cues: Cue) -> bool:
-    return wording.cue(*cues).search(before(found)) is not None
-
-
-def follows(found: Match, wording: Wording, *cues: Cue) -> bool:
-    """Whether such a word comes directly before the match."""
-    text = before(found)
-    return any(_GAP.fullmatch(text, cue.end()) for cue in wording.cue(*cues).finditer(text))
-
-
-def precedes(found: Match, wording: Wording, *cues: Cue) -> bool:
-    return wording.cue(*cues).match(after(found).lstrip()) is not None
+def facts(**holds: object) -> tuple[str, ...]:
+    """The names of those that hold, with spaces for underscores."""
+    return tuple(name.replace("_", " ") for name, is_true in holds.items() if is_true)

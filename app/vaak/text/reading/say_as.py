@@ -5,8 +5,12 @@ from __future__ import annotations
 import regex
 
 from vaak.text.mapped import MappedText
-from vaak.text.reading import dates, money, numbers
-from vaak.text.reading.reader import first_reading, plain_forms, read
+from vaak.text.reading import dates, money
+from vaak.text.reading.context import Context
+from vaak.text.reading.memory import Memory
+from vaak.text.reading.reader import read
+from vaak.text.reading.rule import Rules
+from vaak.text.reading.typing_slips import plain_forms
 from vaak.text.reading.wording import Wording
 
 _SPELT = ("characters", "spell-out", "verbatim", "letters", "digits", "telephone")
@@ -23,18 +27,17 @@ def say_as(kind: str, order: str, written: str, wording: Wording) -> str:
     ):
         said = (f"{wording.patterns.minus} " if found[1] else "") + wording.number(found[2])
     elif kind == "ordinal" and (
-        found := regex.fullmatch(r"(\d[\d,]{0,11})(?:st|nd|rd|th|\.)?", text)
+        found := wording.pattern(r"(\d[\d,]{0,11})(?:«english_ordinals»|\.)?").fullmatch(text)
     ):
         said = wording.ordinal(int(found[1].replace(",", "")))
     elif kind == "date":
         said = _date(text, order, wording)
     elif kind == "time":
         text = regex.sub(r"^(\d\d?)\.?(\d\d)\b", r"\1:\2", text)
-    elif kind == "currency" and not first_reading(
-        [money.sign_then_amount, money.amount_then_sign], text, 0, wording
-    ):
-        text = f"₹{text}" if numbers.number.read(text, 0, wording) else text
-    return said or read(MappedText.as_written(text), wording).text
+    elif kind == "currency" and regex.match(r"\.?\d", text):
+        has_sign = any(Rules(money.amount_then_sign).proposals(Context(text, wording, Memory()), 0))
+        text = text if has_sign else f"₹{text}"
+    return said or read(MappedText.as_written(text), wording, Memory()).text
 
 
 def _spelt(text: str, wording: Wording, with_signs: bool) -> str:
@@ -65,8 +68,7 @@ def _date(text: str, order: str, wording: Wording) -> str | None:
         return None
     parts = dict(zip(fields, written, strict=True))
     if "d" in parts and "m" in parts:
-        date = dates.say_date(int(parts["d"]), int(parts["m"]), parts.get("y"), 0, wording)
-        return date.words if date else None
+        return dates.say_date(int(parts["d"]), int(parts["m"]), parts.get("y"), wording)
     if "d" in parts or not 1 <= int(parts.get("m", 1)) <= 12:
         return None
     month = wording.month(int(parts["m"])) if "m" in parts else ""

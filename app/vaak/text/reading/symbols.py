@@ -6,26 +6,77 @@ import unicodedata
 
 import regex
 
+from vaak.text.reading.context import Context
 from vaak.text.reading.money import currency_name
 from vaak.text.reading.quantities import with_unit
-from vaak.text.reading.rule import Match, Reading, follows, rule
+from vaak.text.reading.rule import Match, Proposal, facts, rule
 from vaak.text.reading.wording import Wording
 
-COMPARISON = "comparison"
+# Numbers, single letters and signs, with no word among them.
+_SUM_PART = (
+    r"(?:[\d.,%+×*/÷^²³√()=<>≤≥ −–\p{Sc}-]|(?<!\p{L})[A-Za-z]{1,2}(?<=\d[a-z]+|\b.)(?!\p{L}))"
+)
+_SUM_BEFORE = regex.compile(rf"{_SUM_PART}{{0,60}}\Z", regex.REVERSE)
+_SUM_AFTER = regex.compile(rf"{_SUM_PART}{{0,60}}")
+_OPERATOR = regex.compile(r"[\w)%] ?[+×*÷^] ?[\w(]|[²³√]")
+_EQUATION = regex.compile(r"[\w)%²³] ?= ?[-−(\p{Sc}]?\w")
+_VARIABLE = regex.compile(r"\b\d*[a-z]\b")
+_RAISED_ON = regex.compile(r"(?:\b\d{1,3}|(?<!\p{L})[A-Za-z]{1,2}|\))\Z")
 
 
-@rule(r"(?:(?<![\w)%/.-]|\d[ ])[-–](?!\d{6}\b)(?=\p{Sc}?\.?\d)|−)")
-def minus(found: Match, wording: Wording) -> str:
-    return " " if follows(found, wording, "series", "address", "number") else wording.patterns.minus
+def is_in_a_sum(text: str, start: int, end: int) -> bool:
+    """Whether the dash between these places has arithmetic or algebra on either side."""
+    before, after = _SUM_BEFORE.search(text, max(0, start - 60), start), _SUM_AFTER.match(text, end)
+    assert before and after
+    left, right = before[0].strip(" ,."), after[0].strip(" ,.")
+    if not left or not right:
+        return False
+    is_spaced = " " in text[start:end]
+    is_algebra = _VARIABLE.search(left) and _VARIABLE.search(right)
+    has_operator = _OPERATOR.search(f"{left}-{right}") or _EQUATION.search(left)
+    return bool(_EQUATION.search(right) or (is_spaced and (is_algebra or has_operator)))
+
+
+@rule(r"(?<![\w)%/.-]|\d[ ])[-–](?!\d{6}\b)(?=\p{Sc}?(?P<number>\.?\d[\d.,]*+)(?P<unit>[ ]?[%°])?)")
+def minus(found: Match, context: Context) -> list[Proposal]:
+    """Or a hyphen, typed with a space before it."""
+    number = found["number"].rstrip(".,")
+    counted = context.cues_after(found.start("number") + len(number))
+    seen = facts(
+        decimal="." in number,
+        with_a_unit=found["unit"] or not counted.isdisjoint(("unit", "signed", "scale")),
+        money=found.start("number") > found.end(),
+        like_a_year=len(number) == 4
+        and number.startswith(("19", "20"))
+        and found.start() > context.start,
+    )
+    words = context.wording.patterns.minus
+    return [Proposal(words, found.end(), seen), Proposal(" ", found.end(), kind="hyphen")]
+
+
+@rule(r"""− | (?<=(?:(?<!\p{L})[a-z]|[)²³])[ ])[-–](?=[ ](?:[a-z](?!\p{L})|[\d(]))
+    | (?<=\d[ ])[-–](?=[ ](?:[a-z](?!\p{L})|\())
+    | (?<=[\w)][ ]?)\*\*?(?=[ ]?[\w(])""")
+def operator(found: Match, context: Context) -> str | None:
+    """Beside a letter or a bracket. A dash between two numbers belongs to `pairs.py`."""
+    wording, text, (start, end) = context.wording, found.string, found.span()
+    if found[0] in "-–":
+        return wording.patterns.minus if is_in_a_sum(text, start - 1, end + 1) else None
+    if found[0] == "−":
+        return wording.patterns.minus
+    is_between_operands = regex.search(r"(?:[\d)]|\b\p{L}) ?\Z", text[max(0, start - 3) : start])
+    if not is_between_operands or (text[start - 1] == " ") != (text[end] == " "):
+        return None
+    return wording.symbol("^") if found[0] == "**" else wording.patterns.times
 
 
 # "Settings > Privacy" is a path through menus, and "well<laugh>" has a tag.
 @rule(r"""(?: [≤≥] | [<>]= | [<>](?=[ ]?[-\p{Sc}]?\d) | (?<=[ ])(?:<(?=[ ]\w)|>(?=[ ]\w\b))
     | (?<=[\w)])<(?=\w)(?!\w+>) | (?<=\b\p{Ll}\w*[ ])>(?=[ ]\p{Ll})
     | (?<=(?<![\w<])\p{Ll}\w*)>(?=\p{Ll}) )[ ]?""")
-def comparison(found: Match, wording: Wording) -> Reading:
+def comparison(found: Match, context: Context) -> str:
     """Its words have {} for what follows, which comes first in an Indian language."""
-    patterns = wording.patterns
+    patterns = context.wording.patterns
     sign = found[0].strip().replace("<=", "≤").replace(">=", "≥")
     words = {
         "<": patterns.less,
@@ -33,20 +84,50 @@ def comparison(found: Match, wording: Wording) -> Reading:
         "≤": patterns.at_most,
         "≥": patterns.at_least,
     }
-    return Reading(words[sign], found.end(), COMPARISON)
+    return words[sign]
 
 
-@rule(r"(?:\#|№[ ]?|(?<!\w)(?i:no)\.[ ]?)(?=\d)")
-def number_sign(found: Match, wording: Wording) -> str:
-    return wording.symbol("№")
+@rule(r"(?:\#|№[ ]?)(?=\d)")
+def number_sign(found: Match, context: Context) -> str:
+    return context.wording.symbol("№")
+
+
+@rule(r"""(?<!\w)(?P<word>«number_words»)(?P<stop>\.?)
+    (?:(?P<colon>[ ]?:)|(?=[ ]?(?:(?P<digits>\d++)|[A-Za-z]{1,12}+[-/]?\d|[Xx]{2}|…\d)))""")
+def number_word(found: Match, context: Context) -> Proposal:
+    """It may also be a plain no, at the end of a sentence."""
+    words = context.wording.number_word(found["word"]) + (":" if found["colon"] else "")
+    counted = context.cues_after(found.end("digits")) if found["digits"] else frozenset()
+    seen = facts(
+        with_a_stop=found["stop"],
+        capital=found["word"].istitle() and found.start() > context.start,
+        before_digits=found["digits"],
+        unspaced=found.string[found.end() : found.end() + 1].isdigit(),
+        counts_something=not counted.isdisjoint(("plural", "counted", "period", "scale", "unit")),
+    )
+    return Proposal(words, found.end(), seen)
+
+
+@rule(r"(?<=\b\d{1,3})\*(?![\w*])")
+def not_out(found: Match, context: Context) -> str:
+    return context.wording.symbol("not out")
+
+
+@rule(r"(?<=[\w)][ ]?)[→⇒⟶⇌](?=[ ]?[\w(\p{Sc}])")
+def arrow(found: Match, context: Context) -> Proposal:
+    """In a reaction, something is added on one side of it."""
+    wording, around = context.wording, found.string[max(0, found.start() - 60) : found.end() + 60]
+    if " + " in around:
+        return Proposal(wording.symbol("→"), found.end())
+    return Proposal(wording.patterns.range if wording.is_english else ",", found.end())
 
 
 @rule(r"""(?P<raised>(?P<negative>⁻)?⁺?(?P<digits>[⁰¹²³⁴-⁹]+))
     | \^(?:(?P<digits>[23])|\(?(?P<negative>[-−])(?P<digits>\d{1,3})\)?)(?!\.?\d)""")
-def superscript(found: Match, wording: Wording) -> Reading | str:
-    words = _power(found, wording)
+def superscript(found: Match, context: Context) -> Proposal | str:
+    words = _power(found, context.wording)
     if words and found.string.endswith("10", 0, found.start()):
-        return Reading(*with_unit(words, found.string, found.end(), wording))
+        return Proposal(*with_unit(words, found.string, found.end(), context.wording))
     return words
 
 
@@ -55,41 +136,46 @@ def _power(found: Match, wording: Wording) -> str:
     digits = unicodedata.normalize("NFKC", found["digits"])
     if found["negative"]:
         return f"{wording.symbol('^')} {wording.patterns.minus} {wording.number(digits)}"
-    base = found.string[max(0, found.start() - 5) : found.start()]
-    if found["raised"] and not regex.search(r"(?:\b\d{1,3}|(?<!\p{L})[A-Za-z]{1,2}|\))\Z", base):
+    if found["raised"] and not _RAISED_ON.search(
+        found.string[max(0, found.start() - 5) : found.start()]
+    ):
         return ""
-    if wording.is_english and digits in ("2", "3"):
-        return wording.symbol("²" if digits == "2" else "³")
+    raised = {"2": "²", "3": "³"}.get(digits)
+    if raised in wording.language.symbols:
+        return wording.symbol(str(raised))
     return f"{wording.symbol('^')} {wording.number(digits)}"
 
 
 @rule(r"(?<!\p{Greek})\p{Greek}(?!\p{Greek})")
-def greek_letter(found: Match, wording: Wording) -> str | None:
+def greek_letter(found: Match, context: Context) -> str | None:
     name = unicodedata.name(found[0], "")
-    return name.split()[-1].lower().replace("lamda", "lambda") if "LETTER" in name else None
+    if "LETTER" not in name:
+        return None
+    return context.wording.english.symbols.get(found[0].lower(), name.split()[-1].lower())
 
 
-@rule(r"(?<=[\p{L}\p{M}\d][ ]?)/(?=[ ]?[\p{L}\d])|(?<=[ ])[<>](?=[ ])")
-def separator(found: Match, wording: Wording) -> str:
-    if found[0] != "/":
-        return ","  # Settings > Privacy.
+@rule(r"""(?<=\d)[/⁄:_](?=\d) | (?<=\d[ ])/(?=[ ]\d) | (?<=[ ])[<>](?=[ ])
+    | (?P<stroke>(?<=[\p{L}\p{M}\d][ ]?)/(?=[ ]?[\p{L}\d]))
+    | (?P<silent>(?<=[\w)%])\*++(?![\d*])|…(?=\d)|[→⇒⟶⇌])""")
+def separator(found: Match, context: Context) -> str:
+    if found["silent"]:
+        return " "  # A footnote's star, or the dots before an account's last digits.
+    if not found["stroke"]:
+        return ","
     touches_digit = regex.search(r"\d", found.string[found.start() - 1 : found.end() + 1])
-    return wording.symbol("/") if touches_digit else " "
+    return context.wording.symbol("/") if touches_digit else " "
 
 
 @rule(r"""[&=×÷±≠≈√∞^%@\#*№] | (?!\$[({])\p{Sc}  # $( and ${ are a shell's, and not money.
     | ~(?=[ ]?\p{Sc}?\d)
-    | (?<=[\w ])\+(?=[\w ]) | (?<=\d)\+ | \+(?=\p{Sc}?\d)""")
-def sign(found: Match, wording: Wording) -> str | None:
-    patterns, written = wording.patterns, found[0]
+    | (?<=[\w )])\+(?=[\w (]) | (?<=\d|\b[A-Z]\+?)\+ | \+(?=\p{Sc}?\d)""")
+def sign(found: Match, context: Context) -> str | None:
+    wording, written = context.wording, found[0]
+    patterns = wording.patterns
     if written in wording.currencies:
         return currency_name(written, wording).rpartition("|")[2]
     if written == "%":
         return wording.measured("", "concentr-percent", is_one=False)
-    if written == "*" and regex.fullmatch(
-        r"\d \* \d", found.string[found.start() - 2 : found.end() + 2]
-    ):
-        return patterns.times
     words = {
         "&": patterns.ampersand,
         "=": patterns.equals,

@@ -2,20 +2,32 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cached_property
 from itertools import takewhile
 
 import regex
 
 from vaak.text.abbreviations import as_typed
-from vaak.text.languages import Cue, languages
+from vaak.text.languages import languages
 from vaak.text.reading import cldr, numerals
+from vaak.text.reading.cues import CueWords
 from vaak.text.reading.joining import attach, with_end_changed
 
-WORD_START, WORD_END = r"(?<![\p{L}\p{M}])", r"(?![\p{L}\p{M}])"
+WORD_START = r"(?<![\p{L}\p{M}])"
+# A word in Latin letters also ends where an Indian ending begins.
+WORD_END = r"(?:(?![\p{L}\p{M}])|(?<=[A-Za-z])(?![\p{Latin}\p{Inherited}]))"
 _VIRAMAS = "\u0bcd\u0c4d\u0ccd\u0d4d"
 _JOIN = regex.compile(r"(\S+)\+(\S+)")
+# A listed ending may stand apart. Letters that touch a number are judged by the language's rule.
+_ENDING = rf"""(?:'?[ ]?-?[ ]?(?P<ending>«endings»)(?!\.\p{{L}}{{1,2}}\p{{M}}?\.)
+  | -?[\u200c\u200d]?(?P<ending>(?:\p{{M}}|«long_endings»)[\p{{L}}\p{{M}}\u200c\u200d]*+)
+  | (?<=\d)-?[\u200c\u200d]?(?!«letters»(?:«endings»)?{WORD_END})
+    (?P<ending>(?P<unlisted>«attaches»))
+){WORD_END}"""
+_NOUNS = ("counted", "period", "month", "unit", "currency", "rupees", "percent", "scale")
+_CLOCK_UNITS = ("duration-hour", "duration-minute", "duration-second")
 _RUN = regex.compile(r"\d+|[A-Za-z]+|[^\W\d_A-Za-z][\p{L}\p{M}]*")
 
 
@@ -34,47 +46,83 @@ class Wording:
         rupee_marks = dict.fromkeys([*english.rupee_marks, *language.rupee_marks], "INR")
         self.currencies = {**cldr.symbols("currencies"), **rupee_marks}
         self.scale_stems = {self.stem(word): word for word in language.scales}
+        self.dotted_marks = (
+            *(mark for mark in rupee_marks if mark.endswith(".")),
+            *(f"{form}." for word in english.number_words for form in (word, word.title())),
+        )
         # A chillu becomes a full letter before an ending.
-        chillus = [word for word in language.scales if word[-1] in "ൺൻർൽൾ"]
+        chillus = [word for word in language.scales if "CHILLU" in unicodedata.name(word[-1])]
         self.scale_stems |= {with_end_changed(w, language.joining.oblique)[:-1]: w for w in chillus}
-        self._compiled: dict[object, regex.Pattern[str]] = {}
+        self._compiled: dict[str, regex.Pattern[str]] = {}
 
     def pattern(self, template: str) -> regex.Pattern[str]:
         """Compiled once, with this language's words in the place of each «list»."""
         if template not in self._compiled:
-            filled = regex.sub(r"«(\w+)»", lambda name: any_of(self._list(name[1])), template)
+            filled = template.replace("«attaches»", f"(?:{self.language.joining.attaches})")
+            filled = regex.sub(r"«(\w+)»", lambda name: any_of(self._list(name[1])), filled)
             self._compiled[template] = regex.compile(filled, regex.VERBOSE)
         return self._compiled[template]
 
     def _list(self, name: str) -> Iterable[str]:
-        language, ordinals = self.language, self.language.ordinals
-        irregular = (key.lstrip("0123456789") for key in ordinals.irregular)
-        lists: dict[str, Iterable[str]] = {
-            "units": self.units,
-            "currencies": self.currencies,
-            "scales": [*language.scales, *self.english.scales],
-            "scale_stems": self.scale_stems if language.joining.endings else (),
+        return self._lists[name] if name in self._lists else self.english.cues[name]
+
+    @cached_property
+    def _lists(self) -> dict[str, list[str]]:
+        """What a pattern may name, beside the words of an English cue."""
+        language, english, ordinals = self.language, self.english, self.language.ordinals
+        irregular = [key.lstrip("0123456789") for key in ordinals.irregular]
+        own_suffixes = [*ordinals.suffixes, *ordinals.marks, *irregular]
+        hour_words = [*language.hour_words, *language.spoken_hour_words, *english.hour_words]
+        typed = [word for word in language.spoken_hour_words if word.isascii()]
+        return {
+            "units": [*self.units],
+            "clock_units": [s for s, u in self.units.items() if u in _CLOCK_UNITS and s.islower()],
+            "rates": [*english.rates],
+            "yearly": [rate for rate in english.rates if rate.isupper()],
+            "periods": [*english.periods],
+            "currencies": [*self.currencies],
+            "rupee_marks": [mark for mark, code in self.currencies.items() if code == "INR"],
+            "scales": [*language.scales, *english.scales],
+            "scale_stems": [*self.scale_stems] if language.joining.endings else [],
             "endings": language.joining.endings,
             "long_endings": [each for each in language.joining.endings if len(each) > 1],
+            "letters": [name for name in language.letters if len(name) > 1],
             "not_nouns": language.joining.not_nouns,
-            "hour_words": [
-                *language.hour_words,
-                *language.spoken_hour_words,
-                *self.english.hour_words,
-            ],
-            "ordinal_suffixes": [*ordinals.suffixes, *ordinals.marks, *irregular],
+            "fraction_marks": [*language.fraction_marks],
+            "hour_words": hour_words,
+            "typed_hour_words": typed + [word for word in hour_words if word.endswith(".")],
+            "ordinal_suffixes": [] if self.is_english else own_suffixes,
+            "english_ordinals": english.ordinals.marks,
+            "number_words": [f for w in english.number_words for f in (w, w.title(), w.upper())],
+            "streets": [form for short in english.streets for form in (short, short.upper())],
         }
-        return lists[name]
 
-    def cue(self, *kinds: Cue) -> regex.Pattern[str]:
-        """Finds such a word. English ones turn up in any text, and Indian ones take endings."""
-        if kinds not in self._compiled:
-            tables = (self.english.cues, self.language.cues)
-            words = [word for table in tables for kind in kinds for word in table.get(kind, ())]
-            stems = [word for word in words if not word.isascii() and len(word) > 2]
-            either = rf"(?:{any_of(stems)}[\p{{L}}\p{{M}}]*|(?i:{any_of(words)}){WORD_END})"
-            self._compiled[kinds] = regex.compile(WORD_START + either)
-        return self._compiled[kinds]
+    @cached_property
+    def cues(self) -> CueWords:
+        """English ones turn up in any text."""
+        language, english = self.language, self.english
+        known = {
+            "scale": [*language.scales, *english.scales],
+            "unit": [*self.units],
+            "currency": [mark.rstrip(".") for mark in self.currencies],
+            "month": [*cldr.months("en"), *cldr.months(language.code)],
+            "percent": [language.unit_names["concentr-percent"].strip("{} ")],
+        }
+        plural = "|".join(filter(None, (english.plural, language.plural)))
+        return CueWords([english.cues, language.cues, known], plural)
+
+    @property
+    def in_english(self) -> Wording:
+        return wording("en")
+
+    def ending_at(self, text: str, position: int) -> regex.Match[str] | None:
+        """The case ending of the number that ends here, in a language that joins them on."""
+        if not self.language.joining.endings:
+            return None
+        found = self.pattern(_ENDING).match(text, position)
+        if found and found["unlisted"] and not self.cues.of(found["ending"]).isdisjoint(_NOUNS):
+            return None
+        return found
 
     def stem(self, word: str) -> str:
         """What all of a word's inflected forms begin with."""
@@ -90,6 +138,15 @@ class Wording:
 
     def year(self, value: int) -> str:
         return numerals.year(value, self.language)
+
+    def decade(self, value: int) -> str:
+        return with_end_changed(self.year(value), self.language.decades)
+
+    def compass(self, point: str) -> str:
+        return self.language.compass.get(point) or self.english.compass[point]
+
+    def number_word(self, short: str) -> str:
+        return self.english.number_words[short.lower()] if self.is_english else self.symbol("№")
 
     def month(self, number: int) -> str:
         return cldr.months(self.language.code)[number - 1]
@@ -154,6 +211,8 @@ class Wording:
 def _groups(digits: str) -> list[str]:
     if len(digits) <= 5:
         return [digits]
+    if len(digits) >= 10 and digits.startswith(("1800", "1860")):  # A toll-free number.
+        return [digits[:4], *_groups(digits[4:])]
     if len(digits) == 10:
         return [digits[:5], digits[5:]]
     # Fours, after as many threes as make the length come out even.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import calendar
 from functools import cache
+from typing import NamedTuple
 
 import regex
 
@@ -19,49 +20,38 @@ CANDIDATE = regex.compile(rf"(?P<clause>[,;:])|{_STOP}")
 _FINAL_STOP = regex.compile(rf"{_STOP}\s*+\Z")
 _LAST_WORD = regex.compile(r"[\w.]{0,24}\Z", regex.REVERSE)
 _NEXT_WORD = regex.compile(r"(?P<word>\w{1,12}+)(?=.)|\W")
-_TIME_ZONES = frozenset({"IST", "GMT", "UTC", "EST", "EDT", "PST", "PDT", "CET", "CST", "BST"})
-_OPENERS = frozenset(
-    [
-        "It",
-        "The",
-        "This",
-        "That",
-        "These",
-        "They",
-        "He",
-        "She",
-        "We",
-        "You",
-        "Please",
-        "If",
-        "But",
-        "Then",
-        "There",
-        "Your",
-        "Our",
-    ]
-)
 _SYLLABLE = regex.compile(r"(?![A-Za-z])\p{L}\p{M}*+(?:(?<=\p{ccc=Virama})\p{L}\p{M}*+)?")
 _DANDAS = frozenset(sentence_marks() + "|")  # A pipe is typed for a danda.
-_ABBREVIATED_OR_A_WORD = frozenset({"no.", "nos.", "sat.", "sun.", "mar.", "may."})
+_NUMBERED = ("identifier", "code", "telephone", "address")
+_STREET = regex.compile(r"\p{Lu}\w+ \L<short>\Z", regex.REVERSE, short=languages()["en"].streets)
+_BARE_NUMBER = regex.compile(rf"(?<![\d{sentence_marks()}])\d+\Z", regex.REVERSE)
+
+
+class _Abbreviations(NamedTuple):
+    """By whether they end a sentence. English ones turn up in any text."""
+
+    never: frozenset[str]
+    before_a_capital: frozenset[str]
+    unless_a_number_follows: dict[str, str]
 
 
 @cache
-def _abbreviations(code: str) -> tuple[frozenset[str], frozenset[str]]:
-    """Those that never end a sentence, and those that may. English ones turn up in any text."""
+def _abbreviations(code: str) -> _Abbreviations:
     # Without a language of its own script, such as under an English voice, text still has titles.
     others = [each for each in languages().values() if each.script != "Latin"]
     own = languages().get(code)
     sharing = [each for each in others if not own or each.script != own.script]
     never: set[str] = set()
     maybe: set[str] = set()
+    numbered: dict[str, str] = {}
     for language in [languages()["en"], *sharing, *([own] if own else [])]:
-        shorts = as_typed(language.abbreviations | language.before_number)
+        shorts = as_typed(language.abbreviations)
+        numbered |= as_typed(language.before_number)
         never.update(shorts, language.rupee_marks, language.spoken_hour_words)
         # Each part of an Indian one, as its parts may be spaced.
         parts = (
             p
-            for each in (*shorts, *language.units)
+            for each in (*shorts, *language.units, *language.rupee_marks)
             if not each.isascii()
             for p in each.split(".")[:-1]
         )
@@ -73,13 +63,19 @@ def _abbreviations(code: str) -> tuple[frozenset[str], frozenset[str]]:
     maybe.update(f"{month[:length]}." for month in calendar.month_name[1:] for length in (3, 4))
     maybe -= {"June.", "July."}
     # Case counts, or "a fig." would end no sentence for the sake of "Fig. 2".
-    return frozenset({*never, *map(str.upper, never)}), frozenset({*maybe, *map(str.upper, maybe)})
+    return _Abbreviations(
+        frozenset({*never, *map(str.upper, never)}),
+        frozenset({*maybe, *map(str.upper, maybe)}),
+        numbered | {short.upper(): said for short, said in numbered.items()},
+    )
 
 
 class SentenceEnds:
     def __init__(self, language: str) -> None:
-        self._never, self._maybe = _abbreviations(language if language in languages() else "")
-        self._short_words = languages()[language].short_words if language in languages() else None
+        own = languages().get(language)
+        self._never, self._maybe, self._numbered = _abbreviations(language if own else "")
+        self._short_words = own.short_words if own else None
+        self._fraction_marks = own.fraction_marks if own else {}
 
     def ends_at(self, candidate: regex.Match[str], at_clauses: bool) -> bool | None:
         """For a match of `CANDIDATE`. None means that it depends on text still to come."""
@@ -93,7 +89,9 @@ class SentenceEnds:
             is_inside = text[start - 1].isdigit() or f"{_word_before(candidate)}:" in self._never
             return after[0].isspace() and not is_inside  # As in "March 3, 2026".
         if not _DANDAS.isdisjoint(stop):
-            return True
+            return not self._is_part_of_a_number(candidate, after)
+        if after[0] == " " and _STREET.search(text, max(0, start - 30), start):
+            return _opens_a_sentence(_NEXT_WORD.match(text, candidate.end() + 1))
         if self._is_title(candidate):
             return False
         if not after[0].isspace():
@@ -103,7 +101,18 @@ class SentenceEnds:
     def may_end(self, text: str) -> bool:
         """Whether the text closes with a stop that could be a sentence's."""
         final = _FINAL_STOP.search(text)
-        return final is not None and not self._is_title(final)
+        if final is None or self._is_title(final):
+            return False
+        return not self._numbered.get(_word_before(final) + final["stop"])
+
+    def _is_part_of_a_number(self, danda: regex.Match[str], after: str) -> bool:
+        """It parts the numbers of a date, and in some languages it marks a fraction."""
+        text, start = danda.string, danda.start()
+        if not text[start - 1 : start].isdigit():
+            return False
+        if danda["stop"] in self._fraction_marks:
+            return _BARE_NUMBER.search(text, max(0, start - 4), start) is not None
+        return after[0].isdigit() and danda["stop"] == "।"
 
     def _is_title(self, candidate: regex.Match[str]) -> bool:
         if candidate["stop"] != "." or candidate["closers"]:
@@ -133,17 +142,23 @@ class SentenceEnds:
         if stop != ".":
             return True
         word = _word_before(candidate)
-        if f"{word.lower().rpartition('.')[2]}." in _ABBREVIATED_OR_A_WORD:
-            return not following.isdigit() if following else None
+        cues = wording("en").cues
+        if f"{word.rpartition('.')[2]}." in self._numbered:
+            if not following or following.isdigit():
+                return False if following else None
+            if _labels_a_code(text, start):
+                return _opens_a_sentence(next_word)
         if f"{word.lstrip('0123456789')}." in self._maybe:
-            return following.isupper() and next_word[0] not in _TIME_ZONES if next_word else None
+            if next_word is None:
+                return None
+            return following.isupper() and "time_zone" not in cues.of(next_word[0])
         is_initial = len(word.rpartition(".")[2]) == 1 and text[start - 1].isupper()
         if not is_initial or (word == "I" and text[start - 3 : start - 2].islower()):  # "So did I."
             return True
         previous = _LAST_WORD.search(text, 0, max(0, start - 2))
-        if len(word) == 1 and previous and wording("en").cue("lettered").fullmatch(previous[0]):
+        if len(word) == 1 and previous and previous[0] and "lettered" in cues.of(previous[0]):
             return True  # "Take vitamin C."
-        return next_word[0] in _OPENERS if next_word else None
+        return _opens_a_sentence(next_word)
 
     @staticmethod
     def _ends_unspaced(before: str, stop: str, after: str) -> bool | None:
@@ -152,7 +167,9 @@ class SentenceEnds:
             return False
         if not after[0].isascii():
             return stop[-1] in "!?" or (stop == "." and "." not in before and " " not in before)
-        ends_word = (before.islower() and before.isalpha()) or before.isdigit()
+        ends_word = (before.islower() and before.isalpha()) or (
+            before[1].isdigit() and before[0] != " "
+        )
         if not (after[0].isupper() and ends_word):
             return False
         return None if len(after) < 2 else after[1].islower()
@@ -161,3 +178,15 @@ class SentenceEnds:
 def _word_before(candidate: regex.Match[str]) -> str:
     last = _LAST_WORD.search(candidate.string, 0, candidate.start())
     return canonical(last[0] if last else "")
+
+
+def _opens_a_sentence(word: regex.Match[str] | None) -> bool | None:
+    return word[0].istitle() and "opener" in wording("en").cues.of(word[0]) if word else None
+
+
+def _labels_a_code(text: str, stop: int) -> bool:
+    """As "account no." does, whatever the code begins with."""
+    words = wording("en").cues.tokens(text[max(0, stop - 30) : stop])
+    return (
+        len(words) > 1 and "number" in words[-1].cues and not words[-2].cues.isdisjoint(_NUMBERED)
+    )
