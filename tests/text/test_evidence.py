@@ -67,7 +67,7 @@ def test_the_order_of_the_rules_decides_nothing(monkeypatch):
 
 
 def test_a_choice_tells_its_reasons():
-    memory = Memory(explains=True)
+    memory = Memory(choices=[])
     spoken_form(MappedText.as_written("The PIN is 7305."), languages()["en"], memory)
     first, reasons, *others = explanation(memory.choices[-1]).splitlines()[1:]
     assert first == "  * code: 'seven three zero five'"
@@ -100,3 +100,28 @@ def test_live_text_is_read_as_whole_text_is_though_its_first_clause_leaves_early
         return re.findall(r"[^\s,.:।]+", said(source, code, is_asked=True, chunk_size=1000))
 
     assert words(pieces) == words(text), text
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Your balance for today is: 4829.", "four thousand"),
+        ("Your bill is ready.\n- Late fee: ₹590\n- Tax: ₹40", "forty rupees"),
+        ("Aapka bill aa gaya hai.\n- Late fee: ₹590", "पाँच सौ नब्बे"),
+    ],
+)
+def test_a_label_or_the_rest_of_a_sentence_keeps_the_language_of_its_numbers(text, expected):
+    assert expected in said(text, "hi")
+    assert expected in said(list(text), "hi")
+
+
+@pytest.mark.parametrize(
+    ("text", "spoken"),
+    [
+        ("Vivo का Jio प्लान सस्ता है।", "Vivo का Jio प्लान सस्ता है।"),
+        ("AAP KE LIYE YE OTP HAI", "आप के लिए ये ओ टी पी है"),
+        ("Do ghante mai aao, mai ghar hoon", "दो घंटे में आओ, मैं घर हूँ"),
+    ],
+)
+def test_latin_letters_on_a_hindi_voice(text, spoken):
+    assert said(text, "hi", model="kokoro") == spoken

@@ -23,6 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", default="-", metavar="FILE", help=SCRIPT_HELP)
     parser.add_argument("--voice", help="see `vaak voices`")
     parser.add_argument("--phonemes", action="store_true", help="show each segment's too")
+    parser.add_argument("--why", action="store_true", help="show why each reading was chosen")
     add_book(parser)
     add_reading(parser)
     add_model(parser)
@@ -37,6 +38,7 @@ def run(arguments: Namespace) -> int:
     from vaak.books.losses import loss_lines, losses_of
     from vaak.books.opening import options_for
     from vaak.synthesis.planning import Planning
+    from vaak.text.reading.choice import explanation
     from vaak.text.splitting.packing import NARRATION, SPEECH
 
     planning = Planning(settings_from(arguments))
@@ -49,7 +51,8 @@ def run(arguments: Namespace) -> int:
     chapters = choose_chapters(book, arguments.chapters)
     # Only narration's pacing keeps one chapter's last sentence apart from the next's heading.
     pacing = NARRATION if chapters else SPEECH
-    plan = asyncio.run(planning.plan(book.text, options, pacing, is_converted=book.is_converted))
+    asked = {"is_converted": book.is_converted, "explains": arguments.why}
+    plan = asyncio.run(planning.plan(book.text, options, pacing, **asked))
     if chapters:
         plan.segments[:] = [
             each
@@ -72,6 +75,8 @@ def run(arguments: Namespace) -> int:
                 if phonemes[number] is None
                 else f"/{phonemes[number]}/"
             )
+    for choice in plan.choices:
+        print(f"\n{explanation(choice)}")
     losses = losses_of(book, plan.left_out, chapters)
     if arguments.report:
         write_text(arguments.report, json.dumps(losses, ensure_ascii=False, indent=2) + "\n")

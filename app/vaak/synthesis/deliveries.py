@@ -27,6 +27,7 @@ from vaak.text.markup.events import (
 )
 from vaak.text.markup.styles import NEUTRAL
 from vaak.text.normalize import is_english_sentence
+from vaak.text.reading.memory import REACH
 from vaak.text.scripts import outside, scripts_of
 from vaak.text.segment import Delivery, Passage
 from vaak.text.spelling import has_indic
@@ -36,6 +37,7 @@ DEEPEST_NESTING = 50
 _LATIN_LETTER = regex.compile("[A-Za-z]")
 _TO_READ = regex.compile(r"\d|[A-Z]{2}|[@&%\p{Sc}]")
 _INDIAN_WORD = regex.compile(r"(?=\p{L})[\u0900-\u0d7f]+")
+_ENOUGH_WORDS = regex.compile(r"(?:\b[A-Za-z]?[a-z]++\b.{0,20}?){3}")
 _LATIN_WORD = regex.compile("[A-Za-z]+")
 
 
@@ -67,6 +69,8 @@ class Deliveries:
         self._names: set[str] = set()
         self._voices: set[str] = set()
         self._has_met_english = False
+        self._earlier = ""
+        self._is_in_a_sentence = False
 
     async def start(self) -> Delivery:
         self.current = await self._route(
@@ -103,17 +107,24 @@ class Deliveries:
         elif not written and await self._is_english(text, delivery):
             await self._warm_up("en", needs_devanagari=False)
             delivery = replace(delivery, language="en")
+        self._earlier = self._telling(text)[-REACH:]
+        self._is_in_a_sentence = passage.is_first_clause
         return self._honoured(delivery)
+
+    def _telling(self, text: str) -> str:
+        """What tells a passage's language: its whole sentence, or the last if it is too short."""
+        if self._is_in_a_sentence:
+            return f"{self._earlier} {text}"
+        is_short = not has_indic(text) and not _ENOUGH_WORDS.search(text)
+        return self._earlier if is_short and self._earlier else text
 
     async def _is_english(self, text: str, delivery: Delivery) -> bool:
         """With something in it that an Indian language would read in its own way."""
         is_indian = delivery.language != "en" and delivery.language in languages()
-        if (
-            delivery.is_language_asked
-            or not is_indian
-            or has_indic(text)
-            or not _TO_READ.search(text)
-        ):
+        if delivery.is_language_asked or not is_indian or not _TO_READ.search(text):
+            return False
+        text = self._telling(text)
+        if has_indic(text):
             return False
         # Until one is found, a word list may still have to load.
         if self._has_met_english and len(text) <= LONGEST_ON_LOOP:

@@ -17,6 +17,7 @@ from vaak.synthesis.sound import utterance_of
 from vaak.synthesis.source import WholeText
 from vaak.text.lexicon import read_dictionary
 from vaak.text.markup.styles import Styles
+from vaak.text.reading.choice import Choice
 from vaak.text.segment import Delivery, Segment
 from vaak.text.splitting.packing import SPEECH, Pacing
 
@@ -29,6 +30,7 @@ class Plan:
     segments: list[Segment]
     warnings: list[SpeechWarning]
     left_out: list[LeftOut]
+    choices: list[Choice]
 
 
 class Planning:
@@ -68,6 +70,7 @@ class Planning:
         *,
         downloads: bool = False,
         is_converted: bool = False,
+        explains: bool = False,
         router: Router | None = None,
     ) -> Plan:
         """The segments that would be spoken. The text may be of any length.
@@ -75,7 +78,7 @@ class Planning:
         With `downloads` its voices are fetched, and so the synthesizer must have been entered.
         A `router` is ours as one caller sees it.
         """
-        source, report = WholeText(text), SpeechReport()
+        source, report = WholeText(text), SpeechReport(choices=[] if explains else None)
         planner = Planner(
             source,
             options,
@@ -88,4 +91,4 @@ class Planning:
         )
         delivery = await planner.start()
         segments = [segment async for segment in planner.segments()]
-        return Plan(delivery, segments, report.warnings, report.left_out)
+        return Plan(delivery, segments, report.warnings, report.left_out, report.choices or [])

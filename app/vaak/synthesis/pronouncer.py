@@ -38,7 +38,7 @@ class Pronouncer:
         self._lexicon = lexicon
         self._report = report
         self._given = GivenSpans()
-        self.memory = Memory()
+        self._memory = Memory(report.choices)
         self._refusal: BadInput | None = None
         self._has_read_letters = self._has_told = False
         self._written_length = self._pronounced_length = 0
@@ -48,7 +48,7 @@ class Pronouncer:
         if not self._options.normalize:
             return text.strip()
         text = unshouted(text) if delivery.needs_devanagari else text
-        spoken = spoken_form(text, languages().get(delivery.language), self.memory)
+        spoken = spoken_form(text, languages().get(delivery.language), self._memory)
         return in_devanagari(spoken, text) if delivery.needs_devanagari else spoken
 
     def readable(self, written: MappedText, delivery: Delivery) -> MappedText:

@@ -8,8 +8,12 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from vaak.core import LeftOut, Remark, WordTime
+
+if TYPE_CHECKING:
+    from vaak.text.reading.choice import Choice
 
 log = logging.getLogger(__name__)
 
@@ -73,6 +77,8 @@ class SpeechReport:
     words: list[WordTime] = field(default_factory=list)
     # A guess for the segment that is being made, in case it is cut short before it is timed.
     unfinished_words: list[WordTime] = field(default_factory=list)
+    # Why each reading won, if that was asked for.
+    choices: list[Choice] | None = None
 
     def leave_out(self, entry: LeftOut) -> None:
         """For what is found only after the planner has listed later text."""

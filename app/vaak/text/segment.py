@@ -46,6 +46,8 @@ class Passage:
     opens_paragraph: bool = False
     heading: int | None = None
     changes_prosody: bool = False
+    # It was cut at a comma, to be spoken before the rest of its sentence has come.
+    is_first_clause: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,10 +18,10 @@ class Memory:
     So a text is read the same whether or not its first clause is spoken before the rest has come.
     """
 
-    def __init__(self, explains: bool = False) -> None:
+    def __init__(self, choices: list[Choice] | None = None) -> None:
         self.lead = ""
         self.codes: deque[str] = deque(maxlen=_MOST_CODES)
-        self.choices: list[Choice] | None = [] if explains else None
+        self.choices = choices  # If there is a list, each choice is added to it.
 
     def remember(self, clause: str) -> None:
         clause = clause.strip()

@@ -55,7 +55,9 @@ class SentenceSplitter(Stage[MappedText | Boundary | Heading | DeliveryChange, l
         else:
             self._pending += event
             while end := self._next_end():
-                passages += self._take(end, sum(place < end for place, _ in self._changes))
+                is_clause = self._first_clause and self._pending.text[end - 1] in ",;:"
+                taken = self._take(end, sum(place < end for place, _ in self._changes))
+                passages += [replace(each, is_first_clause=is_clause) for each in taken]
         return passages
 
     def flush(self) -> list[Passage]:
