@@ -1,13 +1,14 @@
 """Describing a host, through the real NVML bindings and a library that plays the driver."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from vaak.engines.gpus import Driver, Gpu
 from vaak.engines.snac_lm.embedded import host
-from vaak.engines.snac_lm.embedded.host import Gpu
 
 L4 = Gpu("NVIDIA L4", (8, 9), 24_000_000_000, 300.048e9)
 SECRETIVE = Gpu("GRID A100", (8, 0))
@@ -25,14 +26,16 @@ def driver(tmp_path_factory):
     ("visible", "gpus"),
     [(None, (L4, SECRETIVE)), ("1", (SECRETIVE,)), ("GPU-l4", (L4,)), ("-1", ())],
 )
-def test_the_driver_describes_the_visible_cards(driver, visible, gpus):
-    code = (
-        f"from vaak.engines.snac_lm.embedded.host import ask_driver; print(ask_driver({visible!r}))"
-    )
-    answer = subprocess.check_output(
-        [sys.executable, "-c", code], env={"LD_LIBRARY_PATH": driver}, text=True
-    )
-    assert answer.strip() == str({"gpus": gpus, "driver": "535.183.01", "driver_cuda": 12})
+def test_the_driver_describes_the_visible_cards_and_they_choose_the_model(driver, visible, gpus):
+    code = """if True:
+        from vaak.engines.built_in import default_models
+        from vaak.engines.gpus import ask_driver
+        from vaak.settings import Settings
+        print(ask_driver(), default_models(Settings())[0][0])
+    """
+    env = os.environ | {"LD_LIBRARY_PATH": str(driver), "CUDA_VISIBLE_DEVICES": visible or ""}
+    answer = subprocess.check_output([sys.executable, "-c", code], env=env, text=True)
+    assert answer.strip() == f"{Driver(gpus, '535.183.01', 12)} {'svara' if gpus else 'piper'}"
 
 
 @pytest.mark.parametrize(

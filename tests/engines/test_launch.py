@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from tests.support.hosts import A10G, A100, B200, H100, L4, RTX_3070_TI, SVARA_CONFIG, T4, host
+from vaak.engines.gpus import Gpu
 from vaak.engines.snac_lm.embedded.arguments import Launch
 from vaak.engines.snac_lm.embedded.footprint import Footprint
-from vaak.engines.snac_lm.embedded.host import Gpu
 from vaak.engines.snac_lm.sampling import Sampling
 from vaak.errors import BadInput
 from vaak.models.backends import load_card

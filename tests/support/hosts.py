@@ -1,6 +1,7 @@
 """GPU hosts and Svara's shape, as descriptions."""
 
-from vaak.engines.snac_lm.embedded.host import Gpu, Host
+from vaak.engines.gpus import Gpu
+from vaak.engines.snac_lm.embedded.host import Host
 
 MIB = 1 << 20
 

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from vaak.engines.gpus import nvidia_gpus
+from vaak.engines.gpus import ask_driver
 from vaak.settings import Settings
 
 # By a card's `engine`. Only those in use are imported.
@@ -26,7 +26,7 @@ def default_models(settings: Settings) -> tuple[list[str], str]:
         return ["svara"], "VAAK_TOKEN_SERVER is set"
     if settings.vllm_model:
         return ["svara"], "VLLM_MODEL is set"
-    if not nvidia_gpus():
+    if not ask_driver().gpus:
         return ["piper", "kokoro"], "there is no CUDA GPU here, which Svara needs"
     if find_spec("vllm") is None:
         return ["piper", "kokoro"], "vLLM is not installed; the extra 'gpu' brings it, for Svara"

@@ -12,6 +12,7 @@ import torch
 from snac import SNAC
 from tqdm import trange
 
+from vaak.engines.gpus import ask_driver
 from vaak.engines.snac.decoder import CPU_BATCH
 from vaak.engines.snac.model import CONFIG_24KHZ, stock_decode
 from vaak.engines.snac.start import (
@@ -46,7 +47,7 @@ def measure(settings: Settings, rounds: int) -> dict[str, Any]:
     for fast in fast_dtypes(settings.model_copy(update={"snac_device": "cpu"})):
         name = str(fast).removeprefix("torch.")
         variants[name] = ("cpu", name)
-    if torch.cuda.is_available():
+    if ask_driver().gpus and torch.version.cuda:
         variants["cuda"] = ("cuda", "float32")
     batched: dict[str, Callable[[], float]] = {"window": partial(window_seconds, snac)}
     lone: dict[str, Callable[[], float]] = {}

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from vaak.asr import transcriber
 from vaak.asr.choice import whispers
-from vaak.engines.gpus import nvidia_gpus
+from vaak.engines.gpus import ask_driver
 from vaak.engines.snac_lm.embedded import preflight
 from vaak.engines.snac_lm.embedded.host import installed_version
 from vaak.errors import VaakError
@@ -47,8 +47,8 @@ def examine(registry: Registry, settings: Settings) -> Iterator[Finding]:
 
 
 def _what_svara_would_need() -> Iterator[Finding]:
-    if gpus := nvidia_gpus():
-        yield Finding("GPU", "; ".join(gpus))
+    if gpus := ask_driver().gpus:
+        yield Finding("GPU", "; ".join(gpu.name for gpu in gpus))
     else:
         remedy = "Svara needs an NVIDIA card, or a token server. Piper and Kokoro need none."
         yield Finding("GPU", "none", "note", remedy)

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from vaak.engines.gpus import Gpu
 from vaak.engines.snac_lm.embedded.adapters import RANKS, Adapter
 from vaak.engines.snac_lm.embedded.footprint import Footprint
-from vaak.engines.snac_lm.embedded.host import Gpu, Host
+from vaak.engines.snac_lm.embedded.host import Host
 from vaak.engines.snac_lm.ids import TOKENS_PER_SECOND
 from vaak.engines.snac_lm.plugin import ARCHITECTURE
 from vaak.settings import Settings

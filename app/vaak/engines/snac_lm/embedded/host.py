@@ -3,32 +3,13 @@
 from __future__ import annotations
 
 import sysconfig
-from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 from typing import Any, Literal
 
+from vaak.engines.gpus import Gpu, ask_driver
 from vaak.engines.native import find_compiler
-from vaak.settings import BuildEnvironment
-
-
-@dataclass(frozen=True)
-class Gpu:
-    """Sizes are in bytes, and bandwidth in bytes a second. None is what the driver will not say."""
-
-    name: str
-    capability: tuple[int, int]
-    memory: int | None = None
-    bandwidth: float | None = None
-
-    @property
-    def native_fp8(self) -> bool:
-        return self.capability >= (8, 9)
-
-    @property
-    def weight_only_fp8(self) -> bool:
-        return self.capability >= (7, 5)
 
 
 @dataclass(frozen=True)
@@ -75,12 +56,14 @@ def describe_host() -> Host:
 
     import torch
 
-    cuda = torch.version.cuda
+    cuda, driver = torch.version.cuda, ask_driver()
     return Host(
         "cuda",
         torch_cuda=int(cuda.partition(".")[0]) if cuda else None,
         flashinfer_kernels=has_flashinfer_kernels(),
-        **ask_driver(BuildEnvironment().cuda_visible_devices),
+        gpus=driver.gpus,
+        driver=driver.version,
+        driver_cuda=driver.cuda,
         **tools,
     )
 
@@ -93,50 +76,3 @@ def has_flashinfer_kernels() -> bool:
     """
     library, kernels = map(installed_version, ("flashinfer-python", "flashinfer-jit-cache"))
     return kernels is not None and kernels.partition("+")[0] == library
-
-
-def ask_driver(visible_devices: str | None) -> dict[str, Any]:
-    """The fields of a `Host` that NVML knows. None of them if there is no driver."""
-    import pynvml as nvml
-
-    def ask(question: Callable[..., Any], *arguments: object) -> Any:
-        try:
-            return question(*arguments)
-        except nvml.NVMLError:  # MIG slices and virtual GPUs keep some facts to themselves.
-            return None
-
-    def find(device: str) -> Any:
-        if device.isdigit():
-            return ask(nvml.nvmlDeviceGetHandleByIndex, int(device))
-        return ask(nvml.nvmlDeviceGetHandleByUUID, device)
-
-    def describe(handle: Any) -> Gpu:
-        card = ask(nvml.nvmlDeviceGetDeviceHandleFromMigDeviceHandle, handle) or handle
-        memory = ask(nvml.nvmlDeviceGetMemoryInfo, handle)
-        megahertz = ask(nvml.nvmlDeviceGetMaxClockInfo, handle, nvml.NVML_CLOCK_MEM)
-        bus_bits = ask(nvml.nvmlDeviceGetMemoryBusWidth, handle)
-        return Gpu(
-            name=nvml.nvmlDeviceGetName(card),
-            capability=nvml.nvmlDeviceGetCudaComputeCapability(card),
-            memory=memory.total if memory else None,
-            # Memory moves data twice a tick.
-            bandwidth=2 * megahertz * 1e6 * bus_bits / 8 if megahertz and bus_bits else None,
-        )
-
-    try:
-        nvml.nvmlInit()
-    except nvml.NVMLError:
-        return {}
-    try:
-        every = map(str, range(nvml.nvmlDeviceGetCount()))
-        devices = visible_devices.split(",") if visible_devices else every
-        handles = [find(device.strip()) for device in devices]
-        # This one asks the CUDA library that would be loaded, which may be newer than the driver.
-        cuda = ask(nvml.nvmlSystemGetCudaDriverVersion_v2)
-        return {
-            "gpus": tuple(describe(handle) for handle in handles if handle is not None),
-            "driver": nvml.nvmlSystemGetDriverVersion(),
-            "driver_cuda": cuda // 1000 if cuda else None,
-        }
-    finally:
-        nvml.nvmlShutdown()
