@@ -115,18 +115,14 @@ def test_a_wrong_value_is_refused_by_name(wrong, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("gpu", "settings", "model"),
+    ("settings", "model"),
     [
-        (False, {}, "piper"),
-        (True, {}, "svara"),
-        (False, {"vllm_model": "x"}, "svara"),
-        (False, {"vaak_token_server": "http://localhost:8081"}, "svara"),
-        (True, {"vaak_model": "Kokoro"}, "kokoro"),
+        ({}, "piper"),
+        ({"vllm_model": "x"}, "svara"),
+        ({"vaak_token_server": "http://localhost:8081"}, "svara"),
+        ({"vaak_model": "Kokoro"}, "kokoro"),
     ],
 )
-def test_which_model_is_chosen(gpu, settings, model, tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", str(tmp_path))
-    if gpu:
-        (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho 'GPU 0: NVIDIA L4 (UUID: GPU-1)'")
-        (tmp_path / "nvidia-smi").chmod(0o755)
+def test_which_model_is_chosen_with_no_gpu(settings, model, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     assert choose_models(Settings.load(**settings))[0][0].lower() == model

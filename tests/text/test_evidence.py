@@ -118,7 +118,7 @@ def test_a_label_or_the_rest_of_a_sentence_keeps_the_language_of_its_numbers(tex
 @pytest.mark.parametrize(
     ("text", "spoken"),
     [
-        ("Vivo का Jio प्लान सस्ता है।", "Vivo का Jio प्लान सस्ता है।"),
+        ("Vivo और Poco के दाम घट गए हैं।", "Vivo और Poco के दाम घट गए हैं।"),
         ("AAP KE LIYE YE OTP HAI", "आप के लिए ये ओ टी पी है"),
         ("Do ghante mai aao, mai ghar hoon", "दो घंटे में आओ, मैं घर हूँ"),
     ],

@@ -70,14 +70,15 @@ def _hindi_places(scores: list[tuple[float, float]]) -> list[bool]:
 def unshouted(sentence: MappedText) -> MappedText:
     """With small letters for Hindi that was typed in capitals, which would else be spelt."""
     shouted = _CAPITALS.findall(sentence.text)
-    if 2 * sum(map(_is_hindi, shouted)) <= len(shouted):
+    hindi = {word for word in shouted if _is_hindi(word) or _is_likelier_hindi(word.lower())}
+    if 2 * sum(word in hindi for word in shouted) <= len(shouted):
         return sentence
+    return sentence.sub(_CAPITALS, lambda word: word[0].lower() if word[0] in hindi else word[0])
 
-    def lowered(word: regex.Match[str]) -> str:
-        english, hindi = _scores(word[0].lower())
-        return word[0].lower() if _is_hindi(word[0]) or hindi > english + 1 else word[0]
 
-    return sentence.sub(_CAPITALS, lowered)
+def _is_likelier_hindi(typed: str) -> bool:
+    english, hindi = _scores(typed)
+    return hindi > max(english + 1, _EVERYDAY_HINDI)
 
 
 def in_devanagari(sentence: MappedText, unread: MappedText) -> MappedText:
