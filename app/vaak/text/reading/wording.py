@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import calendar
 import unicodedata
 from collections.abc import Iterable
 from functools import cache, cached_property
@@ -105,7 +106,10 @@ class Wording:
             "scale": [*language.scales, *english.scales],
             "unit": [*self.units],
             "currency": [mark.rstrip(".") for mark in self.currencies],
-            "month": [*cldr.months("en"), *cldr.months(language.code)],
+            "month": [
+                *calendar.month_name[1:],
+                *(() if self.is_english else cldr.months(language.code)),
+            ],
             "percent": [language.unit_names["concentr-percent"].strip("{} ")],
         }
         plural = "|".join(filter(None, (english.plural, language.plural)))
