@@ -16,6 +16,8 @@ MONTHS = {
     for short in (name, name[:3], name[: 4 if number == 9 else 3])
     for form in (short, short.upper())
 }
+# The shorter names are also everyday words, when they have no capital.
+MONTHS |= {name.lower(): number for name, number in MONTHS.items() if len(name) > 6}
 _MONTH = rf"{WORD_START}(?P<name>{any_of(MONTHS)}){WORD_END}(?:\.(?!$))?"
 _WEEKDAYS = {name[:length]: name for name in calendar.day_name for length in (3, 4, 5, 9)}
 _NAMES = _WEEKDAYS | {form: calendar.month_name[number] for form, number in MONTHS.items()}

@@ -54,7 +54,7 @@ def _by_vowel(word: str, ending: str, joining: Joining) -> str:
         return with_end_changed(word, joining.before_consonant) + ending
     if word[-1] in joining.drop:
         return word[:-1] + sign + ending[1:]
-    if joining.glide or word[-1].isalpha():
+    if joining.glide or (word[-1].isalpha() and _vowel_sign(word[-1]) is None):
         return word + joining.glide + sign + ending[1:]
     return word + ending
 
