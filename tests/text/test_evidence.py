@@ -21,7 +21,7 @@ from vaak.text.reading.rules import GUESSES, LITERAL
 FILES = sorted((ROOT / "app/vaak/text/reading").glob("*.py"))
 SOURCE = "".join(path.read_text() for path in FILES)
 PLACES = ("after", "before", "is", "numbered", "subject", "near", "ahead", "topic")
-GIVEN_BY_THE_WORDING = {"scale", "unit", "currency", "month", "percent", "plural"}
+GIVEN_BY_THE_WORDING = {"scale", "unit", "currency", "month", "percent", "plural", "figure"}
 
 
 def test_every_weight_can_count():

@@ -146,6 +146,8 @@ class Language(_Table):
     decades: dict[str, str] = {}
     compass: dict[str, str] = {}
     number_words: dict[str, str] = {}
+    doubtful_forms: dict[str, str] = {}
+    teams: dict[str, str] = {}
     streets: dict[str, str] = {}
     titles: dict[str, str] = {}
     periods: dict[str, str] = {}

@@ -9,6 +9,7 @@ from vaak.text.reading.letters import is_spelt
 from vaak.text.reading.proper_names import PRODUCT
 from vaak.text.reading.quantities import fraction
 from vaak.text.reading.rule import Match, Proposal, facts, rule
+from vaak.text.reading.wording import Wording
 
 _LONGEST_MASK = 4
 _LONGEST_LABEL_NUMBER = 4
@@ -16,6 +17,7 @@ _CARRIER = regex.compile(r"\b(?:(?:[A-Z]{2}|\d[A-Z])[ -]|[A-Z]-)\Z", regex.REVER
 _RUNS = regex.compile(r"\d+(?:\.\d+)?|(?:\b[a-z][A-Z]|[A-Z])?[a-z]+|[A-Z]+(?![a-z])")
 _AFTER_INDIAS_CODE = regex.compile(r"(?<=\A\+91)(?=\d{10}\Z)")
 _OVER_A_SMALL_NUMBER = regex.compile(r"(?<=000|\b\d{1,4})/\d{1,3}\b")
+_SMALL_NUMBERS = regex.compile(r"[1-9]?\d(?:-[1-9]?\d){3}")
 _HOUSE = regex.compile(r"\d+[A-CEF]")
 _MIXED = r"""(?<![A-Za-z\d])(?=[A-Za-z]{1,40}\d|\d{1,40}[A-Za-z])[A-Za-z\d]{2,200}+"""
 
@@ -26,6 +28,7 @@ def code(found: Match, context: Context) -> Proposal:
     is_year = len(digits) == 4 and digits.startswith(("19", "20"))
     seen = facts(
         in_two_parts=not digits.isdigit(),
+        second_part_padded=digits[3:5] in (" 0", "-0") and not digits.endswith("000"),
         four_to_eight_digits=4 <= len(digits) <= 8,
         six_digits_or_more=len(digits) >= 6 and digits.isdigit(),
         ten_digits_or_more=len(digits) >= 10,
@@ -50,6 +53,9 @@ def code(found: Match, context: Context) -> Proposal:
 def telephone(found: Match, context: Context) -> Proposal:
     """In two parts it may be two numbers, or a range."""
     wording, first, second = context.wording, found["first"], found["second"]
+    if _SMALL_NUMBERS.fullmatch(found[0]):  # A bowler's figures, and no telephone.
+        words = ", ".join(map(wording.number, found[0].split("-")))
+        return Proposal(words, found.end())
     plus = f"{wording.patterns.plus} " if found[0].startswith("+") else ""
     seen = first and facts(
         in_two_parts=True,
@@ -75,9 +81,10 @@ def vehicle(found: Match, context: Context) -> str:
     return context.wording.spell(found[0])
 
 
-@rule(r"(?<!\w)(?:\d{1,6}[ -]?){0,2}(?:[Xx]{2,16}[ -]?){1,4}\d{2,8}(?!\w)")
+@rule(r"(?<!\w)(?:\d{1,6}[ -]?){0,2}(?:[Xx][Xx*]{1,15}[ -]?){1,4}\d{2,8}(?!\w)")
 def masked(found: Match, context: Context) -> str:
-    shortened = regex.sub(r"[Xx][Xx -]*", lambda mask: mask[0][:_LONGEST_MASK], found[0])
+    crossed = found[0].replace("*", "X")
+    shortened = regex.sub(r"[Xx][Xx -]*", lambda mask: mask[0][:_LONGEST_MASK], crossed)
     return context.wording.spell(shortened)
 
 
@@ -91,7 +98,7 @@ def mixed_code(found: Match, context: Context) -> Proposal | None:
     def say(run: str) -> str:
         if run.isdigit():
             return wording.digits(run)
-        return run if len(run) > 2 and not run.isupper() else wording.letters(run)
+        return run if _is_a_word(run, wording) and not run.isupper() else wording.letters(run)
 
     numbers = [run for run in runs if run.isdigit()]
     seen = facts(
@@ -112,14 +119,16 @@ def label(found: Match, context: Context) -> str | None:
     if _lacks_only_a_space(runs):
         return None
     wording, name = context.wording, context.name_at(found.start())
-    is_an_address = name not in (None, PRODUCT) or (not name and _HOUSE.fullmatch(found[0]))
+    is_an_address = name != PRODUCT and bool(name or _HOUSE.fullmatch(found[0]))
+    if not (wording.is_english or name) and found[0][0].isdigit():
+        is_an_address |= "near law" in context.clues(*found.span())
     english = wording if is_an_address else context.in_english(found.end())
 
     def say(run: str) -> str:
         if run[0].isdigit():
             is_short = len(run) <= _LONGEST_LABEL_NUMBER or "." in run
             return english.number(run) if is_short else wording.digits(run)
-        is_word = len(run) > 2 and not (run.isupper() and is_spelt(run))
+        is_word = _is_a_word(run, wording) and not (run.isupper() and is_spelt(run))
         return run if is_word else wording.letters(run)
 
     return " ".join(map(say, runs))
@@ -132,6 +141,10 @@ def hyphenated_label(found: Match, context: Context) -> str | None:
         return None
     number = context.in_english(found.end()).number(found["number"])
     return f"{context.wording.letters(found['letter'])} {number}"
+
+
+def _is_a_word(run: str, wording: Wording) -> bool:
+    return len(run) > 2 or (run.islower() and "copula" in wording.cues.of(run))
 
 
 def _lacks_only_a_space(runs: list[str]) -> bool:

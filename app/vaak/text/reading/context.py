@@ -12,16 +12,19 @@ from vaak.text.languages import sentence_marks
 from vaak.text.reading.cues import FIGURE, LITTLE, Token
 from vaak.text.reading.memory import REACH, Memory
 from vaak.text.reading.proper_names import PRODUCT, names_in
-from vaak.text.reading.wording import Wording
+from vaak.text.reading.wording import WORD_END, WORD_START, Wording
 
-_NEAR, _AHEAD, _TOPIC = 6, 4, 25
+_NEAR, _AHEAD, _TOPIC = 6, 6, 25
 _LABELS = frozenset({"code", "identifier", "number", "amount", "tally", "telephone"})
 _SMALL_GAP = regex.compile(r"[ .:#=…(–-]{0,4}")
 _STOP = regex.compile(rf"[.,;!?{sentence_marks()}] ", regex.REVERSE)
-_CODE_SHAPE = regex.compile(r"\d{4,8}")
+_CODE_SHAPE = regex.compile(r"\d{4,}")
 _LONG_WORD = regex.compile(r"\b[A-Za-z]{4}")
 _HYPHENATED = regex.compile(r"(?<=[\p{L}\p{M}][-–])")
 _AFTER_LATIN = regex.compile(r"(?<=[A-Za-z][ +–-]{0,2})")
+# As T20 and 5G are written in an Indian script.
+_BESIDE_A_LETTER = rf"""(?=\d\d?(?![\d.,]))
+    (?:(?<={WORD_START}«letters»[-–]?) | \d++-?«letters»{WORD_END})"""
 _SHORT_GAP = regex.compile(r"[ ,/–-]{0,3}")
 
 
@@ -48,9 +51,12 @@ class Context:
 
     def wording_for(self, start: int, end: int) -> Wording:
         """A number in a product's name is English, unless it must take an ending."""
-        if self.wording.is_english or not _AFTER_LATIN.match(self.text, start):
+        if self.wording.is_english:
             return self.wording
-        return self.in_english(end) if self.name_at(start) == PRODUCT else self.wording
+        if self.wording.pattern(_BESIDE_A_LETTER).match(self.text, start):
+            return self.in_english(end)
+        is_in_a_product = _AFTER_LATIN.match(self.text, start) and self.name_at(start) == PRODUCT
+        return self.in_english(end) if is_in_a_product else self.wording
 
     def in_english(self, end: int) -> Wording:
         has_ending = self.wording.ending_at(self.text, end) is not None

@@ -9,7 +9,7 @@ import regex
 
 from vaak.files import asset, read_text
 from vaak.text.reading.context import Context
-from vaak.text.reading.cues import LITTLE
+from vaak.text.reading.cues import FIGURE, LITTLE
 from vaak.text.reading.rule import Match, Proposal, facts, rule
 
 # The consonants that an English syllable can begin with, and end with.
@@ -118,6 +118,24 @@ def _is_before_a_word(position: int, context: Context) -> bool:
 def _value_of(numeral: str) -> int:
     values = [_ROMAN[letter] for letter in numeral]
     return sum(-a if a < b else a for a, b in zip(values, [*values[1:], 0], strict=True))
+
+
+@rule(r"(?<![\w.'])(?P<short>«doubtful_forms»)(?P<stop>\.(?=[ ]))?(?![\w'])")
+def doubtful_form(found: Match, context: Context) -> Proposal | None:
+    """Bal is a balance or a name, and S. is a section or an initial."""
+    short, words = found["short"], context.wording.english.doubtful_forms[found["short"]]
+    if "law" not in context.wording.cues.of(words):
+        return Proposal(words, found.end(), kind="bank_word")
+    is_numbered = found["stop"] and FIGURE in context.cues_after(found.end())
+    seen = facts(small_letter=short.islower())
+    return Proposal(words, found.end(), seen, "section") if is_numbered else None
+
+
+@rule(r"(?<!\w)(?P<team>«teams»)[ ](?P<word>«versus»)[ ](?P<team>«teams»)(?!\w)")
+def fixture(found: Match, context: Context) -> str:
+    """IND vs AUS."""
+    home, away = (context.wording.english.teams[code.upper()] for code in found.captures("team"))
+    return f"{home} {found['word']} {away}"
 
 
 @rule(r"(?<![\w-])(?P<group>AB|[ABO])[ ]?(?P<sign>[+−-])(?P<mark>«blood_marks»)?(?![\w+-])")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import regex
 
 from vaak.text.reading.context import Context
+from vaak.text.reading.cues import LITTLE
 from vaak.text.reading.quantities import AMOUNT, quantity_at, with_rate
 from vaak.text.reading.rule import Match, Proposal, facts, rule
 from vaak.text.reading.wording import WORD_END
@@ -47,11 +48,33 @@ def feet_and_inches(found: Match, context: Context) -> Proposal:
         with_its_inch_mark=found["mark"],
         spaced=found["gap"],
         too_many_inches=float(found["inches"]) >= 12,
-        closes_a_quotation=_OPEN_QUOTE.search(
-            found.string, max(0, found.start() - 80), found.start()
-        ),
+        closes_a_quotation=_is_quoted(found),
     )
     return Proposal(words, found.end(), seen)
+
+
+@rule(r"""(?:\d\d?[/⁄]\d\d?|\d{1,3}(?:\.\d\d?)?)(?P<mark>["'′])(?![\w"'])""")
+def foot_or_inch(found: Match, context: Context) -> Proposal | None:
+    wording, mark, start = context.wording, found["mark"], found.start()
+    amount = quantity_at(found.string, start, wording)
+    if amount is None or amount.end != found.start("mark"):
+        return None
+    unit = "length-inch" if mark == '"' else "length-foot"
+    is_one = amount.is_one or _describes_a_noun(start, found.end(), context)
+    is_open = found.string.count('"', 0, start) % 2 if mark == '"' else _is_quoted(found)
+    seen = facts(closes_a_quotation=is_open)
+    return Proposal(wording.measured(amount.words, unit, is_one), found.end(), seen)
+
+
+def _is_quoted(found: Match) -> bool:
+    return _OPEN_QUOTE.search(found.string, max(0, found.start() - 80), found.start()) is not None
+
+
+def _describes_a_noun(start: int, end: int, context: Context) -> bool:
+    """A unit is singular in "a 9 W bulb"."""
+    if not context.text.startswith(" ", end) or "article" not in context.cues_before(start):
+        return False
+    return context.cues_after(end).isdisjoint(LITTLE)
 
 
 @rule(rf"(?P<side>{AMOUNT})[ ]?[xX](?=[ ]?\d)(?<!\b0x)(?![ ]?\d++[A-Z]{{1,3}}\d)")
@@ -106,7 +129,8 @@ def measure(found: Match, context: Context) -> Proposal | None:
     unit = wording.units[symbol]
     if symbol == "%" and _has_word_for_percent(found.start(), written.end(), context):
         return Proposal(amount.words, written.end())
-    words = wording.measured(amount.words, unit, amount.is_one or written[0].startswith("-"))
+    is_adjective = written[0][0] == "-" or _describes_a_noun(found.start(), written.end(), context)
+    words = wording.measured(amount.words, unit, amount.is_one or is_adjective)
     words, end = with_rate(words, text, written.end(), wording)
     if len(symbol) > 1 or not (symbol.isascii() and symbol.isalpha()):
         seen = facts(fraction="/" in amount.written)

@@ -24,6 +24,7 @@ _SCALE_LETTERS = "kKLMmBbT"
 _UPPER_AMOUNT = r"(?P<gap>[ ]?)[-–][ ]?(?P<sign>«currencies»[ ]?)?(?=\d)"
 _SIGN_AFTER = rf"[ ]?(?:/-|(?P<sign>«currencies»)(?<!\.$)(?:(?<=\.)|{WORD_END})(?!\.?[ ]?\d))"
 _EXACTLY = regex.compile(r" ?/[-=]")
+_MASK = regex.compile("[Xx]{2}")
 _NEXT_WORD = regex.compile(r" ([\p{L}\p{M}]+)")
 _COUNTED_NEXT = rf"[ ]?«units»{WORD_END}"
 _ENTRY = r"[ ]?\(?(?i:(?P<credit>«credit»)|«debit»)\b(?:(?<=\(\w+)\)|\.(?!$))?"
@@ -33,7 +34,7 @@ _ENTRY = r"[ ]?\(?(?i:(?P<credit>«credit»)|«debit»)\b(?:(?<=\(\w+)\)|\.(?!$)
 def sign_then_amount(found: Match, context: Context) -> list[Proposal]:
     wording, text = context.wording, found.string
     amount = quantity_at(text, found.end(), wording, _SCALE_LETTERS)
-    if amount is None:
+    if amount is None or _MASK.match(text, amount.end):
         return []
     proposals = _proposals(_with_upper(amount, context), found.end(), found["sign"], context)
     minus = f"{wording.patterns.minus} " if found["minus"] else ""
@@ -99,7 +100,7 @@ def _with_upper(low: Quantity, context: Context) -> Quantity:
     high = dash and quantity_at(text, dash.end(), wording, _SCALE_LETTERS)
     if not dash or not high:
         return low
-    if high.written == low.written and not (low.power or dash["gap"] or wording.is_english):
+    if high.written == low.written and not (low.power or dash["gap"]):
         return replace(high, written="", words=f"{low.words} {high.words}")  # So much each.
     if high.value <= low.value:
         return low

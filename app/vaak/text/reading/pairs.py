@@ -48,8 +48,10 @@ def around_dash(sides: Sides, context: Context) -> list[Proposal]:
         "," if is_spaced or (has_digits and _DIGIT.match(context.text, sides.right_start)) else ""
     )
     proposals = [Proposal(first + pause, end, kind=AS_WRITTEN)]
-    if symbols.is_in_a_sum(context.text, left.end, sides.right_start):
-        proposals.append(Proposal(f"{first} {wording.patterns.minus}", end, kind="subtraction"))
+    is_in_a_sum = symbols.is_in_a_sum(context.text, left.end, sides.right_start)
+    if is_in_a_sum or (is_spaced and are_numbers):
+        words = f"{first} {wording.patterns.minus}"
+        proposals.append(Proposal(words, end, facts(in_a_sum=is_in_a_sum), "subtraction"))
     if are_numbers and left.measure in (NUMBER, right.measure):
         proposals.append(_range(sides, context))
     if left.measure == NUMBER and _is_repeated(sides, context.text):
@@ -150,15 +152,21 @@ def around_colon(found: Match, context: Context) -> list[Proposal]:
     wording, written, end = context.wording, found.captures("term"), found.end()
     terms = [wording.number(term.lstrip("0") or "0") for term in written]
     ratio = reduce(lambda left, right: wording.fill(wording.patterns.ratio, left, right), terms)
+    last = float(written[-1].replace(",", ""))
     is_padded = any(term[0] == "0" and term[1:2].isdigit() for term in written)
     is_like_a_time = len(written) <= 3 and all(map(_SIXTIETHS.fullmatch, written[1:]))
     proposals = [
         Proposal(ratio, end, facts(padded=is_padded, like_a_time=is_like_a_time), "ratio"),
-        Proposal(", ".join(terms), end, kind="verse"),
+        Proposal(", ".join(terms), end, kind="verse", measure=NUMBER, value=last),
     ]
     if is_like_a_time:
         proposals += _timer(written, end, wording)
     return proposals
+
+
+@rule(r"(?<![\d.])(?P<chapter>\d\d?)\.(?P<verse>\d{1,3})(?![.,]?\d)")
+def dotted_verse(found: Match, context: Context) -> str:
+    return ", ".join(context.wording.number(int(part)) for part in found.groups())
 
 
 def _timer(written: list[str], end: int, wording: Wording) -> list[Proposal]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import regex
 
 from vaak.text.reading import numerals
+from vaak.text.reading.cues import LITTLE
 from vaak.text.reading.wording import WORD_END, Wording
 
 AMOUNT = r"(?:(?:[1-9]\d{0,2}(?:,\d{2,3}){0,6},\d{3}(?!\d)|\d++)(?:\.\d++)?|(?<![\w.])\.\d++)"
@@ -158,6 +159,8 @@ def with_rate(words: str, text: str, position: int, wording: Wording) -> tuple[s
     found = wording.pattern(_PER).match(text, position)
     if found is None:
         return words, position
+    if found["word"] and not wording.cues.of(found["word"]).isdisjoint(LITTLE):
+        return words, found.start("word")  # The stroke of "/-", typed with no dash.
     english = wording.english
     unit = english.rates.get(found["rate"]) or wording.units.get(found["unit"])
     unit = unit or english.periods.get(found["word"].lower())

@@ -21,9 +21,11 @@ from vaak.text.reading.wording import WORD_START, Wording
 
 # Plain words, which are nearly all of any text, are passed over without trying a rule.
 _WORTH_TRYING = rf"""(?P<digit>\d|(?<![\w.])\.\d)
-  | (?P<letter>\p{{Greek}} | {WORD_START}(?=\p{{L}})(?![a-z]{{3,}}+[ ,])(?:
+  | (?P<letter>\p{{Greek}} | {WORD_START}(?=\p{{L}})(?:
         [A-Z](?![a-z]{{2}}) | [A-Za-z][A-Za-z_+-]{{0,63}}+(?:[\d@]|\.\w) | «currencies»
-      | (?:«number_words» | I«english_ordinals» | {dates.ANY_NAME})(?![a-z])))
+      | (?=\w++(?:\.|[ ]?[\d:–-]|[ ][A-Za-z]{{1,3}}\b|[ ]\p{{Sc}})|[A-Z])
+        (?:«number_words» | «doubtful_forms» | «teams» | I«english_ordinals» | {dates.ANY_NAME})
+        (?![a-z])))
   | (?P<sign>[^\p{{L}}\p{{M}} ,.!?{sentence_marks()}'"])"""
 # Where live text may be cut, and so where no rule may look past.
 _CLAUSE_END = regex.compile(r"[,;:] (?<=\D..)\K")

@@ -21,6 +21,7 @@ _SUM_AFTER = regex.compile(rf"{_SUM_PART}{{0,60}}")
 _OPERATOR = regex.compile(r"[\w)%] ?[+×*÷^] ?[\w(]|[²³√]")
 _EQUATION = regex.compile(r"[\w)%²³] ?= ?[-−(\p{Sc}]?\w")
 _VARIABLE = regex.compile(r"\b\d*[a-z]\b")
+_ARROW = regex.compile("[→⇒⟶⇌]")
 _RAISED_ON = regex.compile(r"(?:\b\d{1,3}|(?<!\p{L})[A-Za-z]{1,2}|\))\Z")
 
 
@@ -72,8 +73,8 @@ def operator(found: Match, context: Context) -> str | None:
 
 # "Settings > Privacy" is a path through menus, and "well<laugh>" has a tag.
 @rule(r"""(?: [≤≥] | [<>]= | [<>](?=[ ]?[-\p{Sc}]?\d) | (?<=[ ])(?:<(?=[ ]\w)|>(?=[ ]\w\b))
-    | (?<=[\w)])<(?=\w)(?!\w+>) | (?<=\b\p{Ll}\w*[ ])>(?=[ ]\p{Ll})
-    | (?<=(?<![\w<])\p{Ll}\w*)>(?=\p{Ll}) )[ ]?""")
+    | (?<=[\w)])<(?=\w)(?![\w /]+>|\p{Lu}\p{Ll}{2}) | (?<=\b\p{Ll}\w*[ ])>(?=[ ]\p{Ll})
+    | (?<=(?<![\w</])\p{Ll}\w*)>(?=\p{Ll}) )[ ]?""")
 def comparison(found: Match, context: Context) -> str:
     """Its words have {} for what follows, which comes first in an Indian language."""
     patterns = context.wording.patterns
@@ -93,7 +94,8 @@ def number_sign(found: Match, context: Context) -> str:
 
 
 @rule(r"""(?<!\w)(?P<word>«number_words»)(?P<stop>\.?)
-    (?:(?P<colon>[ ]?:)|(?=[ ]?(?:(?P<digits>\d++)|[A-Za-z]{1,12}+[-/]?\d|[Xx]{2}|…\d)))""")
+    (?:(?P<colon>[ ]?:)|(?=[ ]?(?:(?P<digits>\d++)|[A-Za-z]{1,12}+[-/]?\d|[Xx]{2}|…\d))
+      | (?<=\.)(?P<word_next>(?=[ ]\p{Ll})))""")
 def number_word(found: Match, context: Context) -> Proposal:
     """It may also be a plain no, at the end of a sentence."""
     words = context.wording.number_word(found["word"]) + (":" if found["colon"] else "")
@@ -102,7 +104,7 @@ def number_word(found: Match, context: Context) -> Proposal:
         with_a_stop=found["stop"],
         capital=found["word"].istitle() and found.start() > context.start,
         before_digits=found["digits"],
-        unspaced=found.string[found.end() : found.end() + 1].isdigit(),
+        before_a_small_letter=found["word_next"] is not None,
         counts_something=not counted.isdisjoint(("plural", "counted", "period", "scale", "unit")),
     )
     return Proposal(words, found.end(), seen)
@@ -119,7 +121,8 @@ def arrow(found: Match, context: Context) -> Proposal:
     wording, around = context.wording, found.string[max(0, found.start() - 60) : found.end() + 60]
     if " + " in around:
         return Proposal(wording.symbol("→"), found.end())
-    return Proposal(wording.patterns.range if wording.is_english else ",", found.end())
+    is_a_path = len(_ARROW.findall(around)) > 1 or wording.patterns.range.startswith("+")
+    return Proposal("," if is_a_path else wording.patterns.range, found.end())
 
 
 @rule(r"""(?P<raised>(?P<negative>⁻)?⁺?(?P<digits>[⁰¹²³⁴-⁹]+))
@@ -155,8 +158,9 @@ def greek_letter(found: Match, context: Context) -> str | None:
 
 
 @rule(r"""(?<=\d)[/⁄:_](?=\d) | (?<=\d[ ])/(?=[ ]\d) | (?<=[ ])[<>](?=[ ])
+    | (?<=\w)[<>](?=\p{Lu}\p{Ll}{2})
     | (?P<stroke>(?<=[\p{L}\p{M}\d][ ]?)/(?=[ ]?[\p{L}\d]))
-    | (?P<silent>(?<=[\w)%])\*++(?![\d*])|…(?=\d)|[→⇒⟶⇌])""")
+    | (?P<silent>(?<=[\w)%])\*++(?![\d*])|…(?=\d)|[→⇒⟶⇌]|==++(?![ ]?[\w(])|=(?==))""")
 def separator(found: Match, context: Context) -> str:
     if found["silent"]:
         return " "  # A footnote's star, or the dots before an account's last digits.
@@ -166,7 +170,7 @@ def separator(found: Match, context: Context) -> str:
     return context.wording.symbol("/") if touches_digit else " "
 
 
-@rule(r"""[&=×÷±≠≈√∞^%@\#*№] | (?!\$[({])\p{Sc}  # $( and ${ are a shell's, and not money.
+@rule(r"""[&=×÷±≠≈√∞↑↓^%@\#*№] | (?!\$[({])\p{Sc}  # $( and ${ are a shell's, and not money.
     | ~(?=[ ]?\p{Sc}?\d)
     | (?<=[\w )])\+(?=[\w (]) | (?<=\d|\b[A-Z]\+?)\+ | \+(?=\p{Sc}?\d)""")
 def sign(found: Match, context: Context) -> str | None:

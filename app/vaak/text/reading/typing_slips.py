@@ -36,6 +36,7 @@ _WANTS_A_SPACE = regex.compile(
       | \.(?<=\d\.)(?=\p{Lu}{2}|\p{Lu}\.)(?![\w.-]{0,60}+@)""",
     regex.VERBOSE,
 )
+_AFTER_A_KNOWN_WORD = r"(?<=\b(?:«number_words»|«doubtful_forms»))"
 # As in PW.1 and Art.226, where an engine would say "dot".
 _STOP_BEFORE_NUMBER = regex.compile(
     r"\.(?=\d++(?![\w.-]{0,60}+@|\.?[a-z]))(?<=(?<![\w@-])[\p{L}\p{M}]{1,24}\.)"
@@ -54,7 +55,9 @@ def tidied(text: MappedText, wording: Wording) -> MappedText:
 
 def _gap_before_number(stop: regex.Match[str], wording: Wording) -> str:
     """A currency's mark and "no." keep the stop by which they are known."""
-    return "." if stop.string.endswith(wording.dotted_marks, 0, stop.end()) else " "
+    if stop.string.endswith(wording.dotted_marks, 0, stop.end()):
+        return "."
+    return ". " if wording.pattern(_AFTER_A_KNOWN_WORD).match(stop.string, stop.start()) else " "
 
 
 def plain_forms(text: MappedText) -> MappedText:

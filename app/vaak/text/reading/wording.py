@@ -47,10 +47,7 @@ class Wording:
         rupee_marks = dict.fromkeys([*english.rupee_marks, *language.rupee_marks], "INR")
         self.currencies = {**cldr.symbols("currencies"), **rupee_marks}
         self.scale_stems = {self.stem(word): word for word in language.scales}
-        self.dotted_marks = (
-            *(mark for mark in rupee_marks if mark.endswith(".")),
-            *(f"{form}." for word in english.number_words for form in (word, word.title())),
-        )
+        self.dotted_marks = tuple(mark for mark in rupee_marks if mark.endswith("."))
         # A chillu becomes a full letter before an ending.
         chillus = [word for word in language.scales if "CHILLU" in unicodedata.name(word[-1])]
         self.scale_stems |= {with_end_changed(w, language.joining.oblique)[:-1]: w for w in chillus}
@@ -95,6 +92,8 @@ class Wording:
             "ordinal_suffixes": [] if self.is_english else own_suffixes,
             "english_ordinals": english.ordinals.marks,
             "number_words": [f for w in english.number_words for f in (w, w.title(), w.upper())],
+            "doubtful_forms": [*english.doubtful_forms],
+            "teams": [form for code in english.teams for form in (code, code.title())],
             "streets": [form for short in english.streets for form in (short, short.upper())],
         }
 

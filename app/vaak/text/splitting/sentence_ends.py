@@ -24,6 +24,7 @@ _SYLLABLE = regex.compile(r"(?![A-Za-z])\p{L}\p{M}*+(?:(?<=\p{ccc=Virama})\p{L}\
 _DANDAS = frozenset(sentence_marks() + "|")  # A pipe is typed for a danda.
 _NUMBERED = ("identifier", "code", "telephone", "address")
 _STREET = regex.compile(r"\p{Lu}\w+ \L<short>\Z", regex.REVERSE, short=languages()["en"].streets)
+_DAY = regex.compile(r"\b\d\d? \w+\Z", regex.REVERSE)
 _BARE_NUMBER = regex.compile(rf"(?<![\d{sentence_marks()}])\d+\Z", regex.REVERSE)
 
 
@@ -75,6 +76,7 @@ class SentenceEnds:
         own = languages().get(language)
         self._never, self._maybe, self._numbered = _abbreviations(language if own else "")
         self._short_words = own.short_words if own else None
+        self._after_number = own.after_number if own else {}
         self._fraction_marks = own.fraction_marks if own else {}
 
     def ends_at(self, candidate: regex.Match[str], at_clauses: bool) -> bool | None:
@@ -144,7 +146,9 @@ class SentenceEnds:
         word = _word_before(candidate)
         cues = wording("en").cues
         if f"{word.rpartition('.')[2]}." in self._numbered:
-            if not following or following.isdigit():
+            is_a_month = f"{word}." in self._after_number
+            follows_a_day = is_a_month and _DAY.search(text, max(0, start - 12), start)
+            if not following or following.isdigit() or following.islower() or follows_a_day:
                 return False if following else None
             if _labels_a_code(text, start):
                 return _opens_a_sentence(next_word)
