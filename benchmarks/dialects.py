@@ -9,6 +9,7 @@ from tests.support.servers import SPEECH, serving
 
 TEXT, ROUNDS = "Thank you for calling us today.", 60
 ELEVENLABS = "/v1/text-to-speech/rachel"
+CARTESIA = "123e4567-e89b-12d3-a456-426614174000"
 RAW = {"container": "raw", "sample_rate": 8000}
 SARVAM = {"output_audio_codec": "linear16", "speech_sample_rate": 8000}
 OURS = {"response_format": "pcm", "sample_rate": 8000}
@@ -16,7 +17,7 @@ BODIES = {
     SPEECH: {"input": TEXT, **OURS},
     "/text-to-speech/stream": {"text": TEXT, "speaker": "priya", **SARVAM},
     f"{ELEVENLABS}/stream?output_format=pcm_8000": {"text": TEXT},
-    "/tts/bytes": {"transcript": TEXT, "voice": "unknown", "output_format": RAW},
+    "/tts/bytes": {"transcript": TEXT, "voice": CARTESIA, "output_format": RAW},
     "/hooks/vapi": {"message": {"text": TEXT, "sampleRate": 8000}},
 }
 MESSAGES = {
@@ -31,7 +32,7 @@ MESSAGES = {
         {"type": "flush"},
     ],
     f"{ELEVENLABS}/multi-stream-input?output_format=pcm_8000": [{"text": TEXT, "flush": True}],
-    "/tts/websocket": [{"transcript": TEXT, "voice": "unknown", "output_format": RAW}],
+    "/tts/websocket": [{"transcript": TEXT, "voice": CARTESIA, "output_format": RAW}],
 }
 
 
