@@ -59,7 +59,7 @@ class Options(SamplingFields):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     model: str | None = Field(
-        None, description="A model of this server. Any other name is ignored."
+        None, description="A model of this server. Another vendor's name is ignored."
     )
     voice: ShortText | None = None
     language: ShortText | None = None

@@ -97,7 +97,7 @@ export function voiceFields() {
 function notesOn(voice) {
   const notes = [];
   if (voice.borrowed_from) notes.push(`This voice is borrowed from ${languageOf(voice.borrowed_from).name}, and has its accent.`);
-  if (!voice.downloaded) notes.push("It must be downloaded when it first speaks, which takes a while.");
+  if (voice.downloaded === false) notes.push("It must be downloaded when it first speaks, which takes a while.");
   return notes;
 }
 

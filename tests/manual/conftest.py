@@ -22,8 +22,8 @@ LOWEST_PITCH, PITCH_STEP = 200, 20
 class Desk:
     """Each text is said at a pitch of its own, from which `hear` tells its words."""
 
-    def __init__(self, command, serve):
-        self.vaak, self.serve = command, serve
+    def __init__(self, command, serve, monkeypatch):
+        self.vaak, self.serve, self.monkeypatch = command, serve, monkeypatch
         self.engine = ToneEngine(self._play)
 
     def _play(self, utterance):
@@ -53,7 +53,7 @@ def write_files():
 
 @pytest.fixture
 def desk(run, serve, card, monkeypatch):  # noqa: F811
-    desk = Desk(run, serve)
+    desk = Desk(run, serve, monkeypatch)
     write_files()
     monkeypatch.setenv("VAAK_MODEL", "svara")
     monkeypatch.setenv("SNAC_MODEL", str(card.with_name("weights")))

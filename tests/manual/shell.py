@@ -65,6 +65,8 @@ def _vaak(found, desk):
         arguments += ["--max-streams", "1"]  # Or it would search up to 256.
     if arguments[:2] == ["voices", "share"]:
         _store_as_a_key(desk, arguments[2], "Meera")
+    if arguments[:2] == ["voices", "give"]:
+        desk.monkeypatch.setenv("VAAK_API_KEY", "new")
     if "--from" in arguments:
         (label,) = set(re.findall(r"desk-\w+", desk.vaak("voices").out))
         arguments[arguments.index("--from") + 1] = label
@@ -75,9 +77,9 @@ def _vaak(found, desk):
 
 
 def _store_as_a_key(desk, *names):
-    Path("keys.txt").write_text("old name=desk\n")
+    Path("keys.txt").write_text("old-0123456789ab name=desk\n")
     server = desk.serve(ScriptedTokens(None), vaak_api_key_file=Path("keys.txt").resolve())
-    server.http.headers["authorization"] = "Bearer old"
+    server.http.headers["authorization"] = "Bearer old-0123456789ab"
     for name in names:
         fields, files = {"name": name, "transcript": "Hum."}, {"audio_sample": recording(tone(2))}
         server.http.post("/v1/audio/voices", data=fields, files=files).raise_for_status()

@@ -151,6 +151,7 @@ def test_other_utterances_and_messages_without_text_are_not_affected(serve):
             send(socket, "input.text", text=5, context_id=number)
             assert until(socket, "error")[-1]["context_id"] == str(number)
         send(socket, "session.config", voice="nobody")
+        send(socket, "session.config")
         send(socket, "ping")
         send(socket, "input.cancel", context_id=0)
         for context, text in (("a", " whole."), (0, "So is this one.")):

@@ -17,6 +17,7 @@ from vaak.server.keys import digest_of
 from vaak.voices.owners import ANYONE, Caller
 from vaak.voices.store import VoiceStore
 
+ONE, TWO, MONITOR = "one-0123456789ab", "two-0123456789ab", "monitor-0123456789ab"
 VOICES = "/v1/audio/voices"
 RAW = {"container": "raw", "encoding": "pcm_s16le", "sample_rate": 8000}
 
@@ -41,11 +42,11 @@ def engine():
 
 @pytest.fixture
 def team(serve, engine, tmp_path):
-    """Clients with the keys `one`, `two` and `monitor`."""
-    (keys := tmp_path / "keys").write_text("one\ntwo\nmonitor metrics=all\n")
+    """Clients with the keys `ONE`, `TWO` and `MONITOR`."""
+    (keys := tmp_path / "keys").write_text(f"{ONE}\n{TWO}\n{MONITOR} metrics=all\n")
     server = serve(engine, vaak_api_key_file=keys)
     clients = [Client(server.url) for _ in range(3)]
-    for client, key in zip(clients, ("one", "two", "monitor"), strict=True):
+    for client, key in zip(clients, (ONE, TWO, MONITOR), strict=True):
         client.http.headers["authorization"], client.sdk.api_key = f"Bearer {key}", key
     yield clients
     for client in clients:
@@ -81,7 +82,7 @@ def answers(client, voice):
 def test_another_keys_voice_is_answered_as_one_that_does_not_exist(team, store, engine):
     one, two, monitor = team
     before = answers(two, "Asha")
-    voice = store.add("Asha", "en", reference("Hum."), None, caller("one"))
+    voice = store.add("Asha", "en", reference("Hum."), None, caller(ONE))
     assert answers(two, "Asha") == answers(monitor, "Asha") == before
     by_id = answers(two, voice.id)
     assert {status for status, _ in before + by_id} == {400, 404}
@@ -108,8 +109,8 @@ def socket_messages(voice):
 
 @pytest.mark.parametrize("path", socket_messages(""))
 def test_a_socket_speaks_a_voice_only_for_its_owner(team, store, path):
-    voice = store.add("Asha", "en", reference("Hum."), None, caller("one"))
-    for key, kinds in (("two", {"error"}), ("one", {"chunk", "audio", "audio.start"})):
+    voice = store.add("Asha", "en", reference("Hum."), None, caller(ONE))
+    for key, kinds in ((TWO, {"error"}), (ONE, {"chunk", "audio", "audio.start"})):
         with team[0].socket(path, additional_headers={"authorization": f"Bearer {key}"}) as socket:
             for message in socket_messages(voice.id)[path]:
                 socket.send(json.dumps(message))
@@ -117,8 +118,8 @@ def test_a_socket_speaks_a_voice_only_for_its_owner(team, store, path):
 
 
 def test_realtime_takes_a_voice_only_from_its_owner(team, store):
-    store.add("Asha", "en", reference("Hum."), None, caller("one"))
-    for key, kind in (("two", "error"), ("one", "session.updated")):
+    store.add("Asha", "en", reference("Hum."), None, caller(ONE))
+    for key, kind in ((TWO, "error"), (ONE, "session.updated")):
         headers = {"authorization": f"Bearer {key}"}
         with team[0].socket(REALTIME, additional_headers=headers) as socket:
             send(socket, "session.update", session={"audio": {"output": {"voice": "Asha"}}})
@@ -126,36 +127,36 @@ def test_realtime_takes_a_voice_only_from_its_owner(team, store):
 
 
 def test_two_keys_use_one_name_and_a_replacement_has_a_new_id(team, store, engine, tmp_path):
-    ids = [store.add("anushka", "en", reference(k), None, caller(k)).id for k in ("one", "two")]
+    ids = [store.add("anushka", "en", reference(k), None, caller(k)).id for k in (ONE, TWO)]
     for client in team:
         client.http.post("/text-to-speech", json={"text": "Hello.", "speaker": "anushka"})
     assert [each.voice.id for each in engine.asked] == [*ids, "en_female"]
     assert team[0].http.delete(f"{VOICES}/anushka").json()["id"] == ids[0]
-    assert store.add("anushka", "en", reference("new"), None, caller("one")).id not in ids
+    assert store.add("anushka", "en", reference("new"), None, caller(ONE)).id not in ids
     assert team[1].speak(voice=ids[1]).status_code == 200
     kept = "".join(each.read_text() for each in tmp_path.glob("voices/*/voice.json"))
-    assert hashlib.sha256(b"one").hexdigest()[:16] not in kept
+    assert hashlib.sha256(ONE.encode()).hexdigest()[:16] not in kept
 
 
 def test_a_key_uses_a_shared_voice_but_cannot_delete_or_replace_it(team, store):
     one, two, _ = team
-    voice = store.add("Asha", "en", reference("Hum."), None, caller("one"))
+    voice = store.add("Asha", "en", reference("Hum."), None, caller(ONE))
     assert two.speak(voice="Asha").status_code == 400
     store.give("Asha", ANYONE)
     assert two.speak(voice=voice.id).status_code == 200
     assert [each.http.delete(f"{VOICES}/Asha").status_code for each in (one, two)] == [403, 403]
-    with pytest.raises(openai.BadRequestError, match="already a voice"):
+    with pytest.raises(openai.BadRequestError, match="which every key shares"):
         two.sdk.audio.voices.create(name="asha", audio_sample=recording(tone(2)), consent="c")
-    store.give(voice.id, caller("two"))
+    store.give(voice.id, caller(TWO))
     assert [each.speak(voice="Asha").status_code for each in (one, two)] == [400, 200]
 
 
 def test_a_server_with_no_keys_or_an_alias_does_not_open_a_private_voice(serve, store, engine):
-    voice = store.add("Asha", "en", reference("Hum."), None, caller("one"))
+    voice = store.add("Asha", "en", reference("Hum."), None, caller(ONE))
     keyless = serve(engine)
     assert {status for status, _ in answers(keyless, voice.id)} == {400, 404}
-    server = serve(engine, vaak_api_key="one,two", vaak_voice_aliases="priya=Asha")
-    for key, status in (("one", 200), ("two", 400)):
+    server = serve(engine, vaak_api_key=f"{ONE},{TWO}", vaak_voice_aliases="priya=Asha")
+    for key, status in ((ONE, 200), (TWO, 400)):
         server.http.headers["authorization"] = f"Bearer {key}"
         reply = server.http.post("/text-to-speech", json={"text": "Hello.", "speaker": "priya"})
         assert reply.status_code == status
@@ -163,12 +164,12 @@ def test_a_server_with_no_keys_or_an_alias_does_not_open_a_private_voice(serve, 
 
 
 def test_a_copied_folder_keeps_its_owner(store, tmp_path):
-    voice = store.add("Asha", "en", reference("Hum."), None, caller("one"))
+    voice = store.add("Asha", "en", reference("Hum."), None, caller(ONE))
     there = VoiceStore(tmp_path / "there")
-    there.add("Other", "en", reference("Hum."), None, caller("two"))
+    there.add("Other", "en", reference("Hum."), None, caller(TWO))
     shutil.copytree(tmp_path / "voices" / voice.id, tmp_path / "there" / "copy")
-    assert there.voices(caller("one")) == [voice]
-    assert there.load("Asha", caller("two")) is None
+    assert there.voices(caller(ONE)) == [voice]
+    assert there.load("Asha", caller(TWO)) is None
 
 
 @pytest.mark.parametrize(
@@ -195,7 +196,7 @@ def test_a_lost_voice_is_not_taken_for_a_vendors_by_its_owner_alone(team, store,
         body = {"text": "Hello.", "voice": name}
         return [each.http.post("/hooks/jambonz", json=body).status_code for each in team[:2]]
 
-    voice = store.add(name, "en", reference("Hum."), None, caller("one"))
+    voice = store.add(name, "en", reference("Hum."), None, caller(ONE))
     (tmp_path / "voices" / voice.id / "recording.wav").write_text("")
     assert statuses() == [400, 200]
     assert team[0].http.delete(f"{VOICES}/{name}").is_success
@@ -227,7 +228,7 @@ def test_consents_are_their_keys_own_and_outlive_the_server(team, serve, engine)
             call(made[0].id)
     assert mine.update(made[0].id, name="आशा").name == "आशा"
     assert mine.delete(made[1].id).deleted
-    later = serve(engine, vaak_api_key="one").sdk.with_options(api_key="one").audio.voice_consents
+    later = serve(engine, vaak_api_key=ONE).sdk.with_options(api_key=ONE).audio.voice_consents
     assert [each.name for each in later.list(after=made[1].id)] == ["आशा"]
     assert later.retrieve(made[2].id) == made[2]
     good = {"name": "a", "language": "hi", "recording": recording(tone(1))}
@@ -256,9 +257,9 @@ def test_nothing_that_a_key_is_shown_moves_with_anothers_use(team):
     assert monitor.streams()["live"] == 0
 
 
-@pytest.mark.parametrize(("keys", "total"), [("one", 0.1), ("one,two", 0)])
+@pytest.mark.parametrize(("keys", "total"), [(ONE, 0.1), (f"{ONE},{TWO}", 0)])
 def test_the_setting_gives_totals_only_to_a_key_that_is_alone_in_it(serve, engine, keys, total):
     server = serve(engine, vaak_api_key=keys)
-    server.http.headers["authorization"] = "Bearer one"
+    server.http.headers["authorization"] = f"Bearer {ONE}"
     server.speak()
     assert server.metric("vaak_audio_seconds_total") == pytest.approx(total)

@@ -16,7 +16,9 @@ from vaak.server.keys import KeyRing, digest_of
 from vaak.server.revocation import until_revoked
 from vaak.settings import Settings
 
-LEAVES, STAYS = ({"authorization": f"Bearer {key}"} for key in ("leaves", "stays"))
+LEAVES, STAYS = (
+    {"authorization": f"Bearer {key}"} for key in ("leaves-0123456789ab", "stays-0123456789ab")
+)
 TEXT = "Go on for ever. "
 # Each socket, and the messages that begin its speech.
 SOCKETS = {
@@ -34,7 +36,7 @@ SOCKETS = {
 
 @pytest.fixture
 def keys(tmp_path):
-    (path := tmp_path / "keys").write_text("leaves\nstays\n")
+    (path := tmp_path / "keys").write_text("leaves-0123456789ab\nstays-0123456789ab\n")
     return path
 
 
@@ -55,7 +57,7 @@ def test_every_socket_is_told_and_closed_whether_it_speaks_or_is_idle(serve, key
                 sockets[-1].send(json.dumps(message))
         kept = stack.enter_context(server.socket(STREAM, additional_headers=STAYS))
         eventually(lambda: engine.active == len(SOCKETS))
-        keys.write_text("bad line\nstays\n")
+        keys.write_text("bad line\nstays-0123456789ab\n")
         for socket in sockets:
             assert "has been revoked" in last_words(socket)
         assert engine.active == 0
@@ -67,7 +69,7 @@ def test_requests_stop_when_the_only_keys_are_deleted(serve, keys):
     server = serve(engine := ToneEngine(hanging), vaak_api_key_file=keys)
 
     def begin(body, length=None, path=SPEECH):
-        head = f"Authorization: Bearer leaves\r\nContent-Length: {length or len(body)}"
+        head = f"Authorization: Bearer leaves-0123456789ab\r\nContent-Length: {length or len(body)}"
         return server.raw(body, head, path)
 
     with (
@@ -89,7 +91,7 @@ def test_requests_stop_when_the_only_keys_are_deleted(serve, keys):
 
 
 async def test_a_save_in_several_steps_ends_nothing(keys):
-    ring, stays = KeyRing(Settings.load(vaak_api_key_file=keys)), digest_of(b"stays")
+    ring, stays = KeyRing(Settings.load(vaak_api_key_file=keys)), digest_of(b"stays-0123456789ab")
     async with until_revoked(ring, ring.find(stays)):
         keys.rename(swapped := keys.with_name("swapped"))
         waiting = asyncio.create_task(ring.wait_for(stays))

@@ -19,7 +19,7 @@ def refusal(server, path, **options):
 
 
 def test_with_a_key_every_route_but_health_needs_it(serve, tmp_path):
-    (keys := tmp_path / "keys").write_bytes(b"\xef\xbb\xbf# Ours\r\nsecond \r\n")
+    (keys := tmp_path / "keys").write_bytes(b"\xef\xbb\xbf# Ours\r\nsecond-0123456789ab \r\n")
     server = serve(ToneEngine(), vaak_api_key="first", vaak_api_key_file=keys)
     for path, methods in server.http.get("/openapi.json").json()["paths"].items():
         for method in methods:
@@ -29,11 +29,11 @@ def test_with_a_key_every_route_but_health_needs_it(serve, tmp_path):
         assert refusal(server, path) == 401
         with server.socket(path, additional_headers={"authorization": "Bearer first"}) as socket:
             assert socket.response.headers["x-request-id"]
-    from_a_browser = ["realtime", "openai-insecure-api-key.second"]
+    from_a_browser = ["realtime", "openai-insecure-api-key.second-0123456789ab"]
     with server.socket(SOCKETS[0], subprotocols=from_a_browser) as socket:
         assert socket.subprotocol == "realtime"
     assert server.speak().json()["error"]["code"] == "invalid_api_key"
-    for key, status in (("first", 200), ("second", 200), ("# Ours", 401)):
+    for key, status in (("first", 200), ("second-0123456789ab", 200), ("# Ours", 401)):
         server.http.headers["authorization"] = f"bearer {key}"
         assert server.speak().status_code == status
 

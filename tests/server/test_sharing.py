@@ -76,9 +76,9 @@ def test_files_yield_to_listeners_but_keep_one_slot():
 
 
 def test_a_context_with_nothing_to_say_leaves_its_keys_stream_free(serve, tmp_path):
-    (keys := tmp_path / "keys").write_text("one streams=1")
+    (keys := tmp_path / "keys").write_text("one-0123456789ab streams=1")
     server = serve(ToneEngine(), vaak_api_key_file=keys)
-    server.http.headers.update(key := {"authorization": "Bearer one"})
+    server.http.headers.update(key := {"authorization": "Bearer one-0123456789ab"})
     with server.socket(STREAM, additional_headers=key) as socket:
         for context, text in (("empty", " "), ("begun", "Half a"), ("a", "One is here. And then")):
             send(socket, "input.text", text=text, context_id=context)

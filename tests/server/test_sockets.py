@@ -97,10 +97,12 @@ def test_a_wrong_message_gets_an_error_event_and_the_socket_lives(serve, path):
             socket.send(message)
             assert until(socket, "error")[-1]["error"]["type"] == "invalid_request_error"
         if path == STREAM:
+            send(socket, "session.config")
             send(socket, "input.text", text="Still here.")
             send(socket, "input.done")
             assert of(until(socket, "session.done"), "bytes")
         else:
+            send(socket, "session.update", session={"audio": {"output": {"voice": "alloy"}}})
             send(socket, "response.create", response=response("Still here."))
             assert of(until(socket, "response.done"), "response.output_audio.delta")
 
@@ -190,7 +192,9 @@ def test_open_responses_message_size_and_idle_time_are_limited(serve):
             until(socket, "never")
     server = serve(ToneEngine(), vaak_idle_seconds=0.2)
     with server.socket(STREAM) as socket:
-        send(socket, "input.text", text="A thought that never")
-        assert until(socket, "error")[-1]["error"]["code"] == "idle_timeout"
+        send(socket, "input.text", text="A thought that never", context_id="a")
+        told = until(socket, "error")[-1]
+        assert (told["error"]["code"], told["context_id"]) == ("idle_timeout", "a")
+        assert "unspoken text was dropped" in told["message"]
         assert list(socket) == []
     assert server.streams()["live"] == 0

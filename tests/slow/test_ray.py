@@ -97,9 +97,9 @@ def test_two_replicas_stream_hear_of_cancellations_and_outlive_one_another(clust
     assert all(speaks() for _ in range(4))
 
 
-@pytest.mark.parametrize("key_setting", ["leaves"], indirect=True)
+@pytest.mark.parametrize("key_setting", ["leaves-0123456789ab"], indirect=True)
 def test_a_revoked_key_stops_on_a_replica(cluster, key_setting):
-    cluster.http.headers.update(key := {"authorization": "Bearer leaves"})
+    cluster.http.headers.update(key := {"authorization": "Bearer leaves-0123456789ab"})
     body = {"input": "A very long text. " * 2700, "response_format": "pcm", "cache": False}
     with (
         cluster.socket("/v1/audio/speech/stream", additional_headers=key) as socket,

@@ -19,7 +19,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--transcript", dest="reference_transcript", metavar="TEXT", help="what the recording says"
     )
-    parser.add_argument("--strict", action="store_true", help="fail if the model misbehaves")
+    parser.add_argument(
+        "--strict", action="store_true", help="fail if the voice would change or text be left out"
+    )
 
 
 def run(arguments: Namespace) -> None:

@@ -14,7 +14,7 @@ from vaak.files import decode_text, read_bytes
 
 if TYPE_CHECKING:
     from vaak.core import Voice
-    from vaak.settings import Settings
+    from vaak.server.keys import KeyRing
     from vaak.synthesis.synthesizer import Synthesizer
     from vaak.voices.owners import Caller
 
@@ -60,11 +60,14 @@ def run(arguments: Namespace) -> None:
     elif arguments.action == "share":
         print(f"Shared {store.give(arguments.name, ANYONE).name}")
     elif arguments.action == "give":
-        key = _read_key(synthesizer.settings)
+        from vaak.server.keys import KeyRing
+
+        keys = KeyRing(synthesizer.settings)
+        key = _read_key(keys)
         if arguments.owner is None:
             voices, consents = [store.give(arguments.name, key)], 0
         else:
-            voices, consents = store.give_all(arguments.owner, key)
+            voices, consents = store.give_all(arguments.owner, key, keys.digests)
         for voice in voices:
             print(f"Gave {voice.name} to {voice.owner}")
         if consents:
@@ -81,9 +84,9 @@ def _row(voice: Voice) -> tuple[object, ...]:
     return voice.id, voice.name, voice.language, voice.model, speaker, voice.licence or "", owner
 
 
-def _read_key(settings: Settings) -> Caller:
+def _read_key(keys: KeyRing) -> Caller:
     """Never from an argument, which would show in `ps` and in the shell's history."""
-    from vaak.server.keys import UNNAMED, KeyRing, digest_of
+    from vaak.server.keys import digest_of
     from vaak.voices.owners import Caller
 
     if sys.stdin.isatty():
@@ -92,11 +95,12 @@ def _read_key(settings: Settings) -> Caller:
         typed = decode_text(sys.stdin.buffer.read(), "Standard input").strip()
     if not typed or "\n" in typed:
         raise BadInput("Give one API key on standard input.")
-    keys, digest = KeyRing(settings), digest_of(typed.encode())
-    key = keys.find(digest)
-    if keys.is_required and key is None:
-        raise BadInput("That key is not in VAAK_API_KEY or VAAK_API_KEY_FILE. Add it first.")
-    return Caller(digest, key.name if key else UNNAMED)
+    if (key := keys.find(digest_of(typed.encode()))) is None:
+        raise BadInput(
+            "That key is not in VAAK_API_KEY or VAAK_API_KEY_FILE. Add it first, set them as the "
+            "server has them, and give only the key, without its name."
+        )
+    return Caller(key.digest, key.name)
 
 
 async def _add(synthesizer: Synthesizer, arguments: Namespace) -> Voice:

@@ -7,8 +7,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
+from rapidfuzz.distance import OSA
+
 from vaak.core import Voice
 from vaak.errors import BadInput, ModelUnavailable
+from vaak.files import asset
 from vaak.models.backends import Backends, load_backend
 from vaak.models.choice import choose_models
 from vaak.models.model import Model
@@ -23,6 +26,8 @@ class Registry:
         self._models = {model.name: model for model in models}
         self.default = models[0]
         self.reason = reason
+        shipped = sorted(card.stem for card in asset("models").glob("*.toml"))
+        self._known_names = [name.lower() for name in (*self._models, *shipped)]
 
     @classmethod
     def from_settings(cls, settings: Settings, backends: Backends) -> Registry:
@@ -64,6 +69,17 @@ class Registry:
             if catalog.preset(catalog.unalias(name)) == other:
                 return other
         return voice
+
+    def check_model_name(self, name: str | None) -> None:
+        """Another vendor's name is ignored, but a slip in one of ours would change the voice."""
+        asked = (name or "").strip().lower()
+        if not asked or asked in self._known_names or self.named(name):
+            return
+        for known in self._known_names:
+            slips = 1 if len(known) <= 5 else 2
+            if OSA.distance(asked, known, score_cutoff=slips) <= slips:
+                message = f"model: there is no {name!r}. This server has {', '.join(self._models)}."
+                raise BadInput(message, param="model", code="model_not_found")
 
     def check_engine_options(self, options: Options) -> None:
         """A name that no model takes is a mistake. One text may be spoken by several models."""

@@ -83,6 +83,7 @@ class Router:
         return named.get(name_key(name), name)
 
     async def route(self, options: Options, text: str) -> Route:
+        self._registry.check_model_name(options.model)
         self._registry.check_engine_options(options)
         asked_language = find_language(options.language).code if options.language else None
         if options.reference_audio is not None:

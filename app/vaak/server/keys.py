@@ -14,10 +14,12 @@ from pathlib import Path
 from vaak.errors import BadInput
 from vaak.files import read_text
 from vaak.settings import Settings
+from vaak.voices.owners import UNNAMED
 
 log = logging.getLogger(__name__)
 
-UNNAMED = "unnamed"
+# Anything shorter may be a stray word, such as TODO, which anyone could guess.
+SHORTEST_KEY = 16
 # A file that is being saved is empty or missing for a moment, so a key has this long to come back.
 SAVING_SECONDS = 2.0
 _RETRY_SECONDS = 0.05
@@ -28,7 +30,7 @@ _LINE_END = re.compile(r"\r\n?|\n")
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _ATTRIBUTE = re.compile(r"\s+(\w+)\s*=\s*")
 # The attributes of a key that was deleted must not become a key themselves.
-_KEY = re.compile(r"(?!(?i:name|streams|metrics)=)\S+")
+_KEY = re.compile(rf"(?!(?i:name|streams|metrics)=)(?=.*[^\W_])\S{{{SHORTEST_KEY},}}")
 _NAME = re.compile(r"[^\s=\"]{1,64}")
 
 
@@ -73,6 +75,10 @@ class KeyRing:
     def has_one_key(self) -> bool:
         """A bad line may be somebody else's key."""
         return len(self._keys) == 1 and not self._problems
+
+    @property
+    def digests(self) -> list[str]:
+        return list(self._keys)
 
     def find(self, digest: str) -> Key | None:
         self._refresh()
@@ -119,18 +125,35 @@ def _read_file(path: Path) -> tuple[list[Key], list[str]]:
         lines = _LINE_END.split(read_text(path))
     except BadInput as error:
         return [], [f"VAAK_API_KEY_FILE gives no key. {error}"]
-    keys, problems = [], []
+    keys: dict[str, Key] = {}
+    first_lines: dict[str, int] = {}
+    problems = []
     for number, line in enumerate(lines, start=1):
         if not (entry := _COMMENT.sub("", line).strip()):
             continue
-        if key := _parse(entry):
-            keys.append(key)
-        else:
+        if (key := _parse(entry)) is None:
             problems.append(
-                f"VAAK_API_KEY_FILE, line {number}, gives no key. "
-                "Write it as `KEY name=support streams=4 # comment`, with no space in the key."
+                f"VAAK_API_KEY_FILE, line {number}, gives no key. Write it as "
+                f"`KEY name=support streams=4 # comment`. A key has {SHORTEST_KEY} characters "
+                "or more, and no space: `openssl rand -hex 24` makes one."
             )
-    return keys, problems if keys or problems else ["VAAK_API_KEY_FILE holds no key."]
+            continue
+        first_line = first_lines.setdefault(key.digest, number)
+        if (earlier := keys.setdefault(key.digest, key)) != key:
+            keys[key.digest] = _stricter(earlier, key)
+            problems.append(
+                f"VAAK_API_KEY_FILE, line {number}, has the key of line {first_line} with another "
+                "name or limit. Delete one of them."
+            )
+    if not (keys or problems):
+        problems.append("VAAK_API_KEY_FILE holds no key.")
+    return list(keys.values()), problems
+
+
+def _stricter(first: Key, second: Key) -> Key:
+    name = second.name if first.name == UNNAMED else first.name
+    streams = min(filter(None, (first.streams, second.streams)), default=None)
+    return Key(first.digest, name, streams, first.sees_all and second.sees_all)
 
 
 def _parse(entry: str) -> Key | None:

@@ -18,11 +18,11 @@ from prometheus_client import (
 from prometheus_client.core import CounterMetricFamily, HistogramMetricFamily
 from prometheus_client.registry import Collector
 
-from vaak.server.keys import UNNAMED, Key
+from vaak.server.keys import Key
 from vaak.server.slots import StreamSlots
 from vaak.synthesis.cache import SegmentCache
 from vaak.synthesis.stream import AsyncSpeechStream
-from vaak.voices.owners import slow_hash
+from vaak.voices.owners import UNNAMED, slow_hash
 
 _SECONDS = (0.025, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.75, 1, 2, 5, 10)
 _BATCHES = (1, 2, 4, 8, 16, 64)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import asyncio
 import base64
+import difflib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, Literal, Self, TypeVar
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
@@ -64,8 +65,18 @@ def with_our_names(fields: dict[str, Any]) -> dict[str, Any]:
     return renamed
 
 
+def refuse_unknown_fields(fields: dict[str, Any], known: Collection[str]) -> None:
+    for name, value in fields.items():
+        if name not in known and value is not None:
+            shown = ascii(name[:80])[1:-1]
+            nearest = difflib.get_close_matches(shown, list(known), n=1)
+            hint = f" Did you mean {nearest[0]}?" if nearest else ""
+            message = f"{shown}: there is no such field, and the request is strict.{hint}"
+            raise BadInput(message, param=shown, code="unknown_field")
+
+
 class AudioRequest(Options):
-    """The options, and the form of the audio. Unknown fields and nulls are passed over."""
+    """The options, and the form of the audio. Unless `strict`, unknown fields are passed over."""
 
     model_config = ConfigDict(extra="ignore")
 
@@ -74,7 +85,11 @@ class AudioRequest(Options):
 
     @classmethod
     def parse(cls, values: Any) -> Self:
-        return super().parse(with_our_names(values))
+        fields = with_our_names(values)
+        request = super().parse(fields)
+        if request.strict:
+            refuse_unknown_fields(fields, {*cls.model_fields, *SpeechRequest.model_fields})
+        return request
 
     @model_validator(mode="before")
     @classmethod

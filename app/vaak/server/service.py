@@ -76,6 +76,7 @@ class Service:
         self._replying: set[str] = set()
         self._key_limits: dict[str, Admission] = {}
         synthesizer.warm_languages()
+        synthesizer.router.store.close_to_others()
 
     @property
     def is_idle(self) -> bool:
@@ -130,6 +131,11 @@ class Service:
     def router_for(self, connection: HTTPConnection) -> Router:
         """It knows the caller's own stored voices and the shared ones, and no others."""
         return self._router_of(request_log_of(connection).key)
+
+    def shows_use_to(self, connection: HTTPConnection) -> bool:
+        """Whether the caller may see what tells of other keys' use."""
+        key = request_log_of(connection).key
+        return key.sees_all if key else not self.keys.is_required
 
     def _router_of(self, key: Key | None) -> Router:
         caller = Caller(key.digest, key.name, self.keys.has_one_key) if key else ANYONE

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+import time
 from abc import ABC, abstractmethod
 from contextlib import suppress
 from functools import partial
@@ -23,6 +24,8 @@ from vaak.tasks import stop_and_wait
 MAX_MESSAGE_BYTES = 16 << 20
 LONGEST_CONTEXT_ID = 200
 _KEY_SECONDS = 5
+# How often a silent socket is looked at, within its idle time.
+_IDLE_CHECKS = 20
 _NORMAL, _GOING_AWAY, _POLICY_VIOLATION, _SERVER_ERROR = 1000, 1001, 1008, 1011
 
 Json = dict[str, Any]
@@ -188,15 +191,17 @@ class Session(ABC):
     async def _receive(self) -> Json | None:
         """None once the client has left, or has been idle for too long."""
         seconds = self.service.settings.vaak_idle_seconds
-        while True:
+        idle_at = time.monotonic() + seconds
+        while time.monotonic() < idle_at:
             was_speaking = self.turns.is_speaking
-            try:
-                async with asyncio.timeout(seconds):
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds / _IDLE_CHECKS):
                     message = await self.socket.receive()
-            except TimeoutError:
-                if was_speaking or self.turns.is_speaking:
-                    continue
-                idle = BadInput(f"Idle for {seconds:g} seconds.", code="idle_timeout")
-                await self.report(idle, {})
-                return None
-            return None if message["type"] == "websocket.disconnect" else dict(message)
+                return None if message["type"] == "websocket.disconnect" else dict(message)
+            if was_speaking or self.turns.is_speaking:
+                idle_at = time.monotonic() + seconds
+        cause = f"Idle for {seconds:g} seconds."
+        if self.unfinished_contexts():
+            cause += " An utterance was never ended, so its unspoken text was dropped."
+        await self._tell(await self.turns.aclose(), BadInput(cause, code="idle_timeout"), {})
+        return None

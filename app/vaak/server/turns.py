@@ -49,6 +49,12 @@ def text_lost() -> BadInput:
     return BadInput(message, code="text_lost")
 
 
+def settings_refused(message_type: str) -> BadInput:
+    """The earlier settings must not stand in for them, as they may have another voice."""
+    message = f"The last {message_type} was refused. Send a valid one before any more text."
+    return BadInput(message, code="settings_refused")
+
+
 class Turn(ABC):
     """One reply. Its text is either `whole_text`, or is added as it is written."""
 

@@ -99,10 +99,9 @@ class Deliveries:
     async def suited_to(self, passage: Passage) -> Delivery:
         """Its own delivery, unless the whole of it is in another language than its voice's."""
         delivery, text = passage.delivery, passage.text.text
-        own = languages().get(delivery.voice.language)
-        has_other_script = own and outside(scripts_of(own.code)).search(text)
-        written = language_of_script(text) if has_other_script else None
-        if written and own and _is_foreign(text, written, own, delivery):
+        written = _other_script(passage)
+        if written and _is_foreign(text, written, delivery):
+            self.check_strictly(passage)
             delivery = await self._in_language(delivery, written.code)
         elif not written and await self._is_english(text, delivery):
             await self._warm_up("en", needs_devanagari=False)
@@ -110,6 +109,21 @@ class Deliveries:
         self._earlier = self._telling(text)[-REACH:]
         self._is_in_a_sentence = passage.is_first_clause
         return self._honoured(delivery)
+
+    def check_strictly(self, passage: Passage) -> None:
+        """A strict request is refused if another voice would have to say this."""
+        delivery, voice = passage.delivery, passage.delivery.voice
+        if not self._options.strict or voice.reference:
+            return
+        written = _other_script(passage)
+        if not (written and _is_foreign(passage.text.text, written, delivery)):
+            return
+        if self._router.counterpart(voice, written.code, self._options) != voice:
+            message = (
+                f"input: {voice.id} does not speak {written.name}, and the request is strict. "
+                "Name a voice for that part with a [voice: …] tag."
+            )
+            raise BadInput(message, param="input", code="voice_changed")
 
     def _telling(self, text: str) -> str:
         """What tells a passage's language: its whole sentence, or the last if it is too short."""
@@ -265,8 +279,15 @@ def _with_manner(routed: Delivery, earlier: Delivery, style: str | None) -> Deli
     return replace(routed, style=style, **manner)
 
 
-def _is_foreign(text: str, written: Language, own: Language, delivery: Delivery) -> bool:
+def _other_script(passage: Passage) -> Language | None:
+    """The language that its script suggests, if it has letters that its voice's language lacks."""
+    own, text = languages().get(passage.delivery.voice.language), passage.text.text
+    return language_of_script(text) if own and outside(scripts_of(own.code)).search(text) else None
+
+
+def _is_foreign(text: str, written: Language, delivery: Delivery) -> bool:
     """A name or a quoted word is not enough, and nor is a language that the caller asked for."""
+    own = languages()[delivery.voice.language]
     asked = languages().get(delivery.language) if delivery.is_language_asked else None
     if written.script in (own.script, asked and asked.script):
         return False

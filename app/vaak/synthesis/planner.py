@@ -106,11 +106,15 @@ class Planner:
             delivery.voice, delivery.pitch
         )
         is_hurried = self._is_cut_as_live or is_slow_to_start
-        self._splitter = SentenceSplitter(delivery, self._lexicon, first_clause=is_hurried)
+        self._new_splitter = partial(
+            SentenceSplitter, delivery, self._lexicon, first_clause=is_hurried
+        )
+        self._splitter = self._new_splitter()
         if whole_text is not None:
             may_grow = bool(self._options.pronunciations)
             if (
                 may_grow
+                or self._options.strict
                 or MAY_CONTROL.search(whole_text)
                 or outside(delivery.scripts).search(whole_text)
             ):
@@ -175,18 +179,20 @@ class Planner:
     async def _passages(self) -> AsyncGenerator[Passage | Break | Lull, None]:
         async with aclosing(self._events) as events:
             async for event in events:
-                for item in await self._split(event):
+                for item in await self._split(self._splitter, event):
                     yield item
         for passage in self._splitter.flush():
             yield passage
 
-    async def _split(self, event: _Routed) -> Sequence[Passage | Break | Lull]:
+    async def _split(
+        self, splitter: SentenceSplitter, event: _Routed
+    ) -> Sequence[Passage | Break | Lull]:
         if isinstance(event, Lull):
-            return [*self._splitter.settle(), event]
+            return [*splitter.settle(), event]
         if isinstance(event, Break):
-            return [*self._splitter.push(Boundary.LINE), event] if event.seconds else []
+            return [*splitter.push(Boundary.LINE), event] if event.seconds else []
         length = len(event) if isinstance(event, MappedText) else 0
-        return await self._work.run(length, partial(self._splitter.push, event))
+        return await self._work.run(length, partial(splitter.push, event))
 
     async def _pack(self, item: Passage | Break | Lull) -> AsyncGenerator[Segment, None]:
         if not isinstance(item, Passage):
@@ -221,7 +227,17 @@ class Planner:
             elif isinstance(event, MappedText):
                 await self._readable(pronouncer, event, delivery)
         pronouncer.check_something_was_readable()
+        if self._options.strict:
+            await self._check_voices(events)
         self._events = in_turn(events)
+
+    async def _check_voices(self, events: list[_Routed]) -> None:
+        splitter = self._new_splitter()
+        for event in [*events, None]:
+            items = splitter.flush() if event is None else await self._split(splitter, event)
+            for item in items:
+                if isinstance(item, Passage):
+                    self._deliveries.check_strictly(item)
 
 
 class _SilenceLimit:

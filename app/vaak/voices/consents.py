@@ -5,13 +5,14 @@ from __future__ import annotations
 import io
 import secrets
 import time
+from collections.abc import Collection
 from pathlib import Path
 from typing import Literal
 
 from vaak.errors import BadInput, NotFound
 from vaak.files import remove_folder
 from vaak.voices.folders import Entry, Folders, Record
-from vaak.voices.owners import Caller, label_of, owner_for
+from vaak.voices.owners import Caller, Owner, hash_of, owner_for
 
 CONSENTS = "voice-consents"
 LONGEST_NAME = 256
@@ -71,18 +72,21 @@ class ConsentStore:
         with self._folders.changing("The consent was not removed"):
             remove_folder(folder)
 
-    def owners(self) -> set[str]:
-        return {label_of(each.record.owner) for each in self._folders.all()}
+    def owners(self) -> list[Owner | None]:
+        return [each.record.owner for each in self._folders.all()]
 
-    def give_all(self, owner_label: str, to: Caller) -> int:
-        if owner_label not in self.owners():
+    def give_all(self, hashes: Collection[str], to: Caller) -> int:
+        if not any(hash_of(each) in hashes for each in self.owners()):
             return 0
         with self._folders.changing("Not every consent was changed"):
             change = {"owner": owner_for(to, self._voice_directory)}
-            theirs = [e for e in self._folders.all() if label_of(e.record.owner) == owner_label]
+            theirs = [each for each in self._folders.all() if hash_of(each.record.owner) in hashes]
             for entry in theirs:
                 self._folders.rewrite(entry.folder, entry.record.model_copy(update=change))
         return len(theirs)
+
+    def close_to_others(self) -> None:
+        self._folders.close_to_others()
 
     def _entry(self, consent_id: str, caller: Caller) -> Entry[Consent]:
         if own := self._own(self._folders.find(consent_id), caller):

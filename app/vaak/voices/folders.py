@@ -12,16 +12,18 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
+from rapidfuzz.distance import OSA
 
 from vaak.errors import BadInput, StorageFailed
-from vaak.files import locked, new_folder, remove_abandoned_drafts, replacing
+from vaak.files import locked, new_folder, remove_abandoned_drafts
 from vaak.voices.owners import Caller, Owner, slow_hash
+from vaak.voices.privacy import make_private, write_private
 
 log = logging.getLogger(__name__)
 
@@ -87,6 +89,27 @@ class Folders(Generic[R]):
                 self._update(name)
             return sorted((self._entries[name] for name in self._by_key.get(key, ())), key=_age)
 
+    def keys_near(self, key: str, slips: int) -> list[str]:
+        """As they were at the last `find`."""
+        with self._lock:
+            keys = list(self._by_key)
+        return [each for each in keys if OSA.distance(key, each, score_cutoff=slips) <= slips]
+
+    def unreadable(self) -> dict[str, str]:
+        """By folder, whatever text is left of each record that could not be read."""
+        with self._lock:
+            left = dict.fromkeys(self._unreadable, "")
+        for name in left:
+            with suppress(OSError):
+                path = self._directory / name / self._record_file
+                left[name] = path.read_text("utf-8", errors="replace")
+        return left
+
+    def close_to_others(self) -> None:
+        """For folders that were copied in, or stored by an earlier Vaak."""
+        for entry in self.all():
+            make_private(entry.folder)
+
     def hashes_of(self, caller: Caller) -> set[str]:
         """The caller's key, under each salt that has been met here."""
         with self._lock:
@@ -102,7 +125,9 @@ class Folders(Generic[R]):
     def changing(self, failure: str) -> Iterator[None]:
         """No other process changes the directory meanwhile. `failure` starts any disk error."""
         try:
-            self._directory.mkdir(parents=True, exist_ok=True)
+            if not self._directory.is_dir():
+                self._directory.mkdir(parents=True, exist_ok=True)
+                make_private(self._directory)
             with locked(self._directory):
                 self._trusted_until = -math.inf
                 yield
@@ -118,15 +143,15 @@ class Folders(Generic[R]):
     def add(self, record: R, files: Mapping[str, bytes]) -> None:
         remove_abandoned_drafts(self._directory)
         with new_folder(self._directory / record.id) as draft:
+            make_private(draft)
             for name, content in files.items():
-                with replacing(draft / name) as file:
-                    file.write(content)
+                write_private(draft / name, content)
             self.rewrite(draft, record)
         _sync(self._directory)
 
     def rewrite(self, folder: Path, record: R) -> None:
-        with replacing(folder / self._record_file) as file:
-            file.write(record.model_dump_json(indent=2).encode())
+        make_private(folder)
+        write_private(folder / self._record_file, record.model_dump_json(indent=2).encode())
         _sync(folder)
         os.utime(self._directory)  # That is what other processes watch.
 

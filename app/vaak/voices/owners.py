@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import hashlib
 import secrets
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict
 
-from vaak.files import read_text, write_text
+from vaak.errors import NotFound
+from vaak.files import read_text
+from vaak.voices.privacy import write_private
 
 SALT_FILE = "owners.salt"
 SHARED = "shared"
+UNNAMED = "unnamed"
 
 
 @dataclass(frozen=True)
@@ -60,10 +64,43 @@ def owner_for(caller: Caller, directory: Path) -> Owner | None:
         return None
     path = directory / SALT_FILE
     if not path.exists():
-        write_text(path, secrets.token_hex(16))
+        write_private(path, secrets.token_hex(16).encode())
     salt = read_text(path).strip()
     return Owner(salt=salt, scrypt=slow_hash(caller.digest, salt), key_name=caller.key_name)
 
 
 def label_of(owner: Owner | None) -> str:
     return owner.label if owner else SHARED
+
+
+def hash_of(owner: Owner | None) -> str:
+    """What tells owners apart. A label does not, as a key may be given another name."""
+    return owner.scrypt if owner else SHARED
+
+
+def labels_by_hash(oldest_first: Iterable[Owner | None]) -> dict[str, str]:
+    """One label for each key: the latest under which it had a name."""
+    named_last = sorted(oldest_first, key=lambda each: bool(each and each.key_name != UNNAMED))
+    return {hash_of(each): label_of(each) for each in named_last}
+
+
+def hashes_labelled(label: str, owners: Sequence[Owner | None], digests: Iterable[str]) -> set[str]:
+    """All those of one key. A folder from another server has another salt, and so another hash."""
+    hashes = {hash_of(each) for each in owners if label_of(each) == label}
+    if not hashes:
+        known = ", ".join(sorted(labels_by_hash(owners).values())) or "none"
+        raise NotFound(f"{label!r} owns nothing. The owners are: {known}.")
+    salts = {each.salt for each in owners if each}
+    for digest in digests if len(salts) > 1 else ():
+        if (of_key := {slow_hash(digest, salt) for salt in salts}) & hashes:
+            return hashes | of_key
+    return hashes
+
+
+def is_or_follows(caller: Caller, owner: Owner) -> bool:
+    """A key has taken another's place if it has that key's name, or is the server's only one."""
+    if caller.digest is None:
+        return False
+    has_its_name = caller.key_name == owner.key_name != UNNAMED
+    is_it = slow_hash(caller.digest, owner.salt) == owner.scrypt
+    return is_it or has_its_name or caller.is_only_key

@@ -5,10 +5,9 @@ A key has its own voices and can use the shared ones. For it, another key's voic
 
 from __future__ import annotations
 
-import hashlib
 import time
 import wave
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from weakref import WeakValueDictionary
@@ -20,8 +19,19 @@ from vaak.voices import formats
 from vaak.voices.consents import CONSENTS, ConsentStore
 from vaak.voices.folders import Entry, Folders
 from vaak.voices.formats import METADATA, RECORDING, VoiceMetadata, name_key
-from vaak.voices.owners import ANYONE, OPERATOR, SALT_FILE, Caller, label_of, owner_for
-from vaak.voices.vendors import is_vendors_voice
+from vaak.voices.owners import (
+    ANYONE,
+    OPERATOR,
+    SALT_FILE,
+    Caller,
+    hash_of,
+    hashes_labelled,
+    is_or_follows,
+    label_of,
+    labels_by_hash,
+    owner_for,
+)
+from vaak.voices.past_names import PastNames
 
 LONGEST_NAME = 64
 
@@ -33,6 +43,7 @@ class VoiceStore:
         self._directory = directory
         self._folders = Folders(directory, METADATA, formats.parse_metadata, skip=CONSENTS)
         self.consents = ConsentStore(directory)
+        self._past_names = PastNames(directory)
         # A recording is megabytes, so all who are using one share it. A text may name it often.
         self._in_use: WeakValueDictionary[object, Reference] = WeakValueDictionary()
 
@@ -40,7 +51,12 @@ class VoiceStore:
         entries = [each for each in self._folders.all() if not each.is_damaged]
         if not caller.is_operator:
             entries = _shared(entries) + self._folders.owned_by(caller, entries)
-        return list({each.record.id: each.record.voice for each in entries}.values())
+        labels = labels_by_hash(each.record.owner for each in entries)
+        records = {each.record.id: each.record for each in entries}.values()
+        return [
+            replace(each.voice, owner=labels[each.owner.scrypt]) if each.owner else each.voice
+            for each in records
+        ]
 
     def load(self, name: str, caller: Caller = OPERATOR) -> Voice | None:
         """With its reference, ready to speak."""
@@ -70,10 +86,12 @@ class VoiceStore:
             raise BadInput(
                 f"name: use 1 to {LONGEST_NAME} printable characters, and no slash.", param="name"
             )
-        if self._find(name, ANYONE if caller.is_operator else caller):
-            message = (
-                f"name: there is already a voice {name!r}. Remove it first, or choose another."
-            )
+        if found := self._find(name, ANYONE if caller.is_operator else caller):
+            message = f"name: there is already a voice {name!r}"
+            if caller.digest and _shared(found):
+                message += ", which every key shares. Choose another name."
+            else:
+                message += ". Remove it first, or choose another."
             raise BadInput(message, param="name", code="voice_exists")
 
     def add(
@@ -99,6 +117,7 @@ class VoiceStore:
                 created_at=int(time.time()),
             )
             self._folders.add(metadata, files)
+            self._past_names.note(metadata.name, metadata.owner)
         return metadata.voice
 
     def remove(self, name: str, caller: Caller = OPERATOR) -> Voice:
@@ -107,29 +126,32 @@ class VoiceStore:
             voice, folders = self._removable(name, caller)
             for entry in self._folders.find(name_key(voice.id)):
                 if entry.folder in folders:
-                    self._note_gone(entry.record)
+                    self._past_names.note(entry.record.name, entry.record.owner)
             for folder in folders:
                 remove_folder(folder)
         return voice
 
     def has_lost(self, name: str, caller: Caller) -> bool:
-        """Whether the caller once had a voice of this name, which is like a vendor's."""
-        hashes = {"", *self._folders.hashes_of(caller)}
-        if (self._directory / SALT_FILE).exists() and (own := owner_for(caller, self._directory)):
-            hashes.add(own.scrypt)
-        return any(self._gone_mark(name, each).exists() for each in hashes)
+        """Whether the caller, or the key before it, has had a voice of this vendor-like name."""
+        key = name_key(name)
+        owners = [each.record.owner for each in self._folders.find(key)]
+        owners += self._past_names.owners_of(name)
+        if any(owner is None or is_or_follows(caller, owner) for owner in owners):
+            return True
+        # A damaged folder's owner is not known, so it may be anyone's.
+        return any(
+            folder == formats.format_1_id(name) or f'"{key}"' in name_key(remains)
+            for folder, remains in self._folders.unreadable().items()
+        )
 
-    def _note_gone(self, metadata: VoiceMetadata) -> None:
-        """Otherwise a request for it would be taken for one for the vendor's voice."""
-        if is_vendors_voice(metadata.name) or is_vendors_voice(name_key(metadata.name)):
-            mark = self._gone_mark(metadata.name, metadata.owner.scrypt if metadata.owner else "")
-            with suppress(OSError):  # A full disk must not keep a voice from being deleted.
-                mark.parent.mkdir(exist_ok=True)
-                mark.touch()
+    def has_one_like(self, name: str, caller: Caller) -> bool:
+        """With up to one character in five mistyped."""
+        near = self._folders.keys_near(name_key(name), len(name) // 5)
+        return any(self._find(each, caller) for each in near)
 
-    def _gone_mark(self, name: str, owner_hash: str) -> Path:
-        named = f"{owner_hash} {name_key(name)}".encode(errors="replace")
-        return self._directory / ".gone" / hashlib.sha256(named).hexdigest()
+    def close_to_others(self) -> None:
+        self._folders.close_to_others()
+        self.consents.close_to_others()
 
     def give(self, name: str, to: Caller) -> Voice:
         """The operator hands a voice to a key, or shares it by giving it to `ANYONE`."""
@@ -138,17 +160,21 @@ class VoiceStore:
                 raise _not_found(name)
             return self._hand_over(found, to)[0]
 
-    def give_all(self, owner_label: str, to: Caller) -> tuple[list[Voice], int]:
-        """One owner's voices, which it returns, and its consents, which it counts."""
+    def give_all(
+        self, owner_label: str, to: Caller, digests: Iterable[str] = ()
+    ) -> tuple[list[Voice], int]:
+        """One owner's voices, which it returns, and its consents, which it counts.
+
+        `digests` are those of the server's keys.
+        """
         with self._folders.changing("Not every voice was changed"):
             entries = self._folders.all()
-            labels = {label_of(each.record.owner) for each in entries} | self.consents.owners()
-            if owner_label not in labels:
-                known = ", ".join(sorted(labels)) or "none"
-                raise NotFound(f"{owner_label!r} owns nothing. The owners are: {known}.")
-            theirs = [each for each in entries if label_of(each.record.owner) == owner_label]
-            voices = self._hand_over(theirs, to)
-        return voices, self.consents.give_all(owner_label, to)
+            owners = [*self._past_names.owners(), *self.consents.owners()]
+            owners += [each.record.owner for each in entries]
+            hashes = hashes_labelled(owner_label, owners, digests)
+            voices = self._hand_over([e for e in entries if hash_of(e.record.owner) in hashes], to)
+            self._past_names.give_all(hashes, owner_for(to, self._directory))
+        return voices, self.consents.give_all(hashes, to)
 
     def _hand_over(self, entries: _Entries, to: Caller) -> list[Voice]:
         """No voice is moved if the name of any is taken."""
@@ -167,8 +193,9 @@ class VoiceStore:
             folder, metadata = entry.folder, entry.record.model_copy(update=change)
             if formats.FORMAT_1_ID.fullmatch(folder.name):  # An earlier Vaak could delete it.
                 folder = folder.rename(folder.with_name(formats.new_id()))
-            self._note_gone(entry.record)
+            self._past_names.note(entry.record.name, entry.record.owner)
             self._folders.rewrite(folder, metadata)
+            self._past_names.note(metadata.name, metadata.owner)
             voices[metadata.id] = metadata.voice
         return list(voices.values())
 

@@ -11,13 +11,19 @@ from fastapi import APIRouter, WebSocket
 
 from vaak.audio.encode import encode_stream
 from vaak.errors import BadInput, VaakError
-from vaak.server.dialects.realtime_events import TEXT_TO_AUDIO_ONLY, Body, Item, audio_request
+from vaak.server.dialects.realtime_events import (
+    TEXT_TO_AUDIO_ONLY,
+    Body,
+    Item,
+    audio_request,
+    names_a_voice,
+)
 from vaak.server.dialects.speech import summary
 from vaak.server.errors import describe
 from vaak.server.requests import AudioRequest
 from vaak.server.service import InjectedService, Service, request_log_of
 from vaak.server.sockets import Json, Session
-from vaak.server.turns import Piece, Turn, text_lost
+from vaak.server.turns import Piece, Turn, settings_refused, text_lost
 from vaak.synthesis.source import check_text
 from vaak.synthesis.stream import AsyncSpeechStream
 
@@ -92,6 +98,7 @@ class Realtime(Session):
             "speed": 1.0,
             "model": socket.query_params.get("model"),
         }
+        self._is_update_refused = self._is_voice_refused = False
         self._unspoken: list[str] = []
         self._last_item_id: str | None = None
 
@@ -101,12 +108,7 @@ class Realtime(Session):
     async def handle(self, event: Json) -> None:
         match event.get("type"):
             case "session.update":
-                output = Body.of(event, "session").output_over(self._output)
-                await self.service.synthesizer.check(
-                    audio_request(output), self.service.router_for(self.socket)
-                )
-                self._output = output
-                await self.emit("session.updated", session=self._session())
+                await self._update(event)
             case "conversation.item.create":
                 await self._add_item(Item.of(event))
             case "response.create":
@@ -146,6 +148,22 @@ class Realtime(Session):
         echoed = event_id[:512] if isinstance(event_id, str) else None
         await self.emit("error", error={**describe(error), "event_id": echoed})
 
+    async def _update(self, event: Json) -> None:
+        """An update changes only what it names, so a later one must name the voice again."""
+        has_voice = names_a_voice(event)
+        self._is_update_refused = True
+        self._is_voice_refused |= has_voice
+        output = Body.of(event, "session").output_over(self._output)
+        await self.service.synthesizer.check(
+            audio_request(output), self.service.router_for(self.socket)
+        )
+        if self._is_voice_refused and not has_voice:
+            message = "voice: the update that named one was refused, so this one must name it."
+            raise BadInput(message, param="voice", code="settings_refused")
+        self._output = output
+        self._is_update_refused = self._is_voice_refused = False
+        await self.emit("session.updated", session=self._session())
+
     async def _add_item(self, item: Item) -> None:
         """Its text waits for the next response that has no input of its own."""
         texts = [text for text in item.texts() if text.strip()]
@@ -159,6 +177,8 @@ class Realtime(Session):
         self._last_item_id = shown["id"]
 
     async def _create(self, body: Body) -> _Response:
+        if self._is_update_refused:
+            raise settings_refused("session.update")
         self.turns.check_room()
         texts = self._unspoken if body.input is None else body.texts()
         if not texts:

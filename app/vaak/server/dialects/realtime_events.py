@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from vaak.errors import BadInput
-from vaak.server.requests import AudioRequest, with_our_names
+from vaak.server.requests import AudioRequest, refuse_unknown_fields, with_our_names
 from vaak.server.sockets import Json
 
 MOST_PARTS = 100
@@ -78,10 +78,22 @@ class Body(BaseModel):
     def output_over(self, earlier: Json) -> Json:
         changes = with_our_names((self.audio and self.audio.output) or {})
         known = {"format", *AudioRequest.model_fields}
-        return earlier | {k: v for k, v in changes.items() if v is not None and k in known}
+        output = earlier | {name: value for name, value in changes.items() if value is not None}
+        if output.get("strict"):
+            refuse_unknown_fields(output, known)
+        return {name: value for name, value in output.items() if name in known}
 
     def texts(self) -> list[str]:
         return [text for item in self.input or () for text in item.texts()]
+
+
+def names_a_voice(update: Json) -> bool:
+    """Of a session.update that has not been checked."""
+    inner: object = update
+    for name in ("session", "audio", "output"):
+        inner = inner.get(name) if isinstance(inner, dict) else None
+    names = ("voice", "reference_audio", "ref_audio")
+    return isinstance(inner, dict) and any(inner.get(name) for name in names)
 
 
 def audio_request(output: Json) -> AudioRequest:
@@ -97,6 +109,7 @@ def audio_request(output: Json) -> AudioRequest:
         for key in ("type", "rate")
         if isinstance(audio_format.get(key), str | int)
     }
-    request = AudioRequest.parse(output | {"response_format": name, "sample_rate": rate})
+    fields = {field: value for field, value in output.items() if field != "format"}
+    request = AudioRequest.parse(fields | {"response_format": name, "sample_rate": rate})
     request.audio_format()
     return request

@@ -16,10 +16,12 @@ from vaak.server.errors import describe
 from vaak.server.requests import AudioRequest
 from vaak.server.service import InjectedService, Service
 from vaak.server.sockets import Json, Session, context_of
-from vaak.server.turns import MAX_OPEN, Piece, Turn
+from vaak.server.turns import MAX_OPEN, Piece, Turn, settings_refused
 from vaak.synthesis.stream import AsyncSpeechStream
 
 router = APIRouter()
+
+_PROTOCOL_FIELDS = ("type", "stream_audio", "split_granularity")
 
 
 class _Addressed(BaseModel):
@@ -74,7 +76,7 @@ class _Reply(Turn):
 class TextStream(Session):
     def __init__(self, socket: WebSocket, service: Service) -> None:
         super().__init__(socket, service)
-        self._config = AudioRequest(response_format="wav")
+        self._config: AudioRequest | None = AudioRequest(response_format="wav")
         # Audio is sent faster than it is played, so a cancel often comes after its utterance's end.
         self._recent: deque[_Reply] = deque(maxlen=MAX_OPEN)
         self._count = 0
@@ -116,8 +118,10 @@ class TextStream(Session):
         await self.send(_error(error) | ({"context_id": context_id} if is_named else {}))
 
     async def _configure(self, event: Json) -> None:
+        self._config = None
         usual_format = "pcm" if event.get("word_timestamps") else "wav"
-        fields = event | {"response_format": event.get("response_format") or usual_format}
+        fields = {name: value for name, value in event.items() if name not in _PROTOCOL_FIELDS}
+        fields["response_format"] = event.get("response_format") or usual_format
         config = await asyncio.to_thread(AudioRequest.parse, fields)  # It may hold a recording.
         if config.audio_format()[0].name not in SAMPLE_WIDTHS and config.word_timestamps:
             message = f"word_timestamps: they need a response_format of {', '.join(SAMPLE_WIDTHS)}."
@@ -134,6 +138,8 @@ class TextStream(Session):
     def _turn(self, context_id: str | None) -> Turn:
         if turn := self.turns.being_written(context_id):
             return turn
+        if self._config is None:
+            raise settings_refused("session.config")
         reply = _Reply(self, self._config, context_id, self._count)
         self.turns.open(reply)
         self._count += 1

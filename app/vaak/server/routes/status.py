@@ -21,8 +21,7 @@ router = APIRouter()
 @router.head("/health", include_in_schema=False)
 async def health(request: Request, service: InjectedService) -> JSONResponse:
     """It needs no key, so the load, which tells of others' use, is only for those who see all."""
-    key = request_log_of(request).key
-    shows_use = key.sees_all if key else not service.keys.is_required
+    shows_use = service.shows_use_to(request)
     registry, streams = service.synthesizer.registry, service.streams
     info, failure = registry.default.info, registry.trouble()
     status = "failed" if failure else "draining" if service.is_draining else "ok"
@@ -81,5 +80,6 @@ async def audio_models(service: InjectedService) -> dict[str, Any]:
 
 @router.get("/v1/models/{name:path}")
 async def model(name: str, service: InjectedService) -> dict[str, Any]:
-    """Any name speaks, so any name is found: clients check theirs before they use it."""
+    """Any name that would speak is found: clients check theirs before they use it."""
+    service.synthesizer.registry.check_model_name(name)
     return _model(name, service)

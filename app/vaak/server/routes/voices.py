@@ -45,19 +45,21 @@ def describe_voice(voice: Voice) -> dict[str, Any]:
 async def _listed(request: Request, service: Service) -> list[dict[str, Any]]:
     """Stored voices are real people's, so a caller without a key sees only the presets."""
     known, trusted = service.router_for(request), request.scope["vaak.trusted"]
+    # A voice is downloaded when somebody first uses it, unless the server is offline.
+    shows_downloads = service.shows_use_to(request) or service.settings.hf_hub_offline
+
+    def is_downloaded(voice: Voice) -> bool | None:
+        if not voice.speaker:
+            return True
+        return known.model_of(voice).backend.files.are_here(voice) if shows_downloads else None
 
     def read_from_disk() -> list[dict[str, Any]]:
         return [
-            describe_voice(voice) | {"downloaded": _is_downloaded(voice, service)}
+            describe_voice(voice) | {"downloaded": is_downloaded(voice)}
             for voice in (known.voices() if trusted else known.presets)
         ]
 
     return await asyncio.to_thread(read_from_disk)
-
-
-def _is_downloaded(voice: Voice, service: Service) -> bool:
-    files = service.synthesizer.router.model_of(voice).backend.files
-    return not voice.speaker or files.are_here(voice)
 
 
 @router.get("/v1/voices")

@@ -82,12 +82,17 @@ async def _is_theirs(router: Router, name: str) -> bool:
     """Any other name is one of ours that is mistyped or gone, and no voice may stand in for it."""
     if router.is_preset(name) or not is_vendors_voice(name):  # It may be an alias of a lost voice.
         return False
-    if gender_of(name):
-        if name.islower():  # It is just as Sarvam writes it.
-            return True
-    elif difflib.get_close_matches(name, {each.id for each in router.presets}, cutoff=0.8):
+    return not await asyncio.to_thread(_may_be_ours, router, name)
+
+
+def _may_be_ours(router: Router, name: str) -> bool:
+    if router.store.has_lost(name, router.caller):
+        return True
+    if gender_of(name):  # A listed name is spelt just as its vendor spells it.
         return False
-    return not await asyncio.to_thread(router.store.has_lost, name, router.caller)
+    presets = {each.id for each in router.presets}
+    is_like_a_preset = bool(difflib.get_close_matches(name, presets, cutoff=0.8))
+    return is_like_a_preset or router.store.has_one_like(name, router.caller)
 
 
 def as_decibels(gain: float) -> float:
