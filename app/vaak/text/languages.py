@@ -36,6 +36,8 @@ class Patterns(_Table):
     pm: str
     date: str
     year: str | None = None
+    early_year: str | None = None
+    round_year: str | None = None
     per: str
     credit: str = "{} credit"
     debit: str = "{} debit"

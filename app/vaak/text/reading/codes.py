@@ -18,6 +18,7 @@ _RUNS = regex.compile(r"\d+(?:\.\d+)?|(?:\b[a-z][A-Z]|[A-Z])?[a-z]+|[A-Z]+(?![a-
 _AFTER_INDIAS_CODE = regex.compile(r"(?<=\A\+91)(?=\d{10}\Z)")
 _OVER_A_SMALL_NUMBER = regex.compile(r"(?<=000|\b\d{1,4})/\d{1,3}\b")
 _SMALL_NUMBERS = regex.compile(r"[1-9]?\d(?:-[1-9]?\d){3}")
+_NAME_AND_YEAR = regex.compile(r"[A-Za-z]{3,}-?(?:19|20)\d\d")
 _HOUSE = regex.compile(r"\d+[A-CEF]")
 _MIXED = r"""(?<![A-Za-z\d])(?=[A-Za-z]{1,40}\d|\d{1,40}[A-Za-z])[A-Za-z\d]{2,200}+"""
 
@@ -26,9 +27,11 @@ _MIXED = r"""(?<![A-Za-z\d])(?=[A-Za-z]{1,40}\d|\d{1,40}[A-Za-z])[A-Za-z\d]{2,20
 def code(found: Match, context: Context) -> Proposal:
     digits, text, start = found[0], found.string, found.start()
     is_year = len(digits) == 4 and digits.startswith(("19", "20"))
+    is_after_initials = not is_year and _CARRIER.search(text, max(0, start - 4), start)
     seen = facts(
         in_two_parts=not digits.isdigit(),
         second_part_padded=digits[3:5] in (" 0", "-0") and not digits.endswith("000"),
+        three_digits=len(digits) == 3 and context.wording.is_english and not is_after_initials,
         four_to_eight_digits=4 <= len(digits) <= 8,
         six_digits_or_more=len(digits) >= 6 and digits.isdigit(),
         ten_digits_or_more=len(digits) >= 10,
@@ -37,7 +40,7 @@ def code(found: Match, context: Context) -> Proposal:
         like_a_numerator=_OVER_A_SMALL_NUMBER.match(text, found.end()),
         repeated=digits in context.memory.codes,
         masked=text.endswith("…", 0, start),
-        after_initials=not is_year and _CARRIER.search(text, max(0, start - 4), start),
+        after_initials=is_after_initials,
     )
     return Proposal(context.wording.spell(digits), found.end(), seen)
 
@@ -68,6 +71,11 @@ def telephone(found: Match, context: Context) -> Proposal:
     return Proposal(
         plus + wording.spell(_AFTER_INDIAS_CODE.sub(" ", found[0])), found.end(), seen or ()
     )
+
+
+@rule(r"(?<=\d{4}[ ]?)/(?=[ ]?\+?\d{4}[ -]?\d{3})")
+def another_telephone(found: Match, context: Context) -> str:
+    return context.wording.symbol("or")
 
 
 @rule(r"\*\d{1,6}(?:\*\d{1,12}){0,6}\#")
@@ -107,6 +115,7 @@ def mixed_code(found: Match, context: Context) -> Proposal | None:
         many_parts=len(runs) > 4,
         padded=any(number[0] == "0" for number in numbers),
         masked=runs[0] in ("x", "X") and len(found[0]) > 3,
+        ends_in_a_year=_NAME_AND_YEAR.fullmatch(found[0]),
         short=len(found[0]) <= 3,
     )
     return Proposal(", ".join(map(say, runs)), found.end(), seen)
@@ -122,12 +131,13 @@ def label(found: Match, context: Context) -> str | None:
     is_an_address = name != PRODUCT and bool(name or _HOUSE.fullmatch(found[0]))
     if not (wording.is_english or name) and found[0][0].isdigit():
         is_an_address |= "near law" in context.clues(*found.span())
-    english = wording if is_an_address else context.in_english(found.end())
+    english = context.in_english(found.end()) if runs[-1].isdigit() else wording.in_english
+    numbers = wording if is_an_address else english
 
     def say(run: str) -> str:
         if run[0].isdigit():
             is_short = len(run) <= _LONGEST_LABEL_NUMBER or "." in run
-            return english.number(run) if is_short else wording.digits(run)
+            return numbers.model_number(run) if is_short else wording.digits(run)
         is_word = _is_a_word(run, wording) and not (run.isupper() and is_spelt(run))
         return run if is_word else wording.letters(run)
 
@@ -155,7 +165,7 @@ def _lacks_only_a_space(runs: list[str]) -> bool:
 @rule(r"(?<!\w)[A-Z]{2,5}(?:[-/][A-Z\d]{1,12}){0,4}[-/](?P<last>\d{3,20})(?!\w)")
 def prefixed_code(found: Match, context: Context) -> Proposal:
     """A year after one word is an event's, as in IPL-2024."""
-    is_event = regex.fullmatch(r"[A-Z]+-(?:19|20)\d\d", found[0])
+    is_event = _NAME_AND_YEAR.fullmatch(found[0])
     return Proposal(context.wording.spell(found[0]), found.end(), facts(ends_in_a_year=is_event))
 
 

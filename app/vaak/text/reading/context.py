@@ -50,13 +50,18 @@ class Context:
         return self._names.get(position)
 
     def wording_for(self, start: int, end: int) -> Wording:
-        """A number in a product's name is English, unless it must take an ending."""
+        """A number in an English name is English, unless it must take an ending."""
         if self.wording.is_english:
             return self.wording
         if self.wording.pattern(_BESIDE_A_LETTER).match(self.text, start):
             return self.in_english(end)
-        is_in_a_product = _AFTER_LATIN.match(self.text, start) and self.name_at(start) == PRODUCT
-        return self.in_english(end) if is_in_a_product else self.wording
+        if _AFTER_LATIN.match(self.text, start) and self.name_at(start) in (
+            PRODUCT,
+            "team",
+            "series",
+        ):
+            return self.in_english(end)
+        return self.wording
 
     def in_english(self, end: int) -> Wording:
         has_ending = self.wording.ending_at(self.text, end) is not None

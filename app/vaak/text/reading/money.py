@@ -60,6 +60,13 @@ def entry_with_no_sign(found: Match, context: Context) -> list[Proposal]:
     return _proposals(amount, found.start(), None, context)
 
 
+@rule(r"(?<![\w.])(?i:(?P<credit>«credit»)|«debit»)\b\.?(?=[ :]{0,2}«currencies»[ ]?\d)")
+def entry_before_amount(found: Match, context: Context) -> str:
+    """Dr. INR 260 is no doctor."""
+    patterns = context.wording.patterns
+    return (patterns.credit if found["credit"] else patterns.debit).format("").strip()
+
+
 def _proposals(amount: Quantity, start: int, sign: str | None, context: Context) -> list[Proposal]:
     """After a sum, "Cr" is a credit or crores. In doubt, its letters are said."""
     wording = context.wording

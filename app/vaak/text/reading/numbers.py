@@ -6,6 +6,7 @@ import regex
 
 from vaak.text.reading.context import Context
 from vaak.text.reading.cues import FIGURE, LITTLE
+from vaak.text.reading.proper_names import PRODUCT
 from vaak.text.reading.quantities import (
     AMOUNT,
     Quantity,
@@ -19,7 +20,8 @@ from vaak.text.reading.rule import Match, Proposal, rule
 from vaak.text.reading.wording import WORD_END, Wording
 
 _PER_UNIT = rf"/(?:«units»|«periods»){WORD_END}"
-_ENGLISH_NEXT = regex.compile(r" [A-Za-z]")
+_AMONG_ENGLISH = regex.compile(r" [A-Za-z]|[,-] ?\d\d?[a-z]{2}|(?<=[A-Za-z]{2},? \w+)")
+_MODEL_NUMBER = regex.compile(r"\d{3,4}")
 _NOUN_NEXT = rf"[ ](?!«not_nouns»|«endings»{WORD_END})\p{{L}}"
 
 
@@ -30,7 +32,7 @@ def ordinal(found: Match, context: Context) -> Proposal | None:
     wording, suffix, rest = context.wording, found["suffix"], found["rest"]
     value, end = int(found["value"].replace(",", "")), found.end()
     if suffix.isascii():
-        words = wording.in_english if _ENGLISH_NEXT.match(found.string, end) else wording
+        words = wording.in_english if _AMONG_ENGLISH.match(found.string, end) else wording
         return Proposal(words.ordinal(value, suffix), end)
     if not _is_suffix(value, suffix, " " in found[0], wording):
         return None
@@ -86,6 +88,9 @@ def marked_fraction(found: Match, context: Context) -> str:
 def number(found: Match, context: Context) -> Proposal:
     wording = context.wording_for(found.start(), found.end())
     amount = _amount(found, context, wording)
+    is_a_model = _MODEL_NUMBER.fullmatch(found[0]) and wording.is_english and not amount.power
+    if is_a_model and context.name_at(found.start()) == PRODUCT:
+        return Proposal(wording.model_number(found[0]), found.end())
     if wording.pattern(_PER_UNIT).match(found.string, amount.end):
         return Proposal(*with_rate(amount.words, found.string, amount.end, wording))
     return Proposal(amount.words, amount.end, measure="number", value=amount.value)

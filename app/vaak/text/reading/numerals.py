@@ -82,11 +82,16 @@ def ordinal(value: int, suffix: str, language: Language) -> str:
 
 def year(value: int, language: Language) -> str:
     """In hundreds where the language does so: nineteen forty-seven, उन्नीस सौ सैंतालीस."""
-    pattern, (century, rest) = language.patterns.year, divmod(value, 100)
-    english = language.code == "en"
-    if not pattern or not (11 <= century <= 19 or (english and 2010 <= value < 2100)):
-        return cardinal(value, language)
+    is_recent = language.code == "en" and 2010 <= value < 2100
+    if language.patterns.year and (1100 <= value < 2000 or is_recent):
+        return in_hundreds(value, language)
+    return cardinal(value, language)
+
+
+def in_hundreds(value: int, language: Language) -> str:
+    patterns, (hundreds, rest) = language.patterns, divmod(value, 100)
+    pattern = patterns.year or "{} {}"
+    if rest < 10:
+        pattern = (patterns.early_year if rest else patterns.round_year) or pattern
     tail = cardinal(rest, language) if rest else ""
-    if english and rest < 10:
-        tail = f"oh {tail}" if rest else "hundred"
-    return pattern.format(cardinal(century, language), tail).strip()
+    return pattern.format(cardinal(hundreds, language), tail).strip()

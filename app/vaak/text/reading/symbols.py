@@ -21,6 +21,8 @@ _SUM_AFTER = regex.compile(rf"{_SUM_PART}{{0,60}}")
 _OPERATOR = regex.compile(r"[\w)%] ?[+×*÷^] ?[\w(]|[²³√]")
 _EQUATION = regex.compile(r"[\w)%²³] ?= ?[-−(\p{Sc}]?\w")
 _VARIABLE = regex.compile(r"\b\d*[a-z]\b")
+_BETWEEN_LATIN = regex.compile(r"(?<=[A-Za-z] ?)& ?[A-Za-z]")
+_STROKE_OF_A_CODE = regex.compile(r"(?<=\b[A-Za-z]|[a-z]\.[a-z]{2,6})/|/[A-Za-z]\b")
 _ARROW = regex.compile("[→⇒⟶⇌]")
 _RAISED_ON = regex.compile(r"(?:\b\d{1,3}|(?<!\p{L})[A-Za-z]{1,2}|\))\Z")
 
@@ -103,11 +105,18 @@ def number_word(found: Match, context: Context) -> Proposal:
     seen = facts(
         with_a_stop=found["stop"],
         capital=found["word"].istitle() and found.start() > context.start,
+        shouted=found["word"].isupper() and not found["stop"],
         before_digits=found["digits"],
         before_a_small_letter=found["word_next"] is not None,
         counts_something=not counted.isdisjoint(("plural", "counted", "period", "scale", "unit")),
     )
     return Proposal(words, found.end(), seen)
+
+
+@rule(r"(?<=[\w.)][ ])v\.(?=[ ]?\p{Lu})")
+def against(found: Match, context: Context) -> str:
+    """In the name of a case at law."""
+    return context.wording.english.cues["versus"][0]
 
 
 @rule(r"(?<=\b\d{1,3})\*(?![\w*])")
@@ -166,8 +175,10 @@ def separator(found: Match, context: Context) -> str:
         return " "  # A footnote's star, or the dots before an account's last digits.
     if not found["stroke"]:
         return ","
-    touches_digit = regex.search(r"\d", found.string[found.start() - 1 : found.end() + 1])
-    return context.wording.symbol("/") if touches_digit else " "
+    if not regex.search(r"\d", found.string[found.start() - 1 : found.end() + 1]):
+        return " "
+    is_in_a_code = _STROKE_OF_A_CODE.match(found.string, found.start())
+    return context.wording.symbol("/") if is_in_a_code else ","
 
 
 @rule(r"""[&=×÷±≠≈√∞↑↓^%@\#*№] | (?!\$[({])\p{Sc}  # $( and ${ are a shell's, and not money.
@@ -178,6 +189,8 @@ def sign(found: Match, context: Context) -> str | None:
     patterns = wording.patterns
     if written in wording.currencies:
         return currency_name(written, wording).rpartition("|")[2]
+    if written == "&" and _BETWEEN_LATIN.match(found.string, found.start()):
+        return wording.english.patterns.ampersand
     if written == "%":
         return wording.measured("", "concentr-percent", is_one=False)
     words = {

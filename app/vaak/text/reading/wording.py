@@ -24,11 +24,12 @@ _JOIN = regex.compile(r"(\S+)\+(\S+)")
 # A listed ending may stand apart. Letters that touch a number are judged by the language's rule.
 _ENDING = rf"""(?:'?[ ]?-?[ ]?(?P<ending>«endings»)(?!\.\p{{L}}{{1,2}}\p{{M}}?\.)
   | -?[\u200c\u200d]?(?P<ending>(?:\p{{M}}|«long_endings»)[\p{{L}}\p{{M}}\u200c\u200d]*+)
-  | (?<=\d)-?[\u200c\u200d]?(?!«letters»(?:«endings»)?{WORD_END})
+  | (?<=[\d.])-?[\u200c\u200d]?(?!«letters»(?:«endings»)?{WORD_END})
     (?P<ending>(?P<unlisted>«attaches»))
 ){WORD_END}"""
 _NOUNS = ("counted", "period", "month", "unit", "currency", "rupees", "percent", "scale")
 _CLOCK_UNITS = ("duration-hour", "duration-minute", "duration-second")
+_PAIRED = regex.compile(r"(?!200)[1-9]\d\d?\d(?<!00)")
 _RUN = regex.compile(r"\d+|[A-Za-z]+|[^\W\d_A-Za-z][\p{L}\p{M}]*")
 
 
@@ -135,6 +136,13 @@ class Wording:
 
     def number(self, written: str | int) -> str:
         return numerals.number(str(written), self.language)
+
+    def model_number(self, written: str) -> str:
+        """English says the 350 of a name as "three fifty"."""
+        is_paired = self.is_english and _PAIRED.fullmatch(written)
+        if not is_paired:
+            return self.number(written)
+        return numerals.in_hundreds(int(written), self.language)
 
     def ordinal(self, value: int, suffix: str = "") -> str:
         return numerals.ordinal(value, suffix, self.language)
