@@ -7,6 +7,7 @@ from pathlib import Path
 import regex
 from rapidfuzz.distance import Levenshtein
 
+from tests.support.planning import segments_by
 from vaak.options import Options
 from vaak.settings import Settings
 from vaak.synthesis.synthesizer import Synthesizer
@@ -16,8 +17,8 @@ SENTENCES_A_CLIP = 5
 
 async def words_of(text, synthesizer):
     """As they are read, because either side may have digits."""
-    plan = await synthesizer.plan(text, Options())
-    return regex.findall(r"[a-z']+", " ".join(each.text for each in plan.segments).lower())
+    segments = await segments_by(synthesizer, text, Options())
+    return regex.findall(r"[a-z']+", " ".join(each.text for each in segments).lower())
 
 
 async def main(sentences):

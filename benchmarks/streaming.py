@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tests.support.planning import segments_by
 from vaak.asr.compare import verify
 from vaak.options import Options
 from vaak.settings import Settings
@@ -61,7 +62,7 @@ async def compare(synthesizer, voice):
 async def main(voices):
     async with Synthesizer(Settings.load(vaak_model="kokoro")) as synthesizer:
         for voice in voices:
-            await synthesizer.plan("", Options(voice=voice), downloads=True)
+            await segments_by(synthesizer, "", Options(voice=voice), downloads=True)
             await synthesizer.registry.default.use_idle_time(lambda: True)
             await compare(synthesizer, voice)
 

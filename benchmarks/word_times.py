@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tests.support.planning import segments_by
 from vaak.core import Utterance
 from vaak.options import Options
 from vaak.settings import Settings
@@ -17,8 +18,10 @@ async def errors(model, language, count):
     found = []
     async with Synthesizer(Settings.load(vaak_model=model)) as synthesizer:
         for gender, part in (("female", phrases[:count:2]), ("male", phrases[1:count:2])):
-            plan = await synthesizer.plan(" ".join(part), Options(voice=f"{language}_{gender}"))
-            for segment in plan.segments:
+            segments = await segments_by(
+                synthesizer, " ".join(part), Options(voice=f"{language}_{gender}")
+            )
+            for segment in segments:
                 voice = await synthesizer.registry.default.prepare(segment.delivery.voice)
                 utterance, envelope = (
                     Utterance(segment.text, voice, seed=1, wants_word_times=True),

@@ -24,11 +24,11 @@ from vaak.voices.enrollment import Enrollment
 FRAMES = frames_for(0, 10)
 
 
-async def speak(script, text="Hello there, world.", buffered=True, **options):
+async def speak(script, text="Hello there, world.", has_listener=False, **options):
     source = ScriptedTokens(script)
     async with (
         synthesizer_over(source) as synthesizer,
-        synthesizer.stream(text, Options(**options), buffered=buffered) as stream,
+        synthesizer.stream(text, Options(**options), has_listener=has_listener) as stream,
     ):
         samples = np.concatenate([chunk.samples async for chunk in stream])
     assert source.active == 0

@@ -33,11 +33,11 @@ def test_segments_of_the_usual_size_fit_the_defaults():
     assert budget.token_budget("a" * 200) + 3 * 200 + budget.USUAL_PROMPT < 6144
 
 
-async def speak(script, text="Hello there, world.", buffered=True, **options):
+async def speak(script, text="Hello there, world.", has_listener=False, **options):
     source = ScriptedTokens(script)
     async with (
         synthesizer_over(source) as synthesizer,
-        synthesizer.stream(text, Options(**options), buffered=buffered) as stream,
+        synthesizer.stream(text, Options(**options), has_listener=has_listener) as stream,
     ):
         samples = np.concatenate([chunk.samples async for chunk in stream])
     assert source.active == 0
@@ -47,7 +47,7 @@ async def speak(script, text="Hello there, world.", buffered=True, **options):
 @pytest.mark.parametrize("count", [1, 2, 3, 10])
 async def test_n_frames_give_n_times_2048_samples_as_decoded(count):
     frames = [(*frame[:2], 0, *frame[3:]) for frame in FRAMES[:count]]
-    samples, warnings, _ = await speak(lambda *_: spoken(frames), buffered=False)
+    samples, warnings, _ = await speak(lambda *_: spoken(frames), has_listener=True)
     assert len(samples) == 2048 * count
     assert np.abs(samples - stock_decode(small_snac(), frames))[EDGE_FADE:-EDGE_FADE].max() < 1e-4
     assert not warnings
@@ -86,17 +86,17 @@ async def test_a_broken_take_that_nobody_heard_is_replaced_with_a_new_seed(fault
 async def test_a_stream_ends_in_the_good_take(fault, tokens):
     good, *_ = await speak(lambda *_: spoken(FRAMES))
     samples, warnings, _ = await speak(
-        lambda _, attempt: spoken(FRAMES) if attempt else tokens, buffered=False
+        lambda _, attempt: spoken(FRAMES) if attempt else tokens, has_listener=True
     )
     assert warnings == [(fault, "retried")]
     assert np.abs(samples[-20000:] - good[-20000:]).max() < 1e-4
 
 
 @each_broken_take
-@pytest.mark.parametrize("buffered", [False, True])
-async def test_a_fault_that_lasts_fails_the_request(fault, tokens, buffered):
+@pytest.mark.parametrize("has_listener", [False, True])
+async def test_a_fault_that_lasts_fails_the_request(fault, tokens, has_listener):
     with pytest.raises(GenerationFailed, match="Segment 1 failed 3 times") as failure:
-        await speak(lambda *_: tokens, buffered=buffered)
+        await speak(lambda *_: tokens, has_listener=has_listener)
     assert failure.value.code == f"generation_{fault}"
 
 

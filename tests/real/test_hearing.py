@@ -11,6 +11,7 @@ import trustme
 from openai.types.audio import TranscriptionSegment
 
 from tests.support.own_models import command_card
+from tests.support.planning import segments_by
 from tests.support.servers import SPEECH, vaak, vaak_serve
 from tests.support.signals import decoded, quiet, recording
 from vaak import Speaker
@@ -203,7 +204,9 @@ def test_kokoro_borrows_a_voice_for_marathi_and_whisper_hears_it(kokoro_voices):
 
     async def heard():
         async with Synthesizer(settings) as synthesizer:
-            assert (await synthesizer.plan(text, Options())).delivery.voice.id == "mr_female"
+            assert (await segments_by(synthesizer, text, Options()))[
+                0
+            ].delivery.voice.id == "mr_female"
             speech = await synthesizer.speak(text, Options())
             return await verify(synthesizer.transcriber, speech.samples, text, "mr")
 

@@ -10,7 +10,7 @@ from tests.support.fakes import ToneEngine, hanging
 from tests.support.servers import SPEECH, synthesizer_over
 from tests.support.signals import decoded, pitch, tone
 from vaak.engines.cost import CostMeter
-from vaak.server.slots import Lease, StreamSlots
+from vaak.server.slots import SlotLease, StreamSlots
 
 HELLO = json.dumps({"input": "Hello there.", "response_format": "pcm"})
 
@@ -96,7 +96,7 @@ async def test_a_stream_that_has_begun_to_speak_goes_before_one_that_has_not():
     async with synthesizer_over(ToneEngine(), vaak_max_streams=1) as synthesizer:
         slots = StreamSlots(synthesizer.registry, synthesizer.settings)
         model = synthesizer.registry.default
-        speaking, holder, newcomer = (Lease(slots, has_listener=True) for _ in range(3))
+        speaking, holder, newcomer = (SlotLease(slots, has_listener=True) for _ in range(3))
         await speaking.acquire(model)
         speaking.release()  # Its writer has paused.
         await holder.acquire(model)

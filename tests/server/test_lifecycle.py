@@ -96,7 +96,7 @@ def test_many_requests_a_third_cancelled_leave_nothing_behind(serve):
 
     before, after = held(60), held(120)
     assert all(now <= then + 4 for then, now in zip(before, after, strict=True))
-    assert not server.server.service.synthesizer.registry.default._engine.pool._waiting
+    assert not server.server.service.models.default._engine.pool._waiting
 
 
 @pytest.mark.parametrize("cause", ["shutting_down", "engine_down"])

@@ -51,7 +51,7 @@ async def test_whispers_worker_is_replaced_after_it_dies_or_freezes(tmp_path, mo
 
 def test_a_decoder_thread_that_dies_is_noticed(serve, monkeypatch):
     server = serve(ScriptedTokens(lambda *_: spoken(frames_for(0, 8))))
-    pool = server.server.service.synthesizer.registry.default._engine.pool
+    pool = server.server.service.models.default._engine.pool
     monkeypatch.setattr(pool, "_continue_or_deliver", lambda *_: sys.exit())
     assert server.speak().status_code in (500, 503)
     assert "decod" in pool.failure()

@@ -48,7 +48,7 @@ class Chat(Session):
 
 @router.websocket("/chat")
 async def chat(socket: WebSocket, service: InjectedService):
-    async with service.synthesizer:
+    async with service._synthesizer:
         await Chat(socket, service).run()
 
 

@@ -6,17 +6,16 @@ from functools import cache
 
 from vaak.options import Options
 from vaak.settings import Settings
+from vaak.synthesis.front_end import FrontEnd
 from vaak.synthesis.planner import Planner
-from vaak.synthesis.planning import Planning
-from vaak.synthesis.report import SpeechReport
+from vaak.synthesis.request import Request
 from vaak.synthesis.source import LiveText, WholeText
 from vaak.text.lexicon import Lexicon
-from vaak.text.splitting.packing import SPEECH
 
 
 @cache
 def router(model):
-    return Planning(Settings.load(vaak_model=model)).router
+    return FrontEnd(Settings.load(vaak_model=model)).router
 
 
 async def _arriving(pieces):
@@ -26,18 +25,25 @@ async def _arriving(pieces):
 
 def planned(text, language="en", model="svara", dictionary=None, is_asked=False, **options):
     """The segments and the report. `text` is a string, or the pieces in which it is written."""
-    report = SpeechReport()
+    source = WholeText(text) if isinstance(text, str) else LiveText(_arriving(text))
+    usual = {"voice": f"{language}_female", "language": language if is_asked else None}
+    request = Request(
+        source=source,
+        options=Options(**usual | options),
+        router=router(model),
+        dictionary=dictionary or Lexicon(),
+    )
 
     async def plan():
-        source = WholeText(text) if isinstance(text, str) else LiveText(_arriving(text))
-        usual = {"voice": f"{language}_female", "language": language if is_asked else None}
-        asked = Options(**usual | options)
-        planner = Planner(source, asked, SPEECH, router(model), dictionary or Lexicon(), report)
         async with aclosing(source):
-            await planner.start()
-            return [segment async for segment in planner.segments()]
+            return await Planner(request).all_segments()
 
-    return asyncio.run(plan()), report
+    return asyncio.run(plan()), request.report
+
+
+async def segments_by(front_end, text, options, downloads=False):
+    request = front_end.request(WholeText(text), options)
+    return await Planner(request, downloads=downloads).all_segments()
 
 
 def segments(text, language="en", **options):

@@ -14,7 +14,7 @@ from vaak.models.licences import licence_warning
 from vaak.models.registry import Registry
 from vaak.options import Options
 from vaak.settings import Settings
-from vaak.synthesis.planning import Planning
+from vaak.synthesis.front_end import FrontEnd
 from vaak.text.languages import languages
 
 
@@ -148,7 +148,7 @@ def test_the_voices_that_a_business_may_not_use_are_named_with_the_free_ones():
 
 
 async def test_every_default_voice_may_be_used_commercially():
-    router = Planning(Settings.load(vaak_model="piper,kokoro")).router
+    router = FrontEnd(Settings.load(vaak_model="piper,kokoro")).router
     for language in languages().values():
         ids = (None, "alloy", "onyx", f"{language.code}_female", f"{language.code}_male")
         for name, asked in product(ids, (None, language.code)):
@@ -160,7 +160,7 @@ async def test_every_default_voice_may_be_used_commercially():
     "asked", [{"voice": "hi_IN-priyamvada-medium"}, {"voice": "hi_female", "model": "piper"}]
 )
 async def test_the_other_voices_speak_for_those_who_name_them(asked):
-    router = Planning(Settings.load(vaak_model="piper,kokoro")).router
+    router = FrontEnd(Settings.load(vaak_model="piper,kokoro")).router
     voice, _ = await router.route(Options(**asked), "नमस्ते")
     assert voice.speaker == "hi_IN-priyamvada-medium"
 

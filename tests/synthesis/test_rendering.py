@@ -7,6 +7,7 @@ import pytest
 from tests.support import soon
 from tests.support.fakes import ScriptedTokens, ToneEngine, frames_for, hanging, spoken
 from tests.support.orchard import FRUIT, ONE_EACH, ORCHARD
+from tests.support.planning import segments_by
 from tests.support.servers import synthesizer_over
 from tests.support.signals import RATE, pitch, tone
 from vaak.errors import GenerationFailed
@@ -106,10 +107,10 @@ async def test_live_text_that_might_go_on_is_spoken_after_a_lull(text):
 
 async def test_the_plan_is_what_is_spoken_within_the_models_limit():
     source, options = ScriptedTokens(lambda *_: spoken(frames_for(0, 1))), Options(max_tokens=400)
-    unloaded = await synthesizer_over(source).plan(ORCHARD, options)
+    unloaded = await segments_by(synthesizer_over(source), ORCHARD, options)
     async with synthesizer_over(source) as synthesizer:
         speech = await synthesizer.speak(ORCHARD, options)
-    assert [s.text for s in unloaded.segments] == [s.text for s in speech.segments]
+    assert [s.text for s in unloaded] == [s.text for s in speech.segments]
     assert len(speech.segments) > len(FRUIT)
 
 

@@ -31,7 +31,7 @@ class Reloaded(ToneEngine):
 
 def test_a_server_is_healthy_with_its_default_unloaded_and_the_next_request_loads_it(serve):
     server = serve(engine := Reloaded())
-    model = server.server.service.synthesizer.registry.default
+    model = server.server.service.models.default
     asyncio.run_coroutine_threadsafe(model.unload(), server.loop).result(30)
     health = server.http.get("/health").json()
     assert (health["status"], health["models"][0]["status"]) == ("ok", "not loaded")

@@ -17,6 +17,7 @@ from vaak.files import read_text
 from vaak.options import Options
 from vaak.text.languages import find_language, language_of_script
 from vaak.text.markup.escapes import unescaped
+from vaak.text.markup.front_matter import fields_of
 
 FORMATS = "text, markdown, EPUB, DOCX, ODT, HTML, PDF, SRT or VTT"
 # Imported only when they are needed, as most need the extra.
@@ -84,13 +85,18 @@ def from_markdown(text: str, reading: Reading, name: object) -> Book:
     text = regex.sub(r"\r(?!\n)", "\n", text)
     book = boilerplate.without_gutenbergs(Book(text, *boilerplate.facts_in(text)), reading)
     if matter := _FRONT_MATTER.match(text):
-        pairs = regex.findall(r"(?m)^(\w+): *(.*\S)", matter[1])
-        facts = {key.lower(): value.strip("\"'") for key, value in pairs}
+        facts = {key.lower(): _as_text(value) for key, value in fields_of(matter[1]).items()}
         language = facts.get("language") or facts.get("lang")
         book = replace(
             book, title=facts.get("title"), author=facts.get("author"), language=language
         )
     return _finished(book, reading, name)
+
+
+def _as_text(value: object) -> str | None:
+    """A book may have a list of authors."""
+    values = value if isinstance(value, list) else [value]
+    return ", ".join(each.strip() for each in values if isinstance(each, str)) or None
 
 
 def _finished(book: Book, reading: Reading, name: object) -> Book:

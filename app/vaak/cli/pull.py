@@ -35,18 +35,18 @@ def _pull(arguments: Namespace) -> int:
 
     from vaak.asr import transcriber
     from vaak.asr.choice import whispers
-    from vaak.synthesis.synthesizer import Synthesizer
+    from vaak.synthesis.front_end import FrontEnd
     from vaak.voices.catalog import OPENAI_VOICES
 
     arguments.vaak_model = arguments.name or arguments.vaak_model
     settings = settings_from(arguments)
-    synthesizer = Synthesizer(settings)
-    router, missing = synthesizer.router, 0
+    front_end = FrontEnd(settings)
+    router, missing = front_end.router, 0
     names = [router.default_voice, *(arguments.voice or OPENAI_VOICES)]
     voices = [asyncio.run(router.find_voice(name)) for name in names]
     if arguments.all:
         voices += router.presets
-    for model in synthesizer.registry:
+    for model in front_end.registry:
         files = model.backend.files
         for name in files.to_pull([each for each in voices if each.model == model.name]):
             try:

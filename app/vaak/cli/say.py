@@ -41,7 +41,7 @@ def run(arguments: Namespace) -> None:
 
     async def say() -> float:
         with writing(arguments.output, arguments.format, arguments.sample_rate) as encoder:
-            async with synthesizer, synthesizer.stream(text, options, buffered=True) as stream:
+            async with synthesizer, synthesizer.stream(text, options, has_listener=False) as stream:
                 await encode_to_file(stream, encoder)
         for each in stream.left_out:
             if each.reason not in _ONLY_MARKUP:

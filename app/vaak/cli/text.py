@@ -37,12 +37,15 @@ def run(arguments: Namespace) -> int:
     from vaak.books.chapters import chapter_at, choose_chapters
     from vaak.books.losses import loss_lines, losses_of
     from vaak.books.opening import options_for
-    from vaak.synthesis.planning import Planning
+    from vaak.synthesis.front_end import FrontEnd, phonemes_of
+    from vaak.synthesis.planner import Planner
+    from vaak.synthesis.source import WholeText
     from vaak.text.reading.choice import explanation
     from vaak.text.splitting.packing import NARRATION, SPEECH
 
-    planning = Planning(settings_from(arguments))
-    check_outputs(files_read(planning.settings, arguments.file), arguments.report)
+    settings = settings_from(arguments)
+    front_end = FrontEnd(settings)
+    check_outputs(files_read(settings, arguments.file), arguments.report)
     book = read_book(arguments.file, arguments)
     if arguments.list_chapters:
         print_chapters(book, arguments.chapters)
@@ -51,19 +54,19 @@ def run(arguments: Namespace) -> int:
     chapters = choose_chapters(book, arguments.chapters)
     # Only narration's pacing keeps one chapter's last sentence apart from the next's heading.
     pacing = NARRATION if chapters else SPEECH
-    asked = {"is_converted": book.is_converted, "explains": arguments.why}
-    plan = asyncio.run(planning.plan(book.text, options, pacing, **asked))
+    request = front_end.request(WholeText(book.text), options, has_listener=not chapters)
+    report = request.report
+    report.choices = [] if arguments.why else None
+    segments = asyncio.run(Planner(request, pacing, is_converted=book.is_converted).all_segments())
     if chapters:
-        plan.segments[:] = [
-            each
-            for each in plan.segments
-            if chapter_at(book, each.spoken.span(0, 0).start) in chapters
+        segments = [
+            each for each in segments if chapter_at(book, each.spoken.span(0, 0).start) in chapters
         ]
-    told = len(plan.warnings)
-    phonemes = asyncio.run(planning.phonemes(plan, options)) if arguments.phonemes else []
-    for warning in plan.warnings[told:]:
+    told = len(report.warnings)
+    phonemes = asyncio.run(phonemes_of(segments, request)) if arguments.phonemes else []
+    for warning in report.warnings[told:]:
         print(warning.message, file=sys.stderr)
-    for number, segment in enumerate(each for each in plan.segments if each.text):
+    for number, segment in enumerate(each for each in segments if each.text):
         if number:
             print()
         style = segment.delivery.style
@@ -75,9 +78,9 @@ def run(arguments: Namespace) -> int:
                 if phonemes[number] is None
                 else f"/{phonemes[number]}/"
             )
-    for choice in plan.choices:
+    for choice in report.choices or ():
         print(f"\n{explanation(choice)}")
-    losses = losses_of(book, plan.left_out, chapters)
+    losses = losses_of(book, report.left_out, chapters)
     if arguments.report:
         write_text(arguments.report, json.dumps(losses, ensure_ascii=False, indent=2) + "\n")
     for line in loss_lines(losses):

@@ -50,7 +50,8 @@ def run(arguments: Namespace) -> None:
     from vaak.synthesis.synthesizer import Synthesizer
     from vaak.voices.owners import ANYONE
 
-    synthesizer = Synthesizer(settings_from(arguments))
+    settings = settings_from(arguments)
+    synthesizer = Synthesizer(settings)
     store = synthesizer.router.store
     if arguments.action == "add":
         voice = asyncio.run(_add(synthesizer, arguments))
@@ -62,7 +63,7 @@ def run(arguments: Namespace) -> None:
     elif arguments.action == "give":
         from vaak.server.keys import KeyRing
 
-        keys = KeyRing(synthesizer.settings)
+        keys = KeyRing(settings)
         key = _read_key(keys)
         if arguments.owner is None:
             voices, consents = [store.give(arguments.name, key)], 0
@@ -73,7 +74,7 @@ def run(arguments: Namespace) -> None:
         if consents:
             print(f"Consents given: {consents}")
     else:
-        rows = [_row(voice) for voice in synthesizer.router.voices()]
+        rows = [_row(voice) for voice in synthesizer.voices()]
         print_table([("ID", "NAME", "LANGUAGE", "MODEL", "SPEAKER", "LICENCE", "OWNER"), *rows])
 
 

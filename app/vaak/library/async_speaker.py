@@ -47,7 +47,8 @@ class AsyncSpeaker:
     def __init__(self, model: str | os.PathLike[str] | None = None, **settings: Any) -> None:
         if model is not None:
             settings["vaak_model"] = os.fspath(model)
-        self._synthesizer = Synthesizer(Settings.load(**settings))
+        self._settings = Settings.load(**settings)
+        self._synthesizer = Synthesizer(self._settings)
 
     async def __aenter__(self) -> Self:
         await self._synthesizer.__aenter__()
@@ -63,7 +64,7 @@ class AsyncSpeaker:
     @property
     def info(self) -> EngineInfo:
         """The first model: its name, device, precision and capacity."""
-        return self._synthesizer.registry.default.info
+        return self._synthesizer.info
 
     async def speak(
         self,
@@ -124,7 +125,7 @@ class AsyncSpeaker:
         """
         given: dict[str, Any] = dict(options)
         subtitles = Path(name) if (name := given.pop("subtitles", None)) else None
-        inputs = [Path(script), *await asyncio.to_thread(inputs_of, self._synthesizer.settings)]
+        inputs = [Path(script), *await asyncio.to_thread(inputs_of, self._settings)]
         check_outputs(inputs, Path(output), subtitles)
         named = {each.name for each in fields(Output)} - {"path", "report"}
         details = {name: given.pop(name) for name in named if name in given}
@@ -151,7 +152,7 @@ class AsyncSpeaker:
 
     async def voices(self) -> list[Voice]:
         """The presets, and if a model can use them, the stored voices of every `owner`."""
-        return await asyncio.to_thread(self._synthesizer.router.voices)
+        return await asyncio.to_thread(self._synthesizer.voices)
 
     async def add_voice(
         self,
@@ -179,7 +180,7 @@ class AsyncSpeaker:
 
     async def remove_voice(self, name: str) -> None:
         """Deletes a stored voice, by name or id. Raises `BadInput` unless exactly one has it."""
-        await asyncio.to_thread(self._synthesizer.router.store.remove, name)
+        await asyncio.to_thread(self._synthesizer.remove_voice, name)
 
 
 def _bytes(recording: Recording) -> bytes:

@@ -22,6 +22,7 @@ from vaak.options import Options
 from vaak.settings import Settings
 from vaak.text import normalize
 from vaak.text.languages import find_language, language_of_script, languages
+from vaak.text.markup.styles import Styles
 from vaak.voices.formats import name_key, samples_to_clone
 from vaak.voices.owners import ANYONE, OPERATOR, Caller
 from vaak.voices.store import VoiceStore
@@ -98,6 +99,12 @@ class Router:
             return Route(voice, asked_language or language)
         language = asked_language or _language_of(text, voice.language)
         return Route(self._in_language(voice, language, options), language)
+
+    async def check(self, options: Options) -> None:
+        """Refuses a wrong voice, language, style or recording, before there is any text."""
+        Styles(self.styles).choose(options.style, options.instructions)
+        voice, _ = await self.route(options, "")
+        self.model_of(voice).segment_limit(voice, options)
 
     def follows_text(self, options: Options) -> bool:
         """No voice, or an alias, says nothing of language."""

@@ -50,7 +50,8 @@ async def narrate(
     if job.redo or job.use_take:
         store.require_writable()
     choices = Choices(store, script, registry, options)
-    cache = TakeCache(synthesizer.settings.vaak_cache_dir / "takes")
+    cache_folder = synthesizer.settings.vaak_cache_dir
+    cache = TakeCache(cache_folder / "takes")
     migration = Migration(script.phrases, registry, options)
 
     def counter(stage: str) -> Callable[[], object]:
@@ -60,7 +61,7 @@ async def narrate(
 
     with claimed(output.path):
         notes = await asyncio.to_thread(migration.open_chosen, choices, output.path, job.script)
-        await asyncio.to_thread(migration.open_cache, synthesizer.settings.vaak_cache_dir, cache)
+        await asyncio.to_thread(migration.open_cache, cache_folder, cache)
         phrases = in_chapters(await asyncio.to_thread(choices.load), job.chapters)
         narrator = Narrator(
             synthesizer, options, phrases, choices, cache, check=job.verify, retakes=job.retakes

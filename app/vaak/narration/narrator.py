@@ -21,6 +21,7 @@ from vaak.narration.takes import TakeCache, TakeInfo
 from vaak.options import Options
 from vaak.synthesis.segment_job import derive_seed
 from vaak.synthesis.sound import name_of
+from vaak.synthesis.source import WholeText
 from vaak.synthesis.synthesizer import Synthesizer
 
 T = TypeVar("T")
@@ -52,11 +53,12 @@ class Narrator:
         self.choices = choices
         self.spoken = 0
         self._synthesizer = synthesizer
+        self._models = synthesizer.registry
         self._options = options.model_copy(update={"word_timestamps": True, "cache": False})
         self._check = check
         self._retakes = retakes
         self._cache = cache
-        self._keys = sound_names(phrases, synthesizer.registry, options)
+        self._keys = sound_names(phrases, self._models, options)
         self._failures: dict[int, GenerationFailed] = {}
 
     def take(self, index: int) -> Take:
@@ -101,7 +103,7 @@ class Narrator:
 
     def check_redo(self, indexes: Iterable[int]) -> None:
         for index in indexes:
-            model = self._synthesizer.registry.model_of(self.phrases[index].delivery.voice)
+            model = self._models.model_of(self.phrases[index].delivery.voice)
             if model.capabilities.is_deterministic:
                 raise BadInput(
                     f"redo: every take by {model.name} is the same, so phrase {index + 1} cannot "
@@ -171,7 +173,7 @@ class Narrator:
                 await action(index)
 
         # One more than the engine carries, as each lane also spends time on the disk.
-        capacity = max(model.capacity for model in self._synthesizer.registry)
+        capacity = max(model.capacity for model in self._models)
         lanes = min(_MOST_AT_ONCE, 1 + capacity)
         try:
             async with asyncio.TaskGroup() as group:
@@ -225,9 +227,10 @@ class Narrator:
             # A model that draws no noise gives another take only at a slightly different pace.
             changes["speed"] = self._options.speed * (0.97 if attempt % 2 else 1.03)
         options = self._options.model_copy(update=changes)
+        request = self._synthesizer.request(WholeText(phrase.spoken), options, has_listener=False)
         self.spoken += 1
         try:
-            speech = await self._synthesizer.render(phrase.to_speak, phrase.spoken, options)
+            speech = await self._synthesizer.render(request, phrase.to_speak)
         except GenerationFailed as error:
             if error.code not in _BROKEN_TAKE:
                 raise

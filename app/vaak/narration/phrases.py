@@ -16,9 +16,11 @@ from vaak.errors import BadInput
 from vaak.models.model import Model
 from vaak.models.registry import Registry
 from vaak.options import Options
-from vaak.synthesis.report import SpeechWarning
+from vaak.synthesis.front_end import FrontEnd
+from vaak.synthesis.planner import Planner
+from vaak.synthesis.report import SpeechReport, SpeechWarning
 from vaak.synthesis.sound import sound_name, utterance_of
-from vaak.synthesis.synthesizer import Synthesizer
+from vaak.synthesis.source import WholeText
 from vaak.text.languages import languages
 from vaak.text.mapped import MappedText
 from vaak.text.segment import Delivery, Segment
@@ -124,12 +126,12 @@ class Script:
         return [planned.get(each) or self.phrase_of(each) for each in map(range, edges, edges[1:])]
 
 
-async def plan_script(book: Book, synthesizer: Synthesizer, options: Options) -> Script:
+async def plan_script(book: Book, front_end: FrontEnd, options: Options) -> Script:
     """Every voice is found here, so a misspelt one stops the run before anything is spoken."""
     if book.cues:
         # The whole text chooses the voice, so that a cue of one English word does not change it.
-        voice, language = await synthesizer.router.route(options, book.text)
-        if synthesizer.router.follows_text(options):
+        voice, language = await front_end.router.route(options, book.text)
+        if front_end.router.follows_text(options):
             options = options.model_copy(
                 update={
                     "voice": voice.id,
@@ -143,9 +145,7 @@ async def plan_script(book: Book, synthesizer: Synthesizer, options: Options) ->
         start = book.text.index(text, position)
         position = start + len(text)
         try:
-            plan = await synthesizer.plan(
-                text, options, NARRATION, downloads=True, is_converted=book.is_converted
-            )
+            planned, report = await _planned(text, front_end, options, book.is_converted)
         except BadInput as error:
             refused += 1
             if error.code != "unreadable_text" or options.strict or refused >= len(book.cues):
@@ -153,11 +153,11 @@ async def plan_script(book: Book, synthesizer: Synthesizer, options: Options) ->
             # One cue in a foreign script does not stop a dub. The listener hears a notice there.
             script.left_out.append(LeftOut((start, position), "unreadable"))
             text = languages().get(options.language or "", languages()["en"]).left_out
-            plan = await synthesizer.plan(text, options, NARRATION, downloads=True)
-        script.warnings += plan.warnings
-        for each in plan.left_out:
+            planned, report = await _planned(text, front_end, options, is_converted=False)
+        script.warnings += report.warnings
+        for each in report.left_out:
             script.left_out.append(replace(each, span=(start + each.span[0], start + each.span[1])))
-        for segments in _continued(plan.segments):
+        for segments in _continued(planned):
             chapter = chapter_at(book, segments[0].spoken.span(0, 1).start)
             first = len(script.sentences)
             parts = [part for segment in segments for part in _unjoined(segment)]
@@ -166,6 +166,14 @@ async def plan_script(book: Book, synthesizer: Synthesizer, options: Options) ->
             sentences = range(first, len(script.sentences))
             script.phrases.append(Phrase(segments, sentences, text, cue, chapter))
     return script
+
+
+async def _planned(
+    text: str, front_end: FrontEnd, options: Options, is_converted: bool
+) -> tuple[list[Segment], SpeechReport]:
+    request = front_end.request(WholeText(text), options, has_listener=False)
+    planner = Planner(request, NARRATION, downloads=True, is_converted=is_converted)
+    return await planner.all_segments(), request.report
 
 
 def in_chapters(phrases: list[Phrase], chapters: Sequence[Chapter] | None) -> list[Phrase]:

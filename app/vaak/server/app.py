@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from importlib.metadata import version
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -13,6 +12,7 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 
+import vaak
 from vaak.errors import BadInput, VaakError
 from vaak.server.dialect import Dialect, dialect_of
 from vaak.server.dialects.openai import OPENAI
@@ -46,7 +46,7 @@ def create_app(service: Service, dialects: Sequence[Dialect] = DIALECTS) -> Fast
     )
     app = FastAPI(
         title="Vaak",
-        version=version("vaak"),
+        version=vaak.__version__,
         docs_url=None,  # FastAPI's pages load their scripts from elsewhere.
         redoc_url=None,
         middleware=[

@@ -27,7 +27,7 @@ async def working_when_idle(service: Service) -> AsyncIterator[None]:
         try:
             while True:
                 await asyncio.sleep(_PATIENCE_SECONDS)
-                for model in service.synthesizer.registry:
+                for model in service.models:
                     if may_go_on():
                         await model.use_idle_time(may_go_on)
         except VaakError as error:

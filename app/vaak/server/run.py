@@ -80,7 +80,7 @@ class Server(uvicorn.Server):
 
     async def on_tick(self, counter: int) -> bool:
         # Not while draining: Ctrl-C reaches vLLM's processes too, and that is no failure.
-        if self._drain_ends is None and (failure := self.service.synthesizer.registry.failure()):
+        if self._drain_ends is None and (failure := self.service.models.failure()):
             # A moment for the streams to fail in their own words, and for /health to say why.
             self.failure, self._drain_ends = failure, time.monotonic() + 2
             self.service.fail_streams(engine_down(failure))

@@ -15,6 +15,7 @@ from typing import Annotated
 from fastapi import Depends
 from starlette.requests import HTTPConnection
 
+from vaak.core import Voice
 from vaak.errors import VaakError
 from vaak.models.router import Router
 from vaak.options import Options
@@ -24,10 +25,12 @@ from vaak.server.errors import HttpError, shutting_down, status_of
 from vaak.server.http.budget import BodyBudget
 from vaak.server.keys import Key, KeyRing
 from vaak.server.metrics import Metrics
-from vaak.server.slots import Lease, StreamSlots
-from vaak.synthesis.source import Flush
+from vaak.server.slots import SlotLease, StreamSlots
+from vaak.synthesis.request import Request
+from vaak.synthesis.source import Flush, TextSource, open_text
 from vaak.synthesis.stream import AsyncSpeechStream
 from vaak.synthesis.synthesizer import Synthesizer
+from vaak.voices.enrollment import Enrollment
 from vaak.voices.owners import ANYONE, Caller
 
 log = logging.getLogger("vaak.request")
@@ -61,18 +64,19 @@ class RequestLog:
 
 class Service:
     def __init__(self, synthesizer: Synthesizer) -> None:
-        self.synthesizer = synthesizer
+        self._synthesizer = synthesizer
+        self.models, self.transcriber = synthesizer.registry, synthesizer.transcriber
         self.settings = settings = synthesizer.settings
         self.started_at = int(time.time())
         self.is_draining = False
         self.keys = KeyRing(settings)
         self.bodies = BodyBudget()
-        self.streams = StreamSlots(synthesizer.registry, settings)
+        self.streams = StreamSlots(self.models, settings)
         # Whisper has one worker, and its jobs are long. Previews share the event loop.
         self.transcriptions = Admission(lambda: 2, 8, 300)
         self.previews = Admission(lambda: 1, 16, settings.vaak_queue_seconds)
-        self.metrics = Metrics(self.streams, synthesizer.registry.batch_sizes, synthesizer.cache)
-        self._speaking: dict[AsyncSpeechStream, RequestLog] = {}
+        self.metrics = Metrics(self.streams, self.models.batch_sizes, synthesizer.cache)
+        self._speaking: dict[AsyncSpeechStream, Request] = {}
         self._replying: set[str] = set()
         self._key_limits: dict[str, Admission] = {}
         synthesizer.warm_languages()
@@ -93,24 +97,40 @@ class Service:
         finally:
             self._replying.discard(request_log.id)
 
+    def request(
+        self,
+        source: TextSource,
+        options: Options,
+        request_log: RequestLog,
+        has_listener: bool = True,
+    ) -> Request:
+        """For speech and previews alike, so that both see the caller's own voices."""
+        caller = self._caller(request_log.key)
+        request = self._synthesizer.request(
+            source, options, has_listener=has_listener, caller=caller
+        )
+        request.id = request_log.id
+        return request
+
     @asynccontextmanager
     async def speaking(
         self,
         text: str | AsyncIterable[str | Flush],
         options: Options,
         request_log: RequestLog,
-        buffered: bool = False,
+        *,
+        has_listener: bool = True,
         is_resuming: bool = False,
     ) -> AsyncIterator[AsyncSpeechStream]:
         """The stream waits for its model's slot when it is first read."""
         key, claimant = request_log.key, request_log.claimant
-        lease = Lease(self.streams, not buffered, claimant, self._limit(key), is_resuming)
-        stream = self.synthesizer.stream(
-            text, options, buffered=buffered, slots=lease, router=self._router_of(key)
-        )
+        request = self.request(open_text(text), options, request_log, has_listener)
+        lease = SlotLease(self.streams, has_listener, claimant, self._limit(key), is_resuming)
+        request.lease = lease
+        stream = self._synthesizer.start(request)
         if self.is_draining and request_log.id not in self._replying:
             raise shutting_down()
-        self._speaking[stream] = request_log
+        self._speaking[stream] = request
         try:
             if isinstance(text, str):  # Live text takes a place only when it has something to say.
                 await lease.take_place()
@@ -130,21 +150,24 @@ class Service:
 
     def router_for(self, connection: HTTPConnection) -> Router:
         """It knows the caller's own stored voices and the shared ones, and no others."""
-        return self._router_of(request_log_of(connection).key)
+        return self._synthesizer.router.seen_by(self._caller(request_log_of(connection).key))
+
+    async def add_voice(self, enrollment: Enrollment, connection: HTTPConnection) -> Voice:
+        caller = self._caller(request_log_of(connection).key)
+        return await self._synthesizer.add_voice(enrollment, caller)
 
     def shows_use_to(self, connection: HTTPConnection) -> bool:
         """Whether the caller may see what tells of other keys' use."""
         key = request_log_of(connection).key
         return key.sees_all if key else not self.keys.is_required
 
-    def _router_of(self, key: Key | None) -> Router:
-        caller = Caller(key.digest, key.name, self.keys.has_one_key) if key else ANYONE
-        return self.synthesizer.router.seen_by(caller)
+    def _caller(self, key: Key | None) -> Caller:
+        return Caller(key.digest, key.name, self.keys.has_one_key) if key else ANYONE
 
     def fail_streams(self, error: VaakError, only: RequestLog | None = None) -> None:
         """Each caller is told in its own protocol's way."""
-        for stream, request_log in self._speaking.items():
-            if only is None or only is request_log:
+        for stream, request in self._speaking.items():
+            if only is None or only.id == request.id:
                 stream.fail(error)
 
     def _limit(self, key: Key | None) -> Admission | None:

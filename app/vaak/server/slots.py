@@ -43,7 +43,7 @@ class StreamSlots:
         return sum(admission.slots for admission in self.of.values())
 
 
-class Lease:
+class SlotLease:
     """One request's slot of the model that it is using, and its place in its key's limit.
 
     A request that `is_resuming` goes on with a reply that has begun, and so is never refused.

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections import OrderedDict
 from collections.abc import AsyncGenerator, Hashable
 from dataclasses import dataclass
+
+from cachetools import LRUCache
 
 from vaak.core import Samples, Utterance
 
@@ -39,21 +40,19 @@ class SegmentCache:
 
     def __init__(self, most_bytes: int) -> None:
         self.most_bytes = most_bytes
-        self.size = 0
-        self._entries: OrderedDict[Hashable, CachedSegment] = OrderedDict()
+        self._entries: LRUCache[Hashable, CachedSegment] = LRUCache(
+            most_bytes, getsizeof=lambda cached: cached.size
+        )
+
+    @property
+    def size(self) -> float:
+        return self._entries.currsize
 
     def get(self, key: Hashable) -> CachedSegment | None:
-        if key not in self._entries:
-            return None
-        self._entries.move_to_end(key)
-        return self._entries[key]
+        return self._entries.get(key)
 
     def put(self, key: Hashable, cached: CachedSegment) -> None:
+        """Only an entry that was hurried is replaced."""
         earlier = self._entries.get(key)
-        if cached.size > self.most_bytes or (earlier and not earlier.is_approximate):
-            return
-        self.size -= earlier.size if earlier else 0
-        self._entries[key] = cached
-        self.size += cached.size
-        while self.size > self.most_bytes:
-            self.size -= self._entries.popitem(last=False)[1].size
+        if cached.size <= self.most_bytes and (earlier is None or earlier.is_approximate):
+            self._entries[key] = cached

@@ -10,10 +10,8 @@ import regex
 
 from vaak.core import Voice
 from vaak.errors import BadInput, ModelUnavailable
-from vaak.models.router import Router
 from vaak.options import LOUDEST_DB, MOST_SEMITONES, Options
-from vaak.synthesis.report import SpeechReport
-from vaak.synthesis.source import TextSource
+from vaak.synthesis.request import Request
 from vaak.synthesis.text_work import LONGEST_ON_LOOP
 from vaak.text.languages import Language, find_language, language_of_script, languages
 from vaak.text.markup.events import (
@@ -47,21 +45,12 @@ class Deliveries:
     With `downloads`, each voice is fetched as it is met, or else a stand-in.
     """
 
-    def __init__(
-        self,
-        source: TextSource,
-        options: Options,
-        router: Router,
-        style: str | None,
-        report: SpeechReport,
-        *,
-        downloads: bool,
-    ) -> None:
-        self._source = source
-        self._options = options
-        self._router = router
+    def __init__(self, request: Request, style: str | None, *, downloads: bool) -> None:
+        self._source = request.source
+        self._options = request.options
+        self._router = request.router
+        self._report = request.report
         self._default_style = style
-        self._report = report
         self._downloads = downloads
         self._outer: list[tuple[Options, Delivery, float]] = []
         self._cast_speed = 1.0
@@ -242,13 +231,13 @@ class Deliveries:
         may_have_latin = whole_text is None or _LATIN_LETTER.search(whole_text) is not None
         await self._warm_up(language, needs_devanagari and may_have_latin)
         return Delivery(
-            voice,
-            language,
-            self._style(None),
-            model.segment_limit(voice, self._options),
-            scripts,
-            needs_devanagari,
-            model.capabilities.takes_phonemes,
+            voice=voice,
+            language=language,
+            style=self._style(None),
+            longest_segment=model.segment_limit(voice, self._options),
+            scripts=scripts,
+            needs_devanagari=needs_devanagari,
+            takes_phonemes=model.capabilities.takes_phonemes,
             is_language_asked=bool(self._options.language),
             pitch=self._options.pitch,
             volume=self._options.volume,

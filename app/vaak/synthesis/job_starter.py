@@ -5,18 +5,14 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Hashable
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import Protocol
 
 from vaak.core import Utterance, Voice
 from vaak.engines.engine import Engine
 from vaak.models.model import Model
-from vaak.models.registry import Registry
-from vaak.options import Options
-from vaak.scheduling import Playhead
 from vaak.synthesis.cache import SegmentCache
-from vaak.synthesis.report import SpeechReport
+from vaak.synthesis.request import Request
 from vaak.synthesis.segment_job import SegmentJob, derive_seed
 from vaak.synthesis.sound import sound_name, utterance_of
 from vaak.synthesis.take import Studio
@@ -26,48 +22,12 @@ from vaak.text.segment import Segment
 _SHORT_PROMPT = 40
 
 
-class Slots(Protocol):
-    """One request's claim on the capacity of the models that it uses."""
-
-    async def acquire(self, model: Model) -> None:
-        """Before each segment. Waits for a place unless the request has one, or refuses."""
-
-    def release(self) -> None:
-        """The request has nothing to synthesise for now."""
-
-
-@dataclass(frozen=True)
-class RenderMode:
-    """If `buffered`, nobody hears a segment before it is complete, so no broken take is heard.
-
-    With `live_text`, the next segment may be long in coming, or never come. Requests share cached
-    segments only with those of the same `tenant`.
-    """
-
-    buffered: bool = False
-    live_text: bool = False
-    slots: Slots | None = None
-    tenant: str = ""
-
-
 class JobStarter:
     """Serves one request, and keeps the models that it has used loaded until it is closed."""
 
-    def __init__(
-        self,
-        options: Options,
-        mode: RenderMode,
-        registry: Registry,
-        cache: SegmentCache,
-        playhead: Playhead,
-        report: SpeechReport,
-    ) -> None:
-        self.options = options
-        self.mode = mode
-        self.playhead = playhead
-        self.report = report
+    def __init__(self, request: Request, cache: SegmentCache) -> None:
         self.count = 0
-        self._registry = registry
+        self._request = request
         self._cache = cache
         self._engines: dict[Model, Engine] = {}
         self._in_use = AsyncExitStack()
@@ -77,8 +37,9 @@ class JobStarter:
         self._longest_texts: dict[Voice, int] = {}
 
     async def start(self, segment: Segment, is_urgent: bool) -> SegmentJob:
-        options, voice = self.options, segment.delivery.voice
-        model = self._registry.model_of(voice)
+        request = self._request
+        options, voice = request.options, segment.delivery.voice
+        model = request.router.model_of(voice)
         utterance = replace(
             utterance_of(segment, options, model), urgent=is_urgent, request_lock=self._lock
         )
@@ -86,31 +47,31 @@ class JobStarter:
         is_in_parts = longest_text is not None and len(segment.text) > longest_text
         key = None if is_in_parts else self._cache_key(utterance, model)
         cached = self._cache.get(key) if key else None
-        if cached and cached.is_approximate and self.mode.buffered:
+        if cached and cached.is_approximate and not request.has_listener:
             cached = None  # Nobody is waiting, so it is made again exactly.
         if cached:
-            self.report.stats.cached_segments += 1
+            request.report.stats.cached_segments += 1
         else:
             # Whoever meets it in the cache may want its word times.
             wants_times = options.word_timestamps or key is not None
             utterance = replace(
                 utterance, voice=await self._ready(voice, model), wants_word_times=wants_times
             )
-        is_soon_whole = bool(self.mode.buffered or cached) or len(segment.text) <= _SHORT_PROMPT
+        is_soon_whole = (
+            not request.has_listener or bool(cached) or len(segment.text) <= _SHORT_PROMPT
+        )
         studio = Studio(
             speak=cached.replay if cached else self._engines[model].speak,
-            buffered=self.mode.buffered,
+            has_listener=request.has_listener,
             is_measured=options.loudness is not None and is_soon_whole,
             keep=partial(self._cache.put, key) if key and not cached else None,
         )
         job = SegmentJob(
-            studio,
+            request,
             segment,
-            utterance,
+            studio=studio,
+            utterance=utterance,
             index=self.count,
-            playhead=self.playhead,
-            report=self.report,
-            strict=options.strict,
             longest_text=longest_text,
         )
         self._recent_jobs.append(job)
@@ -134,21 +95,21 @@ class JobStarter:
         """Unasked, the cache is used only where the audio would be the same without it."""
         is_deterministic = model.capabilities.is_deterministic
         repeats = is_deterministic or utterance.seed is not None
-        if not self._cache.most_bytes or not (
-            repeats if self.options.cache is None else self.options.cache
-        ):
+        asked = self._request.options.cache
+        if not self._cache.most_bytes or not (repeats if asked is None else asked):
             return None
         seed = None if is_deterministic else derive_seed(utterance.seed, self.count, 0)
         name = sound_name(model.card, [replace(utterance, seed=seed)])
-        return self.mode.tenant, model.name, utterance.voice.language, name
+        # A quick answer would tell one key what another has said.
+        return self._request.caller.digest, model.name, utterance.voice.language, name
 
     async def _ready(self, voice: Voice, model: Model) -> Voice:
         """The planner has fetched any preset. A recording is encoded before its slot is taken."""
-        with self.report.stats.timing("voice"):
+        with self._request.report.stats.timing("voice"):
             if model not in self._engines:
                 self._engines[model] = await self._in_use.enter_async_context(model.in_use(voice))
             if voice.reference and voice not in self._prepared:
                 self._prepared[voice] = await model.prepare(voice)
-        if self.mode.slots:
-            await self.mode.slots.acquire(model)
+        if lease := self._request.lease:
+            await lease.acquire(model)
         return self._prepared.get(voice, voice)

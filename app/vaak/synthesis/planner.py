@@ -9,16 +9,13 @@ from functools import partial
 
 from vaak.core import MAX_INPUT_CHARACTERS
 from vaak.errors import BadInput
-from vaak.models.router import Router
-from vaak.options import Options
 from vaak.synthesis.deliveries import Deliveries
 from vaak.synthesis.pronouncer import Pronouncer, said_as_asked
-from vaak.synthesis.report import SpeechReport
-from vaak.synthesis.source import Flush, Lull, TextSource
+from vaak.synthesis.request import Request
+from vaak.synthesis.source import Flush, Lull
 from vaak.synthesis.text_work import TextWork
 from vaak.tasks import in_turn
 from vaak.text.ledger import Ledger
-from vaak.text.lexicon import Lexicon
 from vaak.text.mapped import EMPTY, MappedText
 from vaak.text.markup.events import (
     Boundary,
@@ -36,7 +33,7 @@ from vaak.text.markup.tokens import MAY_CONTROL
 from vaak.text.scripts import outside
 from vaak.text.segment import Delivery, Passage, Segment
 from vaak.text.splitting.cuts import in_parts
-from vaak.text.splitting.packing import Pacing, Packer
+from vaak.text.splitting.packing import SPEECH, Pacing, Packer
 from vaak.text.splitting.sentences import DeliveryChange, SentenceSplitter
 
 # Pronunciations can make a passage of any length, and it is then read this much at a time.
@@ -52,12 +49,8 @@ class Planner:
 
     def __init__(
         self,
-        source: TextSource,
-        options: Options,
-        pacing: Pacing,
-        router: Router,
-        dictionary: Lexicon,
-        report: SpeechReport,
+        request: Request,
+        pacing: Pacing = SPEECH,
         *,
         downloads: bool = False,
         is_converted: bool = False,
@@ -66,43 +59,45 @@ class Planner:
 
         A text that `is_converted` from a document has our own markup, which is never left as typed.
         """
+        source, options = request.source, request.options
+        router, report = request.router, request.report
+        self._request = request
         self._reads_markup = options.normalize or is_converted
         self._source = source
         self._options = options
         self._router = router
-        self._dictionary = dictionary
         self._report = report
         self._ledger = Ledger(source.written, report.left_out)
         self._work = TextWork(report.stats, router.is_shared)
         self._styles = Styles(router.styles)
         style = self._styles.choose(options.style, options.instructions)
-        self._deliveries = Deliveries(source, options, router, style, report, downloads=downloads)
+        self._deliveries = Deliveries(request, style, downloads=downloads)
         self._events = self._routed_events()
         if options.first_chunk_size:
             pacing = replace(pacing, first_limit=options.first_chunk_size)
-        self._has_listener = pacing.has_listener
         # A text that is cached on purpose is cut as a socket would cut it, so that both find it.
         self._is_cut_as_live = source.whole_text is None or (
             options.cache is True and not pacing.by_sentence
         )
         self._packer = Packer(options.chunk_size, pacing, live=self._is_cut_as_live)
 
-    async def start(self) -> Delivery:
+    async def start(self) -> None:
         """Refuses all that can be known to be wrong before anything is spoken."""
         whole_text = self._source.whole_text
         entries = self._options.pronunciations
         self._lexicon = await self._work.run(
             sum(len(written) + len(spoken) for written, spoken in entries.items()),
-            partial(self._dictionary.with_entries, entries),
+            partial(self._request.dictionary.with_entries, entries),
         )
         self._pronouncer = Pronouncer(
             self._options, self._lexicon, self._report, self._ledger.leave_out
         )
         with self._report.stats.timing("voice"):
             delivery = await self._deliveries.start()
+        self._request.delivery = delivery
         model = self._router.model_of(delivery.voice)
         self._sounds = model.card.sounds
-        is_slow_to_start = self._has_listener and model.is_slow_to_start(
+        is_slow_to_start = self._request.has_listener and model.is_slow_to_start(
             delivery.voice, delivery.pitch
         )
         is_hurried = self._is_cut_as_live or is_slow_to_start
@@ -119,7 +114,11 @@ class Planner:
                 or outside(delivery.scripts).search(whole_text)
             ):
                 await self._rehearse(delivery)
-        return delivery
+
+    async def all_segments(self) -> list[Segment]:
+        """In the place of `start` and `segments`, for a text that is not spoken as it is read."""
+        await self.start()
+        return [segment async for segment in self.segments()]
 
     async def segments(self) -> AsyncGenerator[Segment, None]:
         """A passage is read only when its segments are wanted."""

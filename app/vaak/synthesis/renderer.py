@@ -8,10 +8,13 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
 from vaak.core import Chunk
+from vaak.synthesis.cache import SegmentCache
 from vaak.synthesis.job_starter import JobStarter
+from vaak.synthesis.request import Mode, Request
 from vaak.synthesis.segment_job import SegmentJob
 from vaak.synthesis.take import Take
 from vaak.synthesis.timeline import Timeline
+from vaak.synthesis.word_tracker import WordTracker
 from vaak.tasks import stop_and_wait
 from vaak.text.segment import Segment
 
@@ -20,11 +23,14 @@ class Renderer:
     """Renders one request."""
 
     def __init__(
-        self, segments: AsyncGenerator[Segment, None], jobs: JobStarter, timeline: Timeline
+        self, request: Request, segments: AsyncGenerator[Segment, None], cache: SegmentCache
     ) -> None:
+        options, report = request.options, request.report
+        words = WordTracker(request.source.written, report) if options.word_timestamps else None
+        self._request = request
         self._segments = segments
-        self._jobs = jobs
-        self._timeline = timeline
+        self._jobs = JobStarter(request, cache)
+        self._timeline = Timeline(options, request.playhead, report, words)
         self._running_jobs: list[SegmentJob] = []
         self._next_job: asyncio.Task[SegmentJob | None] | None = None
         self._is_starting_job = False
@@ -60,14 +66,14 @@ class Renderer:
                         yield chunk
         self._running_jobs.remove(job)
         is_final = await self._text_has_ended()
-        slots = self._jobs.mode.slots
-        if slots and not (self._running_jobs or self._is_starting_job):
-            slots.release()
+        lease = self._request.lease
+        if lease and not (self._running_jobs or self._is_starting_job):
+            lease.release()
         for chunk in self._timeline.end_segment(take, is_final):
             yield chunk
 
     async def _play_take(self, take: Take) -> AsyncGenerator[Chunk, None]:
-        stages = self._jobs.report.stats.stages
+        stages = self._request.report.stats.stages
         async with aclosing(take.samples()) as spoken:
             async for samples in spoken:
                 stages["engine"] += time.perf_counter() - self._waiting_since
@@ -79,7 +85,7 @@ class Renderer:
     async def _text_has_ended(self) -> bool:
         """Live text is not waited for. All that the timeline keeps back is 50 ms of quiet."""
         next_job = self._look_ahead()
-        if self._jobs.mode.live_text and not next_job.done():
+        if self._request.mode is Mode.LIVE_TEXT and not next_job.done():
             return False
         return await next_job is None and not self._closing_break
 
@@ -93,12 +99,12 @@ class Renderer:
         if segment is None or not segment.text:
             self._closing_break = segment.pause if segment else 0
             return None
-        listener_is_waiting = not self._jobs.count
-        if self._jobs.mode.live_text and not self._running_jobs:
-            listener_is_waiting = True
-            self._jobs.playhead.restart_if_dry()
+        is_urgent = not self._jobs.count
+        if self._request.mode is Mode.LIVE_TEXT and not self._running_jobs:
+            is_urgent = True
+            self._request.playhead.restart_if_dry()
         self._is_starting_job = True
-        job = await self._jobs.start(segment, listener_is_waiting)
+        job = await self._jobs.start(segment, is_urgent)
         self._is_starting_job = False
         self._running_jobs.append(job)
         return job

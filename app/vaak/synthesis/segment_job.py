@@ -13,7 +13,8 @@ from vaak.core import Fault, LeftOut, Progress, Remark, Utterance
 from vaak.errors import BadInput, GenerationFailed
 from vaak.scheduling import Playhead, segment_due
 from vaak.synthesis.parts import after_interruption, in_smaller_parts
-from vaak.synthesis.report import SpeechReport, SpeechWarning
+from vaak.synthesis.report import SpeechWarning
+from vaak.synthesis.request import Request
 from vaak.synthesis.take import Studio, Take
 from vaak.text.segment import Segment
 
@@ -54,23 +55,21 @@ class SegmentJob:
 
     def __init__(
         self,
-        studio: Studio,
+        request: Request,
         segment: Segment,
-        utterance: Utterance,
         *,
+        studio: Studio,
+        utterance: Utterance,
         index: int,
-        playhead: Playhead,
-        report: SpeechReport,
-        strict: bool,
         longest_text: int | None,
     ) -> None:
         self.segment = segment
         self.index = index
         self.longest_text = longest_text
         self._studio = studio
-        self._report = report
-        self._strict = strict
-        self._deadline = _Deadline(playhead)
+        self._report = request.report
+        self._strict = request.options.strict
+        self._deadline = _Deadline(request.playhead)
         self._utterance = replace(utterance, due=self._deadline.due)
         self._unsaid = in_smaller_parts(segment, longest_text or len(segment.text))
         self._takes_started = self._failures = 0

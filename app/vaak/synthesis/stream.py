@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 from typing import Self
 
@@ -22,14 +22,15 @@ class AsyncSpeechStream:
 
     def __init__(
         self,
-        source: Callable[[SpeechReport], AsyncGenerator[Chunk, None]],
+        chunks: AsyncGenerator[Chunk, None],
+        report: SpeechReport,
         running: set[asyncio.Task[None]],
     ) -> None:
-        report = SpeechReport()
+        # It keeps only the report: a request may lead back to this stream, through its live text.
         self.segments, self.warnings, self.stats = report.segments, report.warnings, report.stats
         self.words, self.left_out, self._report = report.words, report.left_out, report
         self._failure: VaakError | None = None
-        self._chunks, self._running = source(report), running
+        self._chunks, self._running = chunks, running
         self._queue: asyncio.Queue[Chunk | None] = asyncio.Queue(1)
         self._task: asyncio.Task[None] | None = None
         self._cancelled = False

@@ -22,13 +22,13 @@ LONGEST_SILENCE = int(2.5 * SAMPLE_RATE)
 _LONGEST_CUSHION = 0.35
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Studio:
     """How a segment's takes are made."""
 
     speak: Callable[[Utterance], AsyncGenerator[Samples, None]]
-    # Nobody hears a take before it is complete.
-    buffered: bool
+    # Without one, a take is complete before any of it is given.
+    has_listener: bool
     # Its loudness is measured, so it is made whole even for a listener.
     is_measured: bool
     # Is given a take that has no flaw.
@@ -51,7 +51,7 @@ class Take:
         self.whole: Samples | None = None
         self._studio = studio
         self._utterance = utterance
-        self._is_made_whole = studio.buffered or studio.is_measured
+        self._is_made_whole = studio.is_measured or not studio.has_listener
         self._audio = self._trimmed_audio(stats)
         self._prefetch = asyncio.create_task(self._read_ahead())
 

@@ -8,7 +8,7 @@ from vaak.core import GivenPhonemes, Voice
 from vaak.text.mapped import MappedText, Word
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Delivery:
     """Who says a stretch of text, and how. `language` is the one that its numbers are read in.
 

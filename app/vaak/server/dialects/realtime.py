@@ -154,9 +154,7 @@ class Realtime(Session):
         self._is_update_refused = True
         self._is_voice_refused |= has_voice
         output = Body.of(event, "session").output_over(self._output)
-        await self.service.synthesizer.check(
-            audio_request(output), self.service.router_for(self.socket)
-        )
+        await self.service.router_for(self.socket).check(audio_request(output))
         if self._is_voice_refused and not has_voice:
             message = "voice: the update that named one was refused, so this one must name it."
             raise BadInput(message, param="voice", code="settings_refused")
@@ -215,7 +213,7 @@ class Realtime(Session):
         await self.send({"type": kind, "event_id": _new_id("event"), **fields})
 
     def _voice(self, output: Json) -> object:
-        return output["voice"] or self.service.synthesizer.router.default_voice
+        return output["voice"] or self.service.models.default.catalog.default
 
     def _session(self) -> Json:
         shown = {key: self._output[key] for key in ("format", "speed")}
@@ -224,9 +222,7 @@ class Realtime(Session):
             "id": self._id,
             "object": "realtime.session",
             "type": "realtime",
-            "model": self.socket.query_params.get(
-                "model", self.service.synthesizer.registry.default.name
-            ),
+            "model": self.socket.query_params.get("model", self.service.models.default.name),
             "output_modalities": ["audio"],
             "audio": {"output": shown},
         }

@@ -19,7 +19,9 @@ from vaak.server.errors import as_public_error, describe
 from vaak.server.http.response import UNBUFFERED, CancellableResponse, ResponseWriter
 from vaak.server.requests import SPEECH_BODY, SpeechRequest, off_loop_if_large, read_json
 from vaak.server.service import InjectedService, Service, request_log_of
-from vaak.synthesis.source import check_text
+from vaak.synthesis.front_end import phonemes_of
+from vaak.synthesis.planner import Planner
+from vaak.synthesis.source import WholeText, check_text
 from vaak.synthesis.stream import AsyncSpeechStream
 from vaak.text.segment import Segment
 
@@ -55,8 +57,10 @@ def audio_response(request: Request, service: Service, body: SpeechRequest) -> R
             "x-channels": "1",
             **UNBUFFERED,
         }
-        buffered = deliver is _send_file
-        async with service.speaking(body.input, body, request_log, buffered) as stream:
+        has_listener = deliver is not _send_file
+        async with service.speaking(
+            body.input, body, request_log, has_listener=has_listener
+        ) as stream:
             await deliver(stream, body, writer)
         await writer.write(b"", more=False)
 
@@ -68,19 +72,23 @@ async def spoken_text(request: Request, service: InjectedService) -> dict[str, A
     """The text as it would be spoken, for the same body. No audio is made."""
     body = await _read(request)
     check_text(body.input)
-    async with service.previews.slot(request_log_of(request).claimant):
-        plan = await service.synthesizer.plan(body.input, body, router=service.router_for(request))
-        segments = [_previewed(each, plan.delivery.voice) for each in plan.segments if each.text]
+    request_log = request_log_of(request)
+    preview = service.request(WholeText(body.input), body, request_log)
+    async with service.previews.slot(request_log.claimant):
+        planned = await Planner(preview).all_segments()
+        assert preview.delivery
+        voice = preview.delivery.voice
+        segments = [_previewed(each, voice) for each in planned if each.text]
         if body.phonemes:
-            shown = await service.synthesizer.phonemes(plan, body)
+            shown = await phonemes_of(planned, preview)
             segments = [each | {"phonemes": its} for each, its in zip(segments, shown, strict=True)]
     return {
-        "voice": plan.delivery.voice.id,
-        "language": plan.delivery.language,
+        "voice": voice.id,
+        "language": preview.delivery.language,
         "segments": segments,
-        "model": plan.delivery.voice.model,
-        "warnings": [asdict(warning) for warning in plan.warnings],
-        "left_out": list(map(asdict, plan.left_out)),
+        "model": voice.model,
+        "warnings": list(map(asdict, preview.report.warnings)),
+        "left_out": list(map(asdict, preview.report.left_out)),
     }
 
 

@@ -126,7 +126,7 @@ class TextStream(Session):
         if config.audio_format()[0].name not in SAMPLE_WIDTHS and config.word_timestamps:
             message = f"word_timestamps: they need a response_format of {', '.join(SAMPLE_WIDTHS)}."
             raise BadInput(message, param="word_timestamps")
-        await self.service.synthesizer.check(config, self.service.router_for(self.socket))
+        await self.service.router_for(self.socket).check(config)
         self._config = config
 
     def _write(self, text: object, context_id: str | None) -> None:

@@ -30,7 +30,7 @@ async def page() -> FileResponse:
 
 @router.get("/playground/model.json")
 async def model(service: InjectedService) -> dict[str, Any]:
-    models = service.synthesizer.registry
+    models = service.models
     info = models.default.info
     shown = {"code", "name", "native_name", "sample"}
     return {
@@ -48,7 +48,7 @@ async def model(service: InjectedService) -> dict[str, Any]:
             for each in models
         },
         "formats": list(FORMATS),
-        "default_voice": service.synthesizer.router.default_voice,
+        "default_voice": models.default.catalog.default,
         "languages": [language.model_dump(include=shown) for language in languages().values()],
     }
 

@@ -22,7 +22,7 @@ router = APIRouter()
 async def health(request: Request, service: InjectedService) -> JSONResponse:
     """It needs no key, so the load, which tells of others' use, is only for those who see all."""
     shows_use = service.shows_use_to(request)
-    registry, streams = service.synthesizer.registry, service.streams
+    registry, streams = service.models, service.streams
     info, failure = registry.default.info, registry.trouble()
     status = "failed" if failure else "draining" if service.is_draining else "ok"
     report = {
@@ -65,7 +65,7 @@ def _model(name: str, service: Service) -> dict[str, Any]:
 
 
 def _models(service: Service) -> list[dict[str, Any]]:
-    return [_model(each.name, service) for each in service.synthesizer.registry]
+    return [_model(each.name, service) for each in service.models]
 
 
 @router.get("/v1/models")
@@ -81,5 +81,5 @@ async def audio_models(service: InjectedService) -> dict[str, Any]:
 @router.get("/v1/models/{name:path}")
 async def model(name: str, service: InjectedService) -> dict[str, Any]:
     """Any name that would speak is found: clients check theirs before they use it."""
-    service.synthesizer.registry.check_model_name(name)
+    service.models.check_model_name(name)
     return _model(name, service)

@@ -41,7 +41,7 @@ async def transcribe(
     service: InjectedService,
     upload: Annotated[Upload, Form(media_type="multipart/form-data")],
 ) -> Response:
-    service.synthesizer.transcriber.require()
+    service.transcriber.require()
     if (upload.file.size or 0) > MAX_UPLOAD_BYTES:
         raise HttpError(413, "file: the limit is 25 MiB.", "request_too_large")
     if upload.stream:
@@ -51,7 +51,7 @@ async def transcribe(
 
     async def work(reply: ResponseWriter) -> None:
         async with service.transcriptions.slot(request_log_of(request).claimant):
-            heard = await service.synthesizer.transcriber.transcribe(
+            heard = await service.transcriber.transcribe(
                 upload.file.file,
                 "file",
                 language=language,

@@ -67,9 +67,7 @@ async def voices(
     request: Request, service: InjectedService, model_id: str | None = None
 ) -> dict[str, Any]:
     named = {
-        model.name
-        for model in service.synthesizer.registry
-        if not model_id or model.card.answers_to(model_id)
+        model.name for model in service.models if not model_id or model.card.answers_to(model_id)
     }
     return {
         "voices": [each for each in await _listed(request, service) if each["model_id"] in named]
@@ -104,7 +102,7 @@ async def add_voice(
 ) -> dict[str, Any]:
     async with service.transcriptions.slot(request_log_of(request).claimant):
         enrollment = Enrollment(name, await audio_sample.read(), transcript, language, consent)
-        voice = await service.synthesizer.add_voice(enrollment, service.router_for(request).caller)
+        voice = await service.add_voice(enrollment, request)
     return describe_voice(voice)
 
 

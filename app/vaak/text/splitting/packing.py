@@ -28,14 +28,11 @@ class Pacing:
     paragraph_pause: float = 0.6
     first_limit: int | None = 120
     by_sentence: bool = False
-    has_listener: bool = True
 
 
 SPEECH = Pacing()
 # Nobody waits for its first words, and an edit to one sentence must change no other segment.
-NARRATION = Pacing(
-    sentence_pause=0.2, paragraph_pause=0.8, first_limit=None, by_sentence=True, has_listener=False
-)
+NARRATION = Pacing(sentence_pause=0.2, paragraph_pause=0.8, first_limit=None, by_sentence=True)
 
 
 class Packer:

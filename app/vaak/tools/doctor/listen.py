@@ -16,6 +16,8 @@ from vaak.engines.snac_lm.voices import PresetVoice
 from vaak.errors import GenerationFailed, ModelUnavailable, VaakError
 from vaak.findings import Finding
 from vaak.options import Options
+from vaak.synthesis.planner import Planner
+from vaak.synthesis.source import WholeText
 from vaak.synthesis.speech import Speech
 from vaak.synthesis.synthesizer import Synthesizer
 from vaak.text.languages import languages
@@ -129,13 +131,14 @@ async def audition(synthesizer: Synthesizer, voice: Voice, label: str) -> Auditi
 
 
 async def _take(synthesizer: Synthesizer, voice: Voice, text: str) -> Clip:
-    plan = await synthesizer.plan(text, Options(voice=voice.id, model=voice.model), downloads=True)
+    preview = synthesizer.request(WholeText(text), Options(voice=voice.id, model=voice.model))
+    planned = await Planner(preview, downloads=True).all_segments()
     # The voice may be a preset in another layout, which no name would find.
-    segments = [replace(s, delivery=replace(s.delivery, voice=voice)) for s in plan.segments]
+    segments = [replace(s, delivery=replace(s.delivery, voice=voice)) for s in planned]
     started = time.perf_counter()
     try:
-        # Not buffered, so that first audio is what a caller gets.
-        speech = await synthesizer.render(segments, text, Options(), buffered=False)
+        # With a listener, so that first audio is what a caller gets.
+        speech = await synthesizer.render(synthesizer.request(WholeText(text), Options()), segments)
     except GenerationFailed as error:
         if error.code not in _NO_SPEECH:
             raise

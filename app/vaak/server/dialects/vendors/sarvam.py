@@ -110,7 +110,7 @@ async def convert(request: Request, service: InjectedService) -> Response:
             for index, text in enumerate(texts):
                 reply.add(b", " if index else b'{"audios": [')
                 async with service.speaking(
-                    text, asked, request_log, buffered=True, is_resuming=index > 0
+                    text, asked, request_log, has_listener=False, is_resuming=index > 0
                 ) as stream:
                     await reply.add_audio(stream, asked)
                 place = {"input_index": index} if body.inputs else {}

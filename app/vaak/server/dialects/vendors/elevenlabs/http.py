@@ -47,7 +47,9 @@ async def convert_with_timestamps(request: Request, service: InjectedService) ->
     async def work(writer: ResponseWriter) -> None:
         with service.replying(request_log), WholeReply() as reply:
             reply.add(b'{"audio_base64": ')
-            async with service.speaking(asked.input, asked, request_log, buffered=True) as speech:
+            async with service.speaking(
+                asked.input, asked, request_log, has_listener=False
+            ) as speech:
                 await reply.add_audio(speech, asked)
             alignment = TextAlignment(asked.input)
             times = await asyncio.to_thread(alignment.fields, speech.words, is_last=True)

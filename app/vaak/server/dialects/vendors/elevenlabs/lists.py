@@ -74,5 +74,5 @@ async def models(service: InjectedService) -> list[Json]:
                 for code in dict.fromkeys(voice.language for voice in model.catalog.presets)
             ],
         }
-        for model in service.synthesizer.registry
+        for model in service.models
     ]
