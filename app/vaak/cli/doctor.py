@@ -42,14 +42,15 @@ def run(arguments: Namespace) -> int:
     from vaak.synthesis.synthesizer import Synthesizer
     from vaak.tools.doctor import checks, page
 
-    synthesizer = Synthesizer(settings_from(arguments))
+    given = settings_from(arguments)
+    synthesizer = Synthesizer(given)
     voices = _voices(synthesizer, ",".join(arguments.language or []))
     output = arguments.output or (Path("vaak-doctor.html") if arguments.listen else None)
-    check_outputs(files_read(synthesizer.settings), output)
-    settings = checks.resolved_settings(synthesizer.settings)
+    check_outputs(files_read(given), output)
+    settings = checks.resolved_settings(given)
     print_table(list(settings.items()))
     print()
-    findings = [_shown(each) for each in checks.examine(synthesizer.registry, synthesizer.settings)]
+    findings = [_shown(each) for each in checks.examine(synthesizer.registry, given)]
     auditions: list[Audition] = []
     if arguments.listen and not any(each.status == "problem" for each in findings):
         try:

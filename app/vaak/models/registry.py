@@ -7,8 +7,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from rapidfuzz.distance import OSA
-
 from vaak.core import Voice
 from vaak.errors import BadInput, ModelUnavailable
 from vaak.files import asset
@@ -75,6 +73,8 @@ class Registry:
         asked = (name or "").strip().lower()
         if not asked or asked in self._known_names or self.named(name):
             return
+        from rapidfuzz.distance import OSA  # Slow to import, and most commands name no model.
+
         for known in self._known_names:
             slips = 1 if len(known) <= 5 else 2
             if OSA.distance(asked, known, score_cutoff=slips) <= slips:

@@ -18,7 +18,6 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
-from rapidfuzz.distance import OSA
 
 from vaak.errors import BadInput, StorageFailed
 from vaak.files import locked, new_folder, remove_abandoned_drafts
@@ -91,6 +90,8 @@ class Folders(Generic[R]):
 
     def keys_near(self, key: str, slips: int) -> list[str]:
         """As they were at the last `find`."""
+        from rapidfuzz.distance import OSA  # Slow to import, and only a server needs it.
+
         with self._lock:
             keys = list(self._by_key)
         return [each for each in keys if OSA.distance(key, each, score_cutoff=slips) <= slips]
