@@ -13,6 +13,7 @@ from vaak.text.languages import Language, languages
 from vaak.text.spelling import canonical
 
 _INVISIBLE = regex.compile(r"[\u200b-\u200d\[\]]")
+_MANY = 100
 
 
 @cache
@@ -34,9 +35,15 @@ def unit_name(unit: str, code: str) -> str:
     language = languages()[code]
     if unit in language.unit_names:
         return language.unit_names[unit]
-    # Babel's own functions format a number with the name, and ours is already in words.
-    forms = _locale(language)._data["unit_patterns"].get(unit, {}).get("long", {})
-    one, many = (_tidy(forms.get(count, forms.get("other", ""))) for count in ("one", "other"))
+    from babel.units import UnknownUnitError, format_unit
+
+    locale = _locale(language)
+    try:
+        # Babel takes a string for a singular, and a plural needs a number.
+        one = _tidy(format_unit("{0}", unit, locale=locale))
+        many = _tidy(format_unit(_MANY, unit, format="0", locale=locale).replace(str(_MANY), "{0}"))
+    except UnknownUnitError:
+        one = many = ""
     return _usable(one, many, language) or unit_name(unit, language.like or "en")
 
 
@@ -44,10 +51,10 @@ def unit_name(unit: str, code: str) -> str:
 def currency_name(currency: str, code: str) -> str:
     """In full, as "Japanese yen"."""
     language = languages()[code]
-    locale = _locale(language)
-    forms = locale._data["currency_names_plural"].get(currency, {})
-    usual = locale.currencies.get(currency, "")
-    one, many = (_tidy(forms.get(count, usual)).replace(".", " ") for count in ("one", "other"))
+    from babel.numbers import get_currency_name
+
+    names = (get_currency_name(currency, count, _locale(language)) for count in (1, _MANY))
+    one, many = (_tidy(name).replace(".", " ") for name in names)
     return _usable(one, many, language) or currency_name(currency, language.like or "en")
 
 
