@@ -24,7 +24,7 @@ async def errors(model, language, count):
             for segment in segments:
                 voice = await synthesizer.registry.default.prepare(segment.delivery.voice)
                 utterance, envelope = (
-                    Utterance(segment.text, voice, seed=1, wants_word_times=True),
+                    Utterance(segment.words, voice, seed=1, wants_word_times=True),
                     Envelope(),
                 )
                 async with synthesizer.registry.default.in_use() as engine:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeVar
 
@@ -89,6 +90,44 @@ class Remark(NamedTuple):
     cause: str
 
 
+class Span(NamedTuple):
+    """Code points of a text, as a slice."""
+
+    start: int
+    end: int
+
+
+class Word(NamedTuple):
+    """A spoken word, or a mark of punctuation.
+
+    Attributes:
+        span: What the caller wrote for it. All the words that say "₹4,599" have that span.
+        space: What parts it from the next. There is none between "Pune" and its comma.
+        phonemes: In IPA, if the caller or a resolver knows them. A phrase that the caller gives
+            phonemes for is one word.
+        remark: What the caller should be told about the way in which it is said.
+    """
+
+    text: str
+    span: Span
+    language: str
+    space: str = " "
+    phonemes: str | None = None
+    remark: Remark | None = None
+
+
+def text_of(words: Iterable[Word]) -> str:
+    return "".join(word.text + word.space for word in words)
+
+
+def places(words: Iterable[Word]) -> Iterator[Span]:
+    """Where each word is in `text_of` them."""
+    start = 0
+    for word in words:
+        yield Span(start, start + len(word.text))
+        start += len(word.text) + len(word.space)
+
+
 @dataclass
 class Progress:
     """What an engine reports while it speaks an utterance.
@@ -100,7 +139,8 @@ class Progress:
         approximate: The samples were hurried, and would differ a little had nobody been waiting.
         remarks: They reach the caller as warnings, and keep the take out of the cache.
         unread: Stretches of the text that the voice has no letters for.
-        word_times: Each word's start and end in seconds, added before that word's samples.
+        word_times: The start and end in seconds of each item of the utterance's `text.split()`,
+            added before its samples.
     """
 
     fault: Fault | None = None
@@ -125,9 +165,10 @@ class GivenPhonemes(NamedTuple):
 
 @dataclass(frozen=True)
 class Utterance:
-    """One segment of spoken-form text, and all that an engine needs to say it.
+    """The words of one segment, and all that an engine needs to say them.
 
     Every field decides the sound, and so its name in the caches, unless it says `compare=False`.
+    Of the words, only their `text` and `phonemes` do.
 
     Attributes:
         options: The request's options for this engine, as an instance of its `options_type`.
@@ -137,18 +178,27 @@ class Utterance:
         request_lock: One request's utterances share it, for an engine that makes them in turn.
     """
 
-    text: str
+    words: tuple[Word, ...]
     voice: Voice
     style: str | None = None
     seed: int | None = None
     options: Any = None
     pitch: float = 0.0
-    phonemes: tuple[GivenPhonemes, ...] = ()
     urgent: bool = field(default=True, compare=False)
     wants_word_times: bool = field(default=False, compare=False)
     due: Callable[[], float] = field(default=time.monotonic, compare=False)
     progress: Progress = field(default_factory=Progress, compare=False)
     request_lock: asyncio.Lock = field(default_factory=asyncio.Lock, compare=False)
+
+    @cached_property
+    def text(self) -> str:
+        return text_of(self.words)
+
+    @property
+    def phonemes(self) -> tuple[GivenPhonemes, ...]:
+        """The caller's own, by their places in `text`."""
+        placed = zip(places(self.words), self.words, strict=True)
+        return tuple(GivenPhonemes(*at, word.phonemes) for at, word in placed if word.phonemes)
 
 
 @dataclass(frozen=True)
@@ -156,7 +206,8 @@ class WordTime:
     """A word of the caller's own text, and its seconds in the audio.
 
     `span` is its code points, so that `text == input[span[0]:span[1]]`. The times are `estimated`
-    if the model does not tell them.
+    if the model does not tell them. If markup lies inside the word, or between it and its
+    punctuation, `caption` is the word as a subtitle should show it.
     """
 
     text: str
@@ -164,6 +215,7 @@ class WordTime:
     end: float
     span: tuple[int, int]
     estimated: bool = False
+    caption: str | None = None
 
 
 @dataclass(frozen=True)

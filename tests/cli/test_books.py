@@ -164,6 +164,7 @@ def test_a_second_run_on_one_output_is_refused(run):
     [
         ("**Bo**ld AT&amp;T", "Bold AT&amp;T"),
         ("Ask **Bo**b — of AT&amp;T.", "Ask Bob — of AT&amp;T."),
+        ("It is [Nguyen](/wˈɪn/)'s — **Asha**'s **too**.", "It is Nguyen's — Asha's too."),
     ],
 )
 def test_a_cue_has_no_markup(run, script, cue):
@@ -173,5 +174,7 @@ def test_a_cue_has_no_markup(run, script, cue):
 
 def test_a_cue_lasts_as_long_as_its_words_and_keeps_a_title_with_its_name():
     assert [cue.end for cue in cues_of([TimedText("₹12,34,56,789.50", 0, 9)])] == [9]
+    slow = [TimedText("Mr.", 0, 1), TimedText("Rao", 1, 9)]
+    assert [cue.text for cue in cues_of(slow)] == ["Mr. Rao"]
     times = [("Pay", 0, 1), ("₹12,34,567", 1, 6), ("to", 6, 6.5), ("Dr.", 6.5, 7), ("Rao.", 7, 7.3)]
     assert list(cues_of([TimedText(*each) for each in times]))[-1].text == "to Dr. Rao."

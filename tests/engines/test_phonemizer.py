@@ -19,7 +19,7 @@ def phonemizer():
 
 
 def sounds(phonemizer, text, voice="en-us"):
-    return "".join(map("".join, phonemizer.running(partial(phonemes, Alphabet(voice)))(text)))
+    return "".join(map("".join, phonemizer.ask(partial(phonemes, Alphabet(voice), text))))
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_ordinary_text_is_not_broken(phonemizer):
 )
 def test_a_failure_is_one_callers_alone(phonemizer, harm, argument, cause):
     with pytest.raises(GenerationFailed, match=cause):
-        phonemizer.running(harm)(argument)
+        phonemizer.ask(partial(harm, argument))
     assert sounds(phonemizer, "cat") == "kˈæt"
 
 
@@ -69,12 +69,12 @@ def test_it_imports_from_where_its_parent_does_and_starts_again_once_closed(tmp_
     phonemizer = Phonemizer(60)
     for _ in range(2):
         with closing(phonemizer):
-            assert phonemizer.running(shout)("a") == "A"
+            assert phonemizer.ask(partial(shout, "a")) == "A"
 
 
 def test_a_hang_is_ended_and_closing_ends_the_process():
     with closing(Phonemizer(0.5)) as phonemizer:
         with pytest.raises(GenerationFailed, match="stalled"):
-            phonemizer.running(time.sleep)(600)
+            phonemizer.ask(partial(time.sleep, 600))
         child = phonemizer.start()
     assert child.poll() is not None

@@ -7,14 +7,21 @@ from vaak.engines.phonemes.espeak import Alphabet
 from vaak.engines.phonemes.kokoro import KokoroAccent
 from vaak.engines.phonemes.piper import PiperAccent
 from vaak.engines.phonemes.transcription import transcribe
+from vaak.text.mapped import MappedText
+from vaak.text.words import words_of
 
 SYMBOLS = frozenset(map(chr, range(0x2100))) - set("ʘɭ")
 AMERICAN, INDIAN = KokoroAccent("af_heart", "en", SYMBOLS), KokoroAccent("hf_alpha", "en", SYMBOLS)
 PIPER = PiperAccent(Alphabet("en-us"), SYMBOLS)
 
 
+def transcribed(text, accent=AMERICAN, *given):
+    given = [GivenPhonemes(*each) for each in given]
+    return transcribe(accent, words_of(MappedText.as_written(text), accent.language, given))
+
+
 def sounds(text, accent=AMERICAN, *given):
-    return transcribe(accent, [GivenPhonemes(*each) for each in given], text).shown
+    return transcribed(text, accent, *given).shown
 
 
 @pytest.mark.parametrize(
@@ -42,12 +49,27 @@ def test_a_voice_with_one_id_for_a_diphthong_keeps_it_beside_a_name(text):
     alphabet = Alphabet("en-us", vowel_clusters=frozenset({("a", "ɪ"), ("a", "ʊ")}))
     accent = PiperAccent(alphabet, SYMBOLS | {"aɪ", "aʊ"})
     for given in ([], [GivenPhonemes(2, 6, "lˈaɪk")]):
-        (sentence,) = transcribe(accent, given, text).sentences
+        (sentence,) = transcribed(text, accent, *given).sentences
         assert [each for each in sentence if "a" in each] == ["aɪ", "aɪ", "aɪ", "aʊ"]
 
 
+@pytest.mark.parametrize(
+    ("text", "given", "expected"),
+    [
+        ("The apple fell.", (4, 9, "pˈɛɹ"), "ðə pˈɛɹ fˈɛl."),
+        ("It is of the cat.", (9, 12, "ðˈiː"), "ʌv ðˈiː kˈæt."),
+        ("I met a vuzvuzg: twice.", (8, 15, "kˈæt"), "ɐ kˈæt: twˈaɪs."),
+        ("Say _ now.", (4, 5, "kˈæt"), "kˈæt nˈaʊ."),
+        ("Ask K. Sharma.", (0, 3, "ˈæsk"), "kˈeɪ ʃ"),
+        ("He paid ten. Sharma left.", (0, 2, "hiː"), "tˈɛn. ʃ"),
+    ],
+)
+def test_given_phonemes_are_kept_however_espeak_reads_their_word(text, given, expected):
+    assert expected in sounds(text, PIPER, given)
+
+
 def test_a_symbol_that_the_voice_lacks_is_named():
-    (remark,) = transcribe(AMERICAN, [GivenPhonemes(0, 2, "hʘaɪ")], "Hi.").remarks
+    (remark,) = transcribed("Hi.", AMERICAN, (0, 2, "hʘaɪ")).remarks
     assert "'ʘ' (U+0298)" in remark.cause
     assert remark.code == "unknown_phonemes"
 
@@ -100,9 +122,9 @@ def test_the_indian_languages(language, word, expected):
 
 
 def test_another_indian_language_in_latin_letters_is_guessed_with_a_warning():
-    said = transcribe(KokoroAccent("hf_alpha", "gu", SYMBOLS), [], "Tame kem cho?")
+    said = transcribed("Tame kem cho?", KokoroAccent("hf_alpha", "gu", SYMBOLS))
     assert (said.shown, [each.code for each in said.remarks]) == (
         "tˈʌmeː kˈeːm cˈoː?",
         ["romanised_text"],
     )
-    assert not transcribe(AMERICAN, [], "Unpack the zipfile and dedupe its rows.").remarks
+    assert not transcribed("Unpack the zipfile and dedupe its rows.").remarks

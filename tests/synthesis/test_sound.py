@@ -62,7 +62,7 @@ async def shared(first, second):
 
 
 def test_a_new_field_of_an_utterance_is_added_to_its_name():
-    named = {"text", "voice", "style", "seed", "options", "pitch", "phonemes"}
+    named = {"words", "voice", "style", "seed", "options", "pitch"}
     assert {each.name for each in fields(Utterance) if each.compare} == named
 
 

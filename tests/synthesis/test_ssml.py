@@ -9,6 +9,7 @@ from tests.support.servers import synthesizer_over
 from tests.support.signals import RATE
 from tests.support.sockets import STREAM, of, send, until
 from vaak.options import Options
+from vaak.text.words import between_spaces
 
 
 async def written(text):
@@ -80,7 +81,7 @@ def test_say_as(attributes, text, spoken):
 def test_sub_stands_for_its_content_and_other_tags_keep_their_words():
     text = '<speak><s>The <sub alias="Reserve Bank">RBI</sub></s>'
     text += '<s><prosody rate="slow">spoke</prosody> at last.</s></speak>'
-    words = [word for segment in segments(text) for word in segment.words]
+    words = [word for segment in segments(text) for word in between_spaces(segment.words)]
     assert " ".join(word.text for word in words) == "The Reserve Bank spoke at last."
     assert text[slice(*words[1].span)] == "RBI"
 

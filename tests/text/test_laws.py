@@ -11,6 +11,7 @@ from vaak.text.languages import languages
 from vaak.text.mapped import MappedText
 from vaak.text.scripts import INDIAN, LATIN, outside
 from vaak.text.splitting.cuts import best_cut
+from vaak.text.words import between_spaces
 
 typed = st.lists(st.sampled_from(FRAGMENTS), max_size=40).map("".join)
 anything = typed | st.text(max_size=60)
@@ -58,7 +59,9 @@ def test_no_letter_is_lost_between_sentences(text, times):
 @settings(max_examples=300)
 @given(readable)
 def test_spans_lie_in_the_text_and_in_order(text):
-    spans = [word.span for segment in segments(text, "hi") for word in segment.words]
+    spans = [
+        word.span for segment in segments(text, "hi") for word in between_spaces(segment.words)
+    ]
     assert all(0 <= start <= end <= len(text) for start, end in spans)
     assert [span.start for span in spans] == sorted(span.start for span in spans)
 
@@ -67,7 +70,9 @@ def test_spans_lie_in_the_text_and_in_order(text):
 def test_spans_survive_markup_pronunciations_and_numbers(live):
     text = "# Bill\r\nPay **₹4,005** by [SQL](https://a.b/c) &amp; relax."
     found = segments(list(text) if live else text, pronunciations={"SQL": "sequel"})
-    words = [(w.text, text[slice(*w.span)]) for segment in found for w in segment.words]
+    words = [
+        (w.text, text[slice(*w.span)]) for segment in found for w in between_spaces(segment.words)
+    ]
     assert words == [
         ("Bill.", "Bill"),
         ("Pay", "Pay"),

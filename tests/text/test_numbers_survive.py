@@ -50,3 +50,7 @@ def test_every_number_is_said_whole_and_in_order(code, parts):
 @pytest.mark.parametrize("between", ["**", "[", "]", "`", "~~", "<b>", "</i>", "[1]", "_ _", "🙂"])
 def test_markup_between_two_numbers_never_makes_them_one(between):
     assert "thousand" not in said(f"Take 12{between}34 now")
+
+
+def test_a_unit_that_cldr_renamed_is_still_said():
+    assert said("It has 400 ppm.") == "It has four hundred parts per million."

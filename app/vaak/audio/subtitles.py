@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 
 import regex
 
@@ -37,17 +38,20 @@ def cues_of(words: Sequence[TimedText]) -> Iterator[TimedText]:
     """A sentence as cues of at most two lines, cut near its middle and if it can be at a clause."""
     text, start, end = " ".join(word.text for word in words), words[0].start, words[-1].end
     lines = textwrap.wrap(text, LINE_LENGTH, break_on_hyphens=False)
-    if len(words) > 1 and (len(lines) > 2 or end - start > LONGEST_CUE):
+    # Inside a sentence, a full stop ends a title or an initial. Those make no cue by themselves.
+    titles = len(list(takewhile(lambda word: word.text.endswith("."), words)))
+    cuts = range(titles + 1, len(words))
+    if cuts and (len(lines) > 2 or end - start > LONGEST_CUE):
 
         def cost(cut: int) -> float:
             before = words[cut - 1].text
-            if before.endswith("."):  # Inside a sentence it is a title or an initial.
+            if before.endswith("."):
                 return 1.0
             is_fleeting = min(words[cut].start - start, end - words[cut].start) < _SHORTEST_CUE
             ends_clause = _CLAUSE_END.search(before) is not None
             return abs(cut / len(words) - 0.5) - 0.25 * ends_clause + 0.5 * is_fleeting
 
-        cut = min(range(1, len(words)), key=cost)
+        cut = min(cuts, key=cost)
         yield from cues_of(words[:cut])
         yield from cues_of(words[cut:])
         return

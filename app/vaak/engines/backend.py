@@ -26,7 +26,7 @@ class Capabilities:
     Attributes:
         clones: It speaks voices that have a `reference`.
         takes_pitch: It obeys `Utterance.pitch`.
-        takes_phonemes: It obeys `Utterance.phonemes`.
+        takes_phonemes: It obeys the `phonemes` of an utterance's words.
         reads_latin_hindi: Its Hindi voices need no help with Hindi that is typed in Latin letters.
         is_deterministic: Every take of a text is the same, so the cache may always be used.
         is_slow_to_start: It may make a whole sentence before any is heard, so a clause goes first.

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import html
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-import regex
 
 from vaak.audio.encode import Encoder, writing
 from vaak.audio.join import Trimmer
@@ -33,8 +31,6 @@ from vaak.synthesis.timeline import Timeline
 from vaak.synthesis.word_tracker import WordTracker
 from vaak.tasks import in_thread
 from vaak.text.segment import Segment
-
-_MARKUP = regex.compile(r"\\(?P<escaped>\W)|(?P<entity>&#?\w+;)|\*+|`+|~~|__|</?[a-z]+>")
 
 
 async def assemble(
@@ -123,7 +119,7 @@ def _played(
 ) -> Samples:
     """With the level, tempo and word times that speech gets. Times that it lacks are estimated."""
     segment = phrase.as_recorded
-    times = info.word_times if len(info.word_times) == len(segment.words) else []
+    times = info.word_times if len(info.word_times) == len(segment.text.split()) else []
     take = _Recorded(place.index, segment, samples, times)
     words = WordTracker(WholeText(phrase.script).written, report) if output.subtitles else None
     options = Options(speed=place.speed, loudness=output.loudness)
@@ -138,7 +134,7 @@ def _written_words(phrase: Phrase, timed: list[WordTime], place: Place) -> list[
     timed = timed or [WordTime(phrase.written, 0, 0, (0, 0))]
     # The sentence also has the punctuation that markup parted from its words.
     whole = phrase.written.split()
-    shown = whole if len(whole) == len(timed) else [_bare(word.text) for word in timed]
+    shown = whole if len(whole) == len(timed) else [word.caption or word.text for word in timed]
     words = [
         TimedText(text, start + word.start, start + word.end)
         for text, word in zip(shown, timed, strict=True)
@@ -146,8 +142,3 @@ def _written_words(phrase: Phrase, timed: list[WordTime], place: Place) -> list[
     words[0] = replace(words[0], start=start)
     words[-1] = replace(words[-1], end=end)
     return words
-
-
-def _bare(word: str) -> str:
-    """A timed word is as it stands in the script, where markup may lie inside it."""
-    return _MARKUP.sub(lambda found: found["escaped"] or html.unescape(found["entity"] or ""), word)

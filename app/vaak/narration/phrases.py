@@ -65,7 +65,9 @@ class Phrase:
         """As one segment, for a take that has its pace and its inner pauses already."""
         spoken = MappedText.join(segment.spoken + " " for segment in self.segments).strip()
         delivery = replace(self.delivery, speed=1.0)
-        return replace(self.segments[0], spoken=spoken, delivery=delivery, follows_break=False)
+        passages = tuple(each for segment in self.segments for each in segment.passages)
+        first = replace(self.segments[0], passages=passages)
+        return replace(first, spoken=spoken, delivery=delivery, follows_break=False)
 
     @property
     def closing_break(self) -> float:

@@ -26,7 +26,7 @@ from vaak.text.markup.events import (
 from vaak.text.markup.styles import NEUTRAL
 from vaak.text.normalize import is_english_sentence
 from vaak.text.reading.memory import REACH
-from vaak.text.scripts import outside, scripts_of
+from vaak.text.scripts import INDIAN_WORD, outside, scripts_of
 from vaak.text.segment import Delivery, Passage
 from vaak.text.spelling import has_indic
 
@@ -34,7 +34,6 @@ MOST_VOICES = 50
 DEEPEST_NESTING = 50
 _LATIN_LETTER = regex.compile("[A-Za-z]")
 _TO_READ = regex.compile(r"\d|[A-Z]{2}|[@&%\p{Sc}]")
-_INDIAN_WORD = regex.compile(r"(?=\p{L})[\u0900-\u0d7f]+")
 _ENOUGH_WORDS = regex.compile(r"(?:\b[A-Za-z]?[a-z]++\b.{0,20}?){3}")
 _LATIN_WORD = regex.compile("[A-Za-z]+")
 
@@ -280,5 +279,5 @@ def _is_foreign(text: str, written: Language, delivery: Delivery) -> bool:
     asked = languages().get(delivery.language) if delivery.is_language_asked else None
     if written.script in (own.script, asked and asked.script):
         return False
-    indian, latin = len(_INDIAN_WORD.findall(text)), len(_LATIN_WORD.findall(text))
+    indian, latin = len(INDIAN_WORD.findall(text)), len(_LATIN_WORD.findall(text))
     return indian > latin and (indian > 1 or not latin)

@@ -10,7 +10,7 @@ from vaak.core import MAX_INPUT_CHARACTERS
 from vaak.errors import BadInput
 from vaak.options import Options
 from vaak.synthesis.report import SpeechReport
-from vaak.text.given_phonemes import GivenSpans, carrier
+from vaak.text.given_phonemes import GivenSpans, plain_words
 from vaak.text.languages import languages
 from vaak.text.ledger import LeaveOut
 from vaak.text.lexicon import Lexicon
@@ -20,9 +20,9 @@ from vaak.text.normalize import in_devanagari, spoken_form, unshouted
 from vaak.text.reading.memory import Memory
 from vaak.text.reading.wording import wording
 from vaak.text.romanised import in_latin_letters
-from vaak.text.scripts import outside, script_name
+from vaak.text.scripts import has_brahmic, outside, script_name
 from vaak.text.segment import Delivery, Segment
-from vaak.text.spelling import canonical_mapped, has_indic, has_letter
+from vaak.text.spelling import canonical_mapped, has_letter
 from vaak.text.unreadable import has_letters_outside, is_sentence, runs_of
 
 MOST_GROWTH = 4
@@ -61,7 +61,8 @@ class Pronouncer:
             return word[0] in written.text  # A pronunciation is the caller's own choice.
 
         def romanised(word: regex.Match[str]) -> str:
-            return in_latin_letters(word[0]) if has_indic(word[0]) and is_written(word) else word[0]
+            can_be = has_brahmic(word[0]) and is_written(word)
+            return in_latin_letters(word[0]) if can_be else word[0]
 
         text = text.sub(outside(delivery.scripts), romanised)
         unreadable = filter(is_written, outside(delivery.scripts).finditer(text.text))
@@ -71,10 +72,12 @@ class Pronouncer:
 
     def sounded(self, marked: Sounded, delivery: Delivery) -> MappedText:
         """The words that carry the phonemes. A voice that takes none says what was written."""
-        if not marked.ipa:
+        if marked.doubt:
+            self._report.warn_once("ambiguous_phonemes", "guessed", marked.doubt)
+        elif not marked.ipa:
             self._report.warn_once(_IGNORED, "ignored", "Only IPA is read, so the word is said.")
-        elif self._give(delivery, marked.span, marked.ipa):
-            return carrier(marked.written, marked.ipa, marked.span)
+        if marked.ipa and self._give(delivery, marked.span, marked.ipa):
+            return plain_words(marked.written, marked.ipa, marked.span)
         return MappedText.standing_for(marked.written, marked.span)
 
     def with_phonemes(self, segment: Segment) -> Segment:

@@ -107,8 +107,7 @@ class SegmentJob:
         self._takes_started += 1
         utterance = replace(
             self._utterance,
-            text=part.text,
-            phonemes=part.phonemes,
+            words=part.words,
             seed=derive_seed(self._utterance.seed, self.index, number),
             progress=Progress(),
         )

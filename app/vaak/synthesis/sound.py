@@ -20,13 +20,12 @@ def utterance_of(segment: Segment, options: Options, model: Model) -> Utterance:
     """No option reaches an engine by any other way."""
     delivery = segment.delivery
     return Utterance(
-        segment.text,
+        segment.words,
         delivery.voice,
         delivery.style,
         options.seed,
         model.engine_options(options),
         delivery.pitch,
-        segment.phonemes,
     )
 
 

@@ -20,6 +20,7 @@ from vaak.text.mapped import MappedText, Span
 from vaak.text.markup.mentions import Mentions
 from vaak.text.markup.styles import Styles
 from vaak.text.markup.tokens import NOT_WORDS
+from vaak.text.scripts import INDIAN_LETTER
 
 # A writer who stops this long after punctuation has ended the clause, though no space says so.
 SETTLE_SECONDS = 0.2
@@ -36,7 +37,7 @@ _NO_WORD_AFTER_STOP = regex.compile(rf"{_STOP}(?:{_TAG}|[^\p{{L}}\p{{N}}<\[])*+\
 _ANOTHER_VOICE = regex.compile(r"(?i)(?:\[|<(?:!--)?)\h{0,9}+voice\b")
 _MAY_OPEN_BLOCK = regex.compile(r"[<\[◁]")
 _TAIL = 60
-_TELLS_THE_SCRIPT = regex.compile(r"[\u0900-\u0d7f]|.{40}", regex.DOTALL)
+_TELLS_THE_SCRIPT = regex.compile(rf"{INDIAN_LETTER}|.{{40}}", regex.DOTALL)
 _HAS_CLAUSE = regex.compile(r"[.,!?…|]")
 
 

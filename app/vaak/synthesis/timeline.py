@@ -91,7 +91,7 @@ class Timeline:
             if self._words:
                 lead = (self._joined + len(joined) - len(levelled)) / self._speed
                 sound_starts = (self._take_start + lead) / SAMPLE_RATE
-                self._words.begin_take(take.segment.words, sound_starts, self._speed)
+                self._words.begin_take(take.segment, sound_starts, self._speed)
         if self._words:
             self._words.add(samples, take.word_times, take.trimmer)
         yield from self._chunks(joined)

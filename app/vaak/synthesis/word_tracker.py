@@ -11,10 +11,12 @@ import numpy as np
 import regex
 
 from vaak.audio.join import Trimmer
-from vaak.core import SAMPLE_RATE, Samples, WordTime
+from vaak.core import SAMPLE_RATE, Samples, Span, Word, WordTime
 from vaak.synthesis import word_estimates
 from vaak.synthesis.report import SpeechReport
-from vaak.text.mapped import Span, Word
+from vaak.text.captions import Captions
+from vaak.text.segment import Segment
+from vaak.text.words import between_spaces
 
 _WORD = regex.compile(r"\S+")
 
@@ -38,9 +40,11 @@ class WordTracker:
         self._covered = 0
         self._groups: list[_Group] = []
 
-    def begin_take(self, spoken: Sequence[Word], sound_starts: float, speed: float) -> None:
+    def begin_take(self, segment: Segment, sound_starts: float, speed: float) -> None:
         """`sound_starts` is where the take's first sample lies in the audio, in seconds."""
         self._origin, self._speed = sound_starts, speed
+        spoken = between_spaces(segment.words)
+        self._captions = Captions(segment.passages)
         self._spoken = [word.text for word in spoken]
         self._groups = self._grouped(spoken)
         self._times: list[tuple[float, float]] = []
@@ -121,5 +125,6 @@ class WordTracker:
                 seconds = (self._origin + (start + pace * at) / self._speed for at in word.span())
                 begins, ends = (round(each, 3) for each in seconds)
                 span = group.start + word.start(), group.start + word.end()
-                words.append(WordTime(word[0], begins, ends, span, estimated))
+                caption = self._captions.of(word[0], Span(*span))
+                words.append(WordTime(word[0], begins, ends, span, estimated, caption))
         return words

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import regex
 
-INHERENT = "अ"
+INHERENT, ANUSVARA = "अ", "ं"
 _SIGNS = dict(zip("ािीुूृॄॅॆेैॉॊोौ", "आइईउऊऋऋऍऎएऐऑऒओऔ", strict=True))
 _NO_JOINERS = dict.fromkeys((0x200C, 0x200D))
 _AKSHARA = regex.compile(

@@ -16,6 +16,8 @@ from vaak.text.segment import Segment
 LONGEST = 300
 # A link or a wiki's brackets have none of these, and a transcription nearly always has one.
 IPA_SIGN = r"[\u0250-\u02ffæçðøŋœβθχᵊᵻ]"
+# After the opening slash: IPA's own signs, or the ' and : that are typed for stress and length.
+SURELY_IPA = rf"(?=[^/\n]{{0,400}}?{IPA_SIGN}|[a-z ]{{0,60}}(?:'[a-z]|[aeiou]:)[a-z': ]{{0,60}}/)"
 _NOT_WORDS = regex.compile(r"[^\w\s'’-]")
 
 
@@ -24,8 +26,11 @@ def in_slashes(spoken: str) -> str | None:
     return spoken[1:-1].strip() if regex.fullmatch(r"/[^/]*[^/\s][^/]*/", spoken) else None
 
 
-def carrier(written: str, ipa: str, span: Span) -> MappedText:
-    """Words that no sentence can end inside, and for which no rule needs to wait."""
+def plain_words(written: str, ipa: str, span: Span) -> MappedText:
+    """What was written, less any mark at which a sentence could end or a rule could begin.
+
+    Bare phonemes have no written word, so they are shown in the nearest letters.
+    """
     if len(ipa) > LONGEST:
         raise BadInput(f"input: a word's phonemes may be {LONGEST} symbols at most.", param="input")
     words = " ".join(_NOT_WORDS.sub(" ", written).split())

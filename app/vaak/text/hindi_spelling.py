@@ -21,24 +21,13 @@ from vaak.text.romanised import by_sound, romanised, tables
 
 UNLISTED_SCORE = 2.2
 _EDIT_COST, _LENGTH_COST, _INFLECTION_COST = 1.4, 0.35, 0.3
-_SAME_SOUND = {
-    "aa": "a",
-    "ee": "i",
-    "oo": "u",
-    "w": "v",
-    "ph": "f",
-    "z": "j",
-    "q": "k",
-    "x": "ks",
-    "chh": "ch",
-    "ei": "e",
-}
+_SAME_SOUND, _INFINITIVE_ENDING = tables()["same_sound"], tables()["infinitive"]
 _E_BESIDE_H = regex.compile(r"eh(?:e(?=[^aeiou]))?")
 _GLIDE = regex.compile(r"(?<=[aiu])y(?=[ei])|(?<=([^aeiou]))\1")
 _NOT_SKELETON = regex.compile(r"(?<=[^aeiou])h|(?<=[aeiou])n(?![aeiou])|[aeiou]")
 _DEVANAGARI_WORD = regex.compile(r"[ँ-्]+")
-_INFINITIVE = regex.compile(r"(?P<root>.+(?:(?P<vowel>[ा-ौ])|.))ना")
-_AUXILIARY = regex.compile(r"(.{2,})(sak(?:ta|te|ti)|rah[aei]|ga(?:ya|ye|yi)|jay?e|diya|d[eo]n?)")
+_INFINITIVE = regex.compile(r"(?P<root>.+(?:(?P<vowel>[ा-ौ])|.))" + _INFINITIVE_ENDING["written"])
+_AUXILIARY = regex.compile(tables()["patterns"]["joined_verbs"])
 _SPELLING = regex.compile(r"\L<spellings>", spellings=list(_SAME_SOUND))
 _FINAL_EY = regex.compile("(?<=..)ey$")  # "Agley" for "agle".
 _LONG_VOWEL = regex.compile("aa|ee|oo")
@@ -52,7 +41,10 @@ def _plain(roman: str) -> str:
     """Without the differences that people make freely, as in "kehna" and "kahna"."""
     roman = _SPELLING.sub(_same_sound, roman)
     roman = _E_BESIDE_H.sub(lambda found: "aha"[: len(found[0])], roman)
-    return _GLIDE.sub("", roman).replace("mb", "nb").replace("mp", "np")
+    roman = _GLIDE.sub("", roman)
+    for typed, plain in tables()["nasal_before_lips"].items():
+        roman = roman.replace(typed, plain)
+    return roman
 
 
 def _skeleton(plain: str) -> str:
@@ -89,7 +81,8 @@ def _as_joined_verbs(typed: str) -> Iterator[tuple[float, str]]:
     """People type "karsakte" for two words."""
     if joined := _AUXILIARY.fullmatch(typed):
         (score, verb), (_, auxiliary) = map(as_hindi, joined.groups())
-        if is_spelt_alike(joined[1], verb) and wordfreq.zipf_frequency(verb + "ना", "hi"):
+        infinitive = verb + _INFINITIVE_ENDING["written"]
+        if is_spelt_alike(joined[1], verb) and wordfreq.zipf_frequency(infinitive, "hi"):
             yield score - 2 * _EDIT_COST, f"{verb} {auxiliary}"
 
 
@@ -99,7 +92,7 @@ def _as_inflected_verb(typed: str) -> Iterator[tuple[float, str]]:
         stem = typed.removesuffix(ending)
         if not 1 < len(stem) < len(typed):
             continue
-        infinitive, is_open = stem + "na", stem[-1] in "aiou"
+        infinitive, is_open = stem + _INFINITIVE_ENDING["typed"], stem[-1] in "aiou"
         plain = _plain(infinitive)
         for word, roman, its_plain in _hindi_words().get(_skeleton(plain), ()):
             verb = _INFINITIVE.fullmatch(word)

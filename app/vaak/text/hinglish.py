@@ -6,15 +6,17 @@ Each word has a score as Hindi and as English, in Zipf units. Its neighbours set
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import regex
 import wordfreq
 
+from vaak.core import Word, text_of
 from vaak.text import names
 from vaak.text.hindi_spelling import UNLISTED_SCORE, as_hindi, is_spelt_alike
 from vaak.text.mapped import MappedText
 from vaak.text.romanised import tables
+from vaak.text.words import located
 
 _SWITCH_COST, _LITTLE_WORD_COST = 1.0, 1.8
 _EVERYDAY_HINDI = 4.5
@@ -22,11 +24,11 @@ _KNOWN_ENGLISH, _COMMON_ENGLISH, _ENGLISH_LEAD = 3.0, 3.5, 0.6
 _PREVIOUS_WORD = regex.compile(r"(\w+) \Z", regex.REVERSE)
 _CAPITALS = regex.compile(r"\b[A-Z]{2,}\b")
 _DEVANAGARI_WORD = regex.compile(r"\p{Devanagari}+")
-# Before a form of करना or होना, "use" is the English verb, and not उसे.
-_WORD = regex.compile(r"(?<![\w'])(?!use (?:kar|ki[jy]|h[ou]))[A-Za-z]{1,30}(?:'[a-z]+)?(?![\w'])")
-_ENGLISH_SPELLING = regex.compile(
-    r"c(?!c?h)|x|ea|oa|ow|tch|(?:[^aeiou][sy]|ing|ed|er|[fz]l?e|day)$"
+_PATTERNS = tables()["patterns"]
+_WORD = regex.compile(
+    rf"(?<![\w'])(?!{_PATTERNS['english_verb']})[A-Za-z]{{1,30}}(?:'[a-z]+)?(?![\w'])"
 )
+_ENGLISH_SPELLING = regex.compile(_PATTERNS["english_spelling"])
 
 
 def _scores(typed: str) -> tuple[float, float]:
@@ -81,11 +83,11 @@ def _is_likelier_hindi(typed: str) -> bool:
     return hindi > max(english + 1, _EVERYDAY_HINDI)
 
 
-def in_devanagari(sentence: MappedText, unread: MappedText) -> MappedText:
-    """Words that a rule has read out of an address or a file's name stay as they are."""
-    typed = {unread.span(*word.span()) for word in names.WORD.finditer(unread.text)}
-    edits = sorted(_edits(sentence.text))
-    return sentence.replace(edit for edit in edits if sentence.span(*edit[:2]) in typed)
+def in_devanagari(words: Sequence[Word], language: str) -> Iterator[tuple[int, Word]]:
+    """A resolver that respells."""
+    found = (((start, end), spelling) for start, end, spelling in _edits(text_of(words)))
+    for index, spelling in located(words, found):
+        yield index, words[index]._replace(text=spelling, language="hi")
 
 
 def _is_hindi(word: str) -> bool:

@@ -96,7 +96,9 @@ class Phonology(_Table):
     drops_after_clusters: bool
     stress: Literal["first", "heaviest"]
     anusvara: str
+    nasals: dict[str, str] = {}
     letters: dict[str, str]
+    espeak: str | None = None
     respell: list[tuple[str, str]] = []
     changes: list[tuple[str, str]] = []
     exceptions: list[Annotated[str, Field(pattern=r"^[^()]*\(.?>.?\)[^()]*$")]] = []

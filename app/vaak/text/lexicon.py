@@ -10,7 +10,7 @@ import regex
 
 from vaak.errors import BadInput
 from vaak.files import read_text
-from vaak.text.given_phonemes import carrier, in_slashes
+from vaak.text.given_phonemes import in_slashes, plain_words
 from vaak.text.mapped import MappedText, Span
 from vaak.text.spelling import canonical
 
@@ -56,7 +56,7 @@ class Lexicon:
         for start, end, spoken in self._edits(text.text) if self._spoken else ():
             if ipa := in_slashes(spoken):
                 on_phonemes(span := text.span(start, end), ipa)
-                spoken = carrier(text.text[start:end], ipa, span).text
+                spoken = plain_words(text.text[start:end], ipa, span).text
             edits.append((start, end, spoken))
         return text.replace(edits)
 

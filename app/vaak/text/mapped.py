@@ -5,26 +5,10 @@ from __future__ import annotations
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
 
 import regex
 
-_WORD = regex.compile(r"\S+")
-_CORE = regex.compile(r"[\w\p{N}](?:.*[\w\p{N}])?")
-
-
-class Span(NamedTuple):
-    """Code points of the caller's text, as a slice."""
-
-    start: int
-    end: int
-
-
-class Word(NamedTuple):
-    """A spoken word. All the words that say "₹4,599" have its span."""
-
-    text: str
-    span: Span
+from vaak.core import Span as Span
 
 
 class MappedText:
@@ -93,19 +77,6 @@ class MappedText:
         ):
             end -= 1
         return Span(start, max(start, end))
-
-    def words(self) -> list[Word]:
-        return [Word(found[0], self._word_span(found)) for found in _WORD.finditer(self.text)]
-
-    def _word_span(self, word: regex.Match[str]) -> Span:
-        """Its punctuation counts only where no markup was written between the two."""
-        core = _CORE.search(self.text, *word.span())
-        start, end = core.span() if core else word.span()
-        while start > word.start() and self._ends[start - 1] == self._starts[start]:
-            start -= 1
-        while end < word.end() and self._starts[end] == self._ends[end - 1]:
-            end += 1
-        return self.span(start, end)
 
     def is_inside_replacement(self, index: int) -> bool:
         """Whether the characters on both sides of this one stand for the same written text."""

@@ -6,6 +6,7 @@ Hindi word that has just its letters; or else it is put together from listed par
 
 from __future__ import annotations
 
+import tomllib
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
@@ -24,36 +25,12 @@ _EVERYDAY_WORDS = "# Everyday words"
 # The log odds of being Indian that a word needs: where a name is expected, elsewhere, and if it is
 # also an English word.
 _PLAUSIBLE, _LIKELY, _CERTAIN = -3.5, 0.0, 4.0
-_TITLES = frozenset({"Mister", "Missus", "Miss", "Mr", "Mrs", "Ms", "Doctor", "Dr", "Shri", "Smt"})
+_RULES = tomllib.loads(read_text(asset("name-rules.toml")))
 WORD = regex.compile(r"(?<![\w'])[A-Za-z]{1,30}(?!\w)(?!'(?!s\b)\w)")
 _SHORTEST_PART = 5
 _SHORT_A = regex.compile(r"(?<![aeiouā])a(?![aeiou]|$)")
-_UNSHOWN = {
-    "aa": "a",
-    "ee": "i",
-    "oo": "u",
-    "w": "v",
-    "mb": "nb",
-    "mp": "np",
-    "chh": "ch",
-    "ph": "f",
-}
-_INSIDE_A_SOUND = regex.compile(r"aa|a[iu]|ee|oo|[^aeiou]h")
-_RESPELLINGS = [
-    (regex.compile(pattern), spelling)
-    for pattern, spelling in (
-        (r"^sr(?=[ie])", "shr"),
-        (r"(?<=[^aeiou])y$", "i"),
-        (r"(?<=[aeiouāīūn])th(?=[aiuy])", "t"),
-        (r"(?<=[^aeiou])i(?=[aā])", "iy"),
-        (r"chchh?", "cch"),
-        (r"ow(?![aeiouā])|ou", "au"),
-        (r"ey$|ei", "e"),
-        (r"ah$", "a"),
-        (r"dd(?!h)", "ḍḍ"),
-        (r"(?<=[^aeiou]{2}|[aeiou][^aeiou])u$", "ū"),
-    )
-]
+_INSIDE_A_SOUND = regex.compile(_RULES["one_sound"])
+_RESPELLINGS = [(regex.compile(pattern), spelling) for pattern, spelling in _RULES["respellings"]]
 
 
 @cache
@@ -94,7 +71,7 @@ def names_in(text: str) -> Iterator[tuple[regex.Match[str], str]]:
     words = list(WORD.finditer(text))
     is_name = [_is_name(word[0]) for word in words]
     for place, word in enumerate(words):
-        has_title = place > 0 and words[place - 1][0] in _TITLES
+        has_title = place > 0 and words[place - 1][0] in _RULES["titles"]
         is_expected = has_title or any(is_name[max(0, place - 1) : place + 2])
         if is_name[place] or (is_expected and word[0].istitle() and looks_indian(word[0], True)):
             yield word, by_rule(word[0].lower())
@@ -153,7 +130,7 @@ def by_rule(typed: str) -> str:
 
 def _letters(roman: str) -> str:
     """Without what a typed name cannot be trusted to show."""
-    for longer, shorter in _UNSHOWN.items():
+    for longer, shorter in _RULES["unshown"].items():
         roman = roman.replace(longer, shorter)
     return roman
 

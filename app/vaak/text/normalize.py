@@ -6,12 +6,14 @@ from functools import cache
 
 import regex
 
+from vaak.core import places
 from vaak.text.abbreviations import expand, with_set_phrases
 from vaak.text.languages import Language, languages, sentence_marks
 from vaak.text.mapped import MappedText
 from vaak.text.reading.memory import Memory
 from vaak.text.reading.wording import wording
-from vaak.text.spelling import has_indic
+from vaak.text.scripts import has_brahmic
+from vaak.text.words import resolved, words_of
 
 _MARKS = sentence_marks()
 _PLAIN_PUNCTUATION = str.maketrans("‘’ʼ“”„‐‑‒", "'''\"\"\"---")
@@ -57,7 +59,7 @@ def spoken_form(sentence: MappedText, language: Language | None, memory: Memory)
         memory.remember(text.text)
         return text
     text = text.sub(_ELLIPSIS, lambda found: ", " if found["mask"] is None else " …")
-    text = text.sub(_PIPES, "।" if has_indic(text.text) else ".")
+    text = text.sub(_PIPES, "।" if has_brahmic(text.text) else ".")
     if language:
         from vaak.text.reading.reader import read  # Its rules are slow to compile.
 
@@ -71,9 +73,14 @@ def in_devanagari(sentence: MappedText, unread: MappedText) -> MappedText:
     """With any Hindi that was typed in Latin letters respelt. `unread` is its written form."""
     if not _LATIN_LETTER.search(sentence.text):
         return sentence
-    from vaak.text import hinglish  # Its word lists are slow to import.
+    from vaak.text import hinglish, names  # Their word lists are slow to import.
 
-    return hinglish.in_devanagari(sentence, unread)
+    # Words that a rule has read out of an address or a file's name stay as they are.
+    typed = {unread.span(*word.span()) for word in names.WORD.finditer(unread.text)}
+    sentence = sentence.strip()
+    words = words_of(sentence, "hi")
+    respelt = zip(places(words), resolved(words, "hi", [hinglish.in_devanagari]), strict=True)
+    return sentence.replace((*place, word.text) for place, word in respelt if word.span in typed)
 
 
 def unshouted(sentence: MappedText) -> MappedText:

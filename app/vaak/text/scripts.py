@@ -7,10 +7,17 @@ from functools import cache
 
 import regex
 
-from vaak.text.languages import languages
+from vaak.text.languages import Language, language_of_script, languages
 
 LATIN = frozenset({"Latn"})
+# The scripts that map onto Devanagari, letter for letter, and their blocks for a character class.
 INDIAN = frozenset({"Deva", "Beng", "Guru", "Gujr", "Orya", "Taml", "Telu", "Knda", "Mlym"})
+BRAHMIC = r"\u0900-\u0d7f"
+_BRAHMIC_LETTER = regex.compile(f"[{BRAHMIC}]")
+_OF_THE_FILES = sorted({rf"\p{{{each.script}}}" for each in languages().values()} - {r"\p{Latin}"})
+# A letter of those scripts, or of any other that a language's file names, such as Urdu's.
+INDIAN_LETTER = rf"(?:(?=[\p{{L}}\p{{M}}])[{BRAHMIC}{''.join(_OF_THE_FILES)}])"
+INDIAN_WORD = regex.compile(rf"{INDIAN_LETTER}(?:{INDIAN_LETTER}|[\p{{M}}\u200c\u200d])*+")
 # ISO 15924 codes that name a mix of Unicode's scripts.
 _MIXES = {
     "Jpan": {"Hani", "Hira", "Kana"},
@@ -30,6 +37,31 @@ _TO_DEVANAGARI |= str.maketrans(
     | {"ൺ": "ण्", "ൻ": "न्", "ർ": "र्", "ൽ": "ल्", "ൾ": "ळ्", "ൿ": "क्"}
 )
 _ADDAK = regex.compile(r"ੱ(\p{L})?")
+
+
+def has_brahmic(text: str) -> bool:
+    return _BRAHMIC_LETTER.search(text) is not None
+
+
+def language_of_word(word: str, usual: str) -> Language:
+    """For an `INDIAN_WORD`: the usual language, unless the word is in another's script."""
+    own = languages().get(usual)
+    if own and _run_of(own.script).fullmatch(word):
+        return own
+    written = language_of_script(word)
+    if written is None:  # Odia, which sounds its vowels as Sanskrit does.
+        return languages()["sa"]
+    return own if own and own.script == written.script else written
+
+
+@cache
+def _run_of(script: str) -> regex.Pattern[str]:
+    return regex.compile(rf"\p{{{script}}}+")
+
+
+def sounded_scripts() -> frozenset[str]:
+    """Those whose words can be turned into phonemes, whatever the voice."""
+    return INDIAN | {each.script for each in languages().values() if each.phonology}
 
 
 def to_devanagari(text: str) -> str:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from vaak.core import GivenPhonemes, Voice
-from vaak.text.mapped import MappedText, Word
+from vaak.core import GivenPhonemes, Voice, Word
+from vaak.text.mapped import MappedText
+from vaak.text.words import words_of
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -70,11 +71,13 @@ class Segment:
     heading: int | None = None
     phonemes: tuple[GivenPhonemes, ...] = ()
     joined: tuple[Segment, ...] = ()  # Its sentences, if it has several, before they were joined.
+    # The text of each passage that it says some of, for captions.
+    passages: tuple[MappedText, ...] = field(default=(), compare=False)
 
     @property
     def text(self) -> str:
         return self.spoken.text
 
     @property
-    def words(self) -> list[Word]:
-        return self.spoken.words()
+    def words(self) -> tuple[Word, ...]:
+        return words_of(self.spoken, self.delivery.voice.language, self.phonemes)

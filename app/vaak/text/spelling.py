@@ -5,6 +5,7 @@ import unicodedata
 import regex
 
 from vaak.text.mapped import MappedText
+from vaak.text.scripts import INDIAN_WORD
 
 _VIRAMA = r"\p{Canonical_Combining_Class=Virama}"
 # A joiner shapes a conjunct only beside a virama. Anywhere else it is a stray.
@@ -31,7 +32,6 @@ _BUILT_LETTERS = {
 _BUILT = regex.compile("|".join(_BUILT_LETTERS))
 _WORD = regex.compile(r"\S+")
 _LETTER = regex.compile(r"\p{L}")
-_INDIC = regex.compile(r"[\u0900-\u0d7f]")
 
 
 def canonical(text: str) -> str:
@@ -56,4 +56,4 @@ def has_letter_or_digit(text: str) -> bool:
 
 
 def has_indic(text: str) -> bool:
-    return _INDIC.search(text) is not None
+    return INDIAN_WORD.search(text) is not None

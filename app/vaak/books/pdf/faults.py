@@ -9,15 +9,16 @@ import regex
 
 from vaak.books.legacy_fonts import looks_legacy
 from vaak.books.pdf.page import Page
+from vaak.text.scripts import BRAHMIC
 
 NO_LAYER = "no text layer"
-_INDIAN_WORD = regex.compile(r"\S*[\u0900-\u0963\u0970-\u0d7f]\S*")
+_INDIAN_WORD = regex.compile(rf"\S*(?![\d।॥])[{BRAHMIC}]\S*")
 _SIGN = r"\p{InSC=Vowel_Dependent}"
 _MALFORMED = regex.compile(
     rf"""(?<![\p{{L}}\p{{M}}\u200c\u200d])\p{{M}}    # A sign that no letter carries.
     | (?:{_SIGN}|\p{{InSC=Virama}}|\p{{InSC=Bindu}}|\p{{InSC=Vowel_Independent}}){_SIGN}
     | \p{{InSC=Virama}}{{2}}
-    | [\u0900-\u0d7f][\u00c0-\u08ff] | [\u00c0-\u08ff][\u0900-\u0d7f]  # A glyph's number.""",
+    | [{BRAHMIC}][\u00c0-\u08ff] | [\u00c0-\u08ff][{BRAHMIC}]  # A glyph's number.""",
     regex.VERBOSE,
 )
 _WIDE_SIGNS = r"(?=\p{InSC=Vowel_Dependent})\p{InPC=Left}", r"\p{Mc}"

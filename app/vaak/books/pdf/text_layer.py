@@ -17,12 +17,13 @@ from vaak.books.book import Omission, Reason
 from vaak.books.html.prose import RAISED_DIGITS
 from vaak.books.legacy_fonts import language_of_font
 from vaak.books.pdf.page import Line, Page
+from vaak.text.scripts import BRAHMIC
 
 # PDFium gives U+0002 for a hyphen that ends a line, and no line break after it.
 _LINE = regex.compile(r"[^\s\x02][^\r\n\x02]*\x02?")
 _LOST = regex.compile(r"[\0\x01\x03-\x08\x0e-\x1f\ufffd]|(?<=\w)\p{Co}|\p{Co}(?=\w)")
 _UNPRINTED = regex.compile(r"[\p{Cc}\p{Co}\p{Cs}\ufffd-\uffff]")
-_INDIAN_SPACE = regex.compile(r"(?<=[\u0900-\u0d7f]) (?=[\u0900-\u0d7f])")
+_INDIAN_SPACE = regex.compile(rf"(?<=[{BRAHMIC}]) (?=[{BRAHMIC}])")
 _FIGURES = regex.compile(r"(?<![0-9])[0-9]+")
 _WORD = regex.compile(r"\S+")
 # Numerals, Latin words, and the lone letter that numbers an item of a list.

@@ -14,14 +14,14 @@ from vaak.books.book import Book, Omission, Reading, Reason, Unreadable
 from vaak.books.subtitles.captions import Caption, captions_in
 from vaak.core import TimedText
 from vaak.files import read_text
-from vaak.text.given_phonemes import IPA_SIGN
+from vaak.text.given_phonemes import IPA_SIGN, SURELY_IPA
 from vaak.text.markup.escapes import escaped
 
 LATEST_SECONDS = 24 * 3600
 # These are the only way to cast a dub, or to mend how a word of it is said.
 _CONTROL = rf"""\[\ ?(?i:(?:voice|cast)\ ?[:=][^\[\]]{{1,200}}
       | pause(?:\ ?[:=\d][^\[\]]{{0,40}})?\ ?)\](?!\()
-    | \[[^\[\]]{{1,200}}\]\(/(?=[^/]{{0,400}}?{IPA_SIGN})[^/]{{1,400}}/\)
+    | \[[^\[\]]{{1,200}}\]\(/{SURELY_IPA}[^/]{{1,400}}/\)
     | \[\[(?=[^\[\]]{{0,400}}?{IPA_SIGN})[^\[\]]{{1,400}}\]\]"""
 _CONTROLS = regex.compile(f"({_CONTROL})", regex.VERBOSE)
 _NOISE = r"""(?i:(?:\w+\ ){0,2}(?:music|applause|laughter|inaudible|संगीत

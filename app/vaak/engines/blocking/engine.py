@@ -20,6 +20,7 @@ from vaak.scheduling import lane_due
 from vaak.settings import usable_cores
 from vaak.tasks import stop_and_wait
 from vaak.text.languages import languages
+from vaak.text.words import words_in
 
 WARM_UP = "Good morning, and thank you for calling."
 # About the length of the piece that follows the first.
@@ -68,7 +69,8 @@ class BlockingEngine(Engine):
         """Speaks, so that the first request finds the model warm and its capacity measured."""
         language = languages().get(voice.language)
         text = language.listening[0] if language and voice.language != "en" else WARM_UP
-        utterance = Utterance(text, await self.prepare(voice), options=options)
+        words = words_in(text, voice.language)
+        utterance = Utterance(words, await self.prepare(voice), options=options)
         for _ in range(2):
             self._cost = CostMeter()  # The first run pays for its buffers, and is not counted.
             with suppress(BadInput):  # A checkpoint may lack the letters of our sentence.

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import regex
 from piper import PhonemeType, PiperConfig, PiperVoice
 
+from vaak.engines.phonemes import ipa
 from vaak.text.languages import sentence_marks
 
 # Within a sentence or beside another letter, A is a letter. espeak would read the article.
@@ -50,7 +51,7 @@ def phonemes(alphabet: Alphabet, text: str) -> list[list[str]]:
     plain = _ASIDE.sub(_pause, plain)
     if alphabet.espeak_voice.startswith("en"):
         plain = _SHOUTED.sub(lambda found: found[0].lower(), plain)
-        plain = _LETTER_A.sub("eigh", plain)
+        plain = _LETTER_A.sub(ipa.table("letter_names")["A"], plain)
     if alphabet.phoneme_type == PhonemeType.ESPEAK:
         plain = _with_breaks(plain)
     return [sentence for sentence in _phonemizing_voice(alphabet).phonemize(plain) if sentence]
@@ -58,15 +59,9 @@ def phonemes(alphabet: Alphabet, text: str) -> list[list[str]]:
 
 def _pause(found: regex.Match[str]) -> str:
     is_plural = found[0] == "(" and found.string.startswith("s)", found.end())
-    return (
-        ""
-        if is_plural
-        else ", "
-        if found["word"] and found["more"]
-        else " "
-        if found["more"]
-        else ""
-    )
+    if is_plural or not found["more"]:
+        return ""
+    return ", " if found["word"] else " "
 
 
 def _with_breaks(text: str) -> str:

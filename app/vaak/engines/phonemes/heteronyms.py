@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import regex
 
-from vaak.core import GivenPhonemes
 from vaak.files import asset, read_text
 
 _WORD = regex.compile(r"(?<![\w'])[A-Za-z]++(?!'|\w)")
@@ -47,12 +46,13 @@ def _readings(word: str) -> list[_Reading]:
     ]
 
 
-def heteronyms_in(text: str) -> Iterator[GivenPhonemes]:
+def heteronyms_in(text: str) -> Iterator[tuple[tuple[int, int], str]]:
+    """The place of each, with its American sounds."""
     for word in _WORD.finditer(text):
         if word[0].lower() in _table()["words"]:
             before = text[max(0, word.start() - _REACH) : word.start()]
             after = regex.split("[.!?]", text[word.end() : word.end() + _REACH])[0]
             for reading in _readings(word[0].lower()):
                 if reading.before.search(before) and reading.after.match(after):
-                    yield GivenPhonemes(*word.span(), reading.ipa)
+                    yield word.span(), reading.ipa
                     break

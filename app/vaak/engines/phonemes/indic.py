@@ -2,6 +2,7 @@
 
 The scripts are nearly phonemic, so a word is put into Devanagari, loses the vowels that its
 language leaves unsaid, and is read letter by letter. Its language's file has the sounds.
+A script that is not Brahmic is read by its own letters, or by an espeak voice that the file names.
 """
 
 from __future__ import annotations
@@ -10,46 +11,47 @@ from functools import cache
 
 import regex
 
-from vaak.text.aksharas import Akshara, aksharas, drop_final_vowel, drop_medial_vowels
-from vaak.text.languages import Language, Phonology, language_of_script, languages
-from vaak.text.scripts import to_devanagari
+from vaak.engines.phonemes import espeak, ipa
+from vaak.text.aksharas import ANUSVARA, Akshara, aksharas, drop_final_vowel, drop_medial_vowels
+from vaak.text.languages import Phonology
+from vaak.text.scripts import INDIAN_WORD, has_brahmic, to_devanagari
 
-INDIAN_WORD = regex.compile(
-    r"[\u0900-\u0963\u0970-\u0d7f][\u0900-\u0963\u0970-\u0d7f\u200c\u200d]*"
-)
-_NASAL_BEFORE = {
-    **dict.fromkeys("कखगघ", "ŋ"),
-    **dict.fromkeys("पफबभम", "m"),
-    **dict.fromkeys("टठडढ", "ɳ"),
-    **dict.fromkeys("चछजझतथदधन", "n"),
-}
 _NASALISED = "\u0303"
 _VOWEL = "[aeiouəʌɪʊɛɔ]"
 _CONSONANT = r"(?:[^aeiouəʌɪʊɛɔʰː\u0303-]ʰ?)"
 _SYLLABLE = regex.compile(rf"(?P<vowel>{_VOWEL}+)(?P<long>\u0303?ː)?(?P<rest>[^{_VOWEL[1:-1]}]*)")
 
 
-def language_of_word(word: str, usual: str) -> Language:
-    """The usual one, unless the word is in another's script."""
-    written, own = language_of_script(word), languages().get(usual)
-    if written is None:  # Odia, which sounds its vowels as Sanskrit does.
-        return languages()["sa"]
-    return own if own and own.script == written.script else written
-
-
 def word_phonemes(word: str, phonology: Phonology) -> str:
-    parts = aksharas(to_devanagari(_rewritten(word, phonology.respell)))
-    if phonology.drops != "none":
-        drop_final_vowel(parts, phonology.drops_after_clusters)
-    if phonology.drops == "medial":
-        drop_medial_vowels(parts)
-    sounds = "".join(
-        _sounds(part, parts[index + 1 : index + 2], phonology) for index, part in enumerate(parts)
-    )
+    word = _rewritten(word, phonology.respell)
+    if phonology.espeak:
+        return _rewritten(_by_espeak(word, phonology.espeak), phonology.changes)
+    sounds = _by_aksharas(word, phonology) if has_brahmic(word) else _by_letters(word, phonology)
     sounds = _with_exceptions(_rewritten(sounds, phonology.changes), phonology)
     # A doubled consonant is written long, with any aspiration after it.
     sounds = regex.sub(r"([kɡcɟʈɖtdpb])\1(ʰ?)", r"\1ː\2", sounds)
     return _stressed(sounds, phonology)
+
+
+def _by_espeak(word: str, voice: str) -> str:
+    sounds = " ".join(map("".join, espeak.phonemes(espeak.Alphabet(voice), word)))
+    return ipa.respelt(sounds, ipa.table("espeak_flaps"))
+
+
+def _by_letters(word: str, phonology: Phonology) -> str:
+    """A letter or a sign that the file does not list is silent."""
+    return INDIAN_WORD.sub("", ipa.respelt(word, phonology.letters))
+
+
+def _by_aksharas(word: str, phonology: Phonology) -> str:
+    parts = aksharas(to_devanagari(word))
+    if phonology.drops != "none":
+        drop_final_vowel(parts, phonology.drops_after_clusters)
+    if phonology.drops == "medial":
+        drop_medial_vowels(parts)
+    return "".join(
+        _sounds(part, parts[index + 1 : index + 2], phonology) for index, part in enumerate(parts)
+    )
 
 
 def _rewritten(text: str, rules: list[tuple[str, str]]) -> str:
@@ -83,12 +85,12 @@ def _sounds(akshara: Akshara, following: list[Akshara], phonology: Phonology) ->
     letters = phonology.letters
     consonant = letters.get(akshara.consonant, letters.get(akshara.consonant[:1], ""))
     vowel = letters.get(akshara.vowel, "")
-    if akshara.mark != "ं":
+    if akshara.mark != ANUSVARA:
         mark = letters.get(akshara.mark, "")
     else:
-        mark = _NASAL_BEFORE.get(
-            following[0].consonant[:1] if following else "", phonology.anusvara
-        )
+        stop = following[0].consonant[:1] if following else ""
+        nasals = (nasal for nasal, stops in phonology.nasals.items() if stop and stop in stops)
+        mark = next(nasals, phonology.anusvara)
     if mark == _NASALISED:
         return consonant + vowel.removesuffix("ː") + mark
     return consonant + vowel + mark

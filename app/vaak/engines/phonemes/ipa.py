@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import tomllib
 import unicodedata
 from collections.abc import Collection, Mapping
 from functools import cache
 
 import regex
+
+from vaak.files import asset, read_text
 
 VOWELS = "aeiouyæɐɑɒɔəɚɘɛɜɝɞɤɨɪɯɵøœʉʊʌʏᵊᵻAIOWYQ"
 # Other ways to write the same sound, and marks that no voice has a use for.
@@ -22,58 +25,19 @@ _PLAINER = {
     "ä": "a",
 }
 _PLAINER |= dict.fromkeys("./‿ˑ͜͡\u032a\u032f\u031a\u0306\u0320\u031e\u0308", "")
-# Kokoro's own letters, for a voice that does not have them.
-KOKOROS_LETTERS = {
-    "A": "eɪ",
-    "I": "aɪ",
-    "O": "oʊ",
-    "W": "aʊ",
-    "Y": "ɔɪ",
-    "Q": "əʊ",
-    "T": "ɾ",
-    "ʤ": "dʒ",
-    "ʧ": "tʃ",
-    "ᵊ": "ə",
-}
-# An English voice has never said India's sounds, whatever its table holds.
-_IN_ENGLISH = {
-    "ʈ": "t",
-    "ɖ": "d",
-    "ɳ": "n",
-    "ɲ": "n",
-    "ɭ": "l",
-    "ɻ": "ɹ",
-    "ɽ": "d",
-    "r": "ɹ",
-    "ʂ": "ʃ",
-    "ʋ": "v",
-    "c": "tʃ",
-    "ɟ": "dʒ",
-    "q": "k",
-    "ɣ": "ɡ",
-    "ʰ": "",
-    "\u0303": "n",
-    "\u0303ː": "ːn",
-    "aː": "ɑː",
-    "eː": "eɪ",
-    "oː": "oʊ",
-    "a\u0303": "ɑːn",
-    "e\u0303": "eɪn",
-    "o\u0303": "oʊn",
-}
 _LONG_CONSONANT = regex.compile(rf"(?<=[^{VOWELS}])ː|(?<=([^{VOWELS}]))\1")
 _STRESS_BEFORE_ONSET = regex.compile(rf"([ˈˌ])([^{VOWELS}ˈˌ ]+)(?=[{VOWELS}])")
-# For a symbol that a voice's table lacks.
-_NEAREST = KOKOROS_LETTERS | {
-    "ɭ": "l",
-    "ɻ": "ɹ",
-    "ɘ": "ə",
-    "ɵ": "ə",
-    "ʉ": "u",
-    "ʍ": "w",
-    "ɱ": "m",
-    "\u0329": "",
-}
+
+
+@cache
+def table(*names: str) -> Mapping[str, str]:
+    """From assets/accents.toml. Of several, the later ones override the earlier."""
+    return {old: new for name in names for old, new in _tables()[name].items()}
+
+
+@cache
+def _tables() -> dict[str, dict[str, str]]:
+    return tomllib.loads(read_text(asset("accents.toml")))
 
 
 def respelt(sounds: str, table: Mapping[str, str]) -> str:
@@ -92,21 +56,29 @@ def plain(ipa: str) -> str:
     return _STRESS_BEFORE_ONSET.sub(r"\2\1", " ".join(respelt(apart, _PLAINER).split()))
 
 
+def begins_with_vowel(sounds: str) -> bool:
+    return sounds.lstrip("ˈˌ")[:1] in VOWELS
+
+
 def in_english(sounds: str) -> str:
-    sounds = regex.sub(
-        f"ɾ(?![ˈˌ]?[{VOWELS}])", "ɹ", sounds
-    )  # Only before a vowel is it a flapped t.
-    return _LONG_CONSONANT.sub("", respelt(sounds, _IN_ENGLISH))
+    # Only before a vowel is it a flapped t.
+    sounds = regex.sub(f"ɾ(?![ˈˌ]?[{VOWELS}])", "ɹ", sounds)
+    return _LONG_CONSONANT.sub("", respelt(sounds, table("in_english")))
 
 
 def indian_word_in_english(sounds: str) -> str:
-    """Its tapped r is no flapped t, and English has no long vowel at the end of a name."""
+    # English has no long vowel at the end of a name.
     sounds = regex.sub("(?<=.[^ˈ])aː$", "ə", sounds)
-    nearer = {"ɾ": "ɹ", "ɛː": "eɪ"} | dict.fromkeys(("əɪ", "ʌɪ", "əi", "əjj", "ʌjj"), "aɪ")
-    return in_english(respelt(sounds, nearer))
+    return in_english(respelt(sounds, table("indian_word_in_english")))
+
+
+def with_possessive(sounds: str) -> str:
+    last, endings = sounds.rstrip("ʰː")[-1:], table("possessive").items()
+    return sounds + next(ending for ending, after in endings if last in after or not after)
 
 
 def within(sounds: str, known: Collection[str]) -> tuple[str, list[str]]:
     """In the symbols that are `known`, and those for which nothing near is."""
-    near = "".join(each if each in known else _NEAREST.get(each, each) for each in sounds)
+    nearest = table("kokoros_letters", "nearest")
+    near = "".join(each if each in known else nearest.get(each, each) for each in sounds)
     return "".join(e for e in near if e in known), [e for e in near if e not in known]

@@ -2,31 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TypeVar
 
 from vaak.core import Utterance
-from vaak.engines.phonemes.transcription import Accent, Transcription, transcribe
+from vaak.engines.phonemes.accent import Accent
+from vaak.engines.phonemes.resolvers import RESOLVERS
+from vaak.engines.phonemes.transcription import Transcription, transcribe
 from vaak.errors import GenerationFailed
+from vaak.text.words import Resolver
 from vaak.worker_process import WorkerProcess, answer_questions
-
-T = TypeVar("T")
 
 
 class Phonemizer(WorkerProcess):
-    def __init__(self, stall_seconds: float) -> None:
-        super().__init__("espeak-ng", __name__, stall_seconds)
+    """`resolvers` run in the child, so it must be able to import each of them by its name."""
 
-    def running(self, function: Callable[[str], T]) -> Callable[[str], T]:
-        """`function`, which uses espeak-ng, as one that is called in the child."""
-        return lambda text: self.ask(partial(function, text))
+    def __init__(self, stall_seconds: float, resolvers: Sequence[Resolver] = RESOLVERS) -> None:
+        super().__init__("espeak-ng", __name__, stall_seconds)
+        self._resolvers = resolvers
 
     def transcribe(self, accent: Accent, utterance: Utterance) -> Transcription:
         """Its remarks go into the utterance's progress too."""
-        transcription = self.running(partial(transcribe, accent, utterance.phonemes))(
-            utterance.text
-        )
+        words, is_timed = utterance.words, utterance.wants_word_times
+        question = partial(transcribe, accent, words, self._resolvers, is_timed)
+        transcription: Transcription = self.ask(question)
         utterance.progress.remarks += transcription.remarks
         return transcription
 

@@ -9,8 +9,6 @@ import regex
 from vaak.engines.phonemes import espeak, ipa
 from vaak.text.languages import languages
 
-BRITISH = {"oʊ": "əʊ", "ɚ": "ə", "ɔːɹ": "ɔː", "ɪɹ": "iə", "ɛɹ": "eə", "ɑː": "ɒ", "æ": "a"}
-
 
 class PiperAccent(NamedTuple):
     alphabet: espeak.Alphabet
@@ -33,7 +31,7 @@ class PiperAccent(NamedTuple):
         )
 
     def given(self, sounds: str) -> str:
-        sounds = ipa.respelt(sounds, ipa.KOKOROS_LETTERS)
+        sounds = ipa.respelt(sounds, ipa.table("kokoros_letters"))
         return ipa.in_english(sounds) if self.language == "en" else sounds
 
     def indian(self, sounds: str) -> str:
@@ -43,4 +41,5 @@ class PiperAccent(NamedTuple):
         return ipa.indian_word_in_english(sounds).replace("oʊ", self.american("oʊ"))
 
     def american(self, sounds: str) -> str:
-        return sounds if self.alphabet.espeak_voice == "en-us" else ipa.respelt(sounds, BRITISH)
+        is_american = self.alphabet.espeak_voice == "en-us"
+        return sounds if is_american else ipa.respelt(sounds, ipa.table("british"))

@@ -1,55 +1,36 @@
-"""A text as one voice's phonemes: the caller's own where they are given, then ours, then espeak's.
+"""Words as one voice's phonemes. It all runs in the phonemizer's process.
 
-Ours are for what espeak-ng misreads: Indian names, words in a script that is not the voice's, and
-English words that are said in two ways. It all runs in the phonemizer's process.
+A word takes the first of these that it can get: the caller's phonemes, a resolver's, those of its
+language's letters if the voice cannot read its script, and espeak's.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import chain, count
-from typing import NamedTuple, Protocol
+from collections.abc import Sequence
+from typing import NamedTuple
 
-import regex
-
-from vaak.core import GivenPhonemes, Remark
+from vaak.core import Remark, Word
 from vaak.engines.phonemes import ipa
-from vaak.engines.phonemes.heteronyms import heteronyms_in
-from vaak.engines.phonemes.indic import INDIAN_WORD, language_of_word, word_phonemes
-from vaak.text import names
+from vaak.engines.phonemes.accent import Accent
+from vaak.engines.phonemes.boundaries import SENTENCE_END
+from vaak.engines.phonemes.indic import word_phonemes
+from vaak.engines.phonemes.resolvers import RESOLVERS
+from vaak.engines.phonemes.splicing import spliced
 from vaak.text.languages import languages
+from vaak.text.scripts import INDIAN_WORD
+from vaak.text.words import Resolver, resolved
 
 _MOST_NAMED = 10
-_POSSESSIVE = regex.compile(r"'s\b")
-
-
-class Accent(Protocol):
-    """How one voice turns words into phonemes."""
-
-    @property
-    def language(self) -> str: ...
-
-    @property
-    def symbols(self) -> frozenset[str]: ...
-
-    def reads_script(self, script: str) -> bool: ...
-
-    def sentences(self, text: str) -> list[list[str]]: ...
-
-    def units(self, sounds: str) -> list[str]:
-        """As the voice takes them. Most are one letter, but some voices have one for aɪ."""
-
-    def given(self, sounds: str) -> str:
-        """From plain IPA."""
-
-    def indian(self, sounds: str) -> str:
-        """From the sounds of a word in an Indian language."""
-
-    def american(self, sounds: str) -> str: ...
 
 
 class Transcription(NamedTuple):
+    """`owners` has an item for each phoneme but the spaces, if the words are to be timed.
+
+    It is the index of that phoneme's word, or None for punctuation.
+    """
+
     sentences: list[list[str]]
+    owners: list[int | None]
     remarks: list[Remark]
 
     @property
@@ -57,79 +38,57 @@ class Transcription(NamedTuple):
         return " ".join("".join(sentence).strip() for sentence in self.sentences)
 
 
-def transcribe(accent: Accent, given: Sequence[GivenPhonemes], text: str) -> Transcription:
-    remarks, lacking = [], []
-    sounded: list[GivenPhonemes] = []
-    for each in given:
-        sounds, unknown = ipa.within(accent.given(ipa.plain(each.ipa)), accent.symbols)
-        lacking += unknown
-        sounded += [each._replace(ipa=sounds)] if sounds.strip() else []
-    if lacking:
-        named = ", ".join(
-            f"{e!r} (U+{ord(e):04X})" for e in list(dict.fromkeys(lacking))[:_MOST_NAMED]
-        )
-        remarks.append(Remark("unknown_phonemes", "omitted", f"the voice has no phoneme {named}"))
-
-    typed = names.romanised_words(text) if accent.language in languages().keys() - {"hi"} else []
-    if typed:
-        cause = "it seems to be an Indian language in Latin letters"
-        remarks.append(Remark("romanised_text", "guessed", cause))
-    for each in _our_sounds(text, accent, typed):
-        if not any(other.start < each.end and each.start < other.end for other in sounded):
-            sounded.append(each._replace(ipa=ipa.within(each.ipa, accent.symbols)[0]))
-    sentences = _with_sounds(text, sorted(sounded), accent)
-    return Transcription([[p for p in each if p in accent.symbols] for each in sentences], remarks)
-
-
-def _our_sounds(
-    text: str, accent: Accent, typed: Sequence[regex.Match[str]]
-) -> Iterator[GivenPhonemes]:
-    hindi = languages()["hi"].phonology
-    assert hindi
-    for word in INDIAN_WORD.finditer(text):
-        language = language_of_word(word[0], accent.language)
-        if not accent.reads_script(language.script):
-            sounds = word_phonemes(word[0], language.phonology or hindi)
-            yield GivenPhonemes(*word.span(), accent.indian(sounds))
-    if accent.language not in languages():
-        return
-    guessed = ((word, names.by_rule(word[0].lower())) for word in typed)
-    for word, devanagari in chain(names.names_in(text), guessed):
-        yield GivenPhonemes(*word.span(), accent.indian(word_phonemes(devanagari, hindi)))
-    for each in heteronyms_in(text) if accent.language == "en" else ():
-        yield each._replace(ipa=accent.american(each.ipa))
+def transcribe(
+    accent: Accent,
+    words: Sequence[Word],
+    resolvers: Sequence[Resolver] = RESOLVERS,
+    is_timed: bool = False,
+) -> Transcription:
+    given, remarks = _with_callers_phonemes(words, accent)
+    found = resolved(given, accent.language, resolvers)
+    remarks += dict.fromkeys(word.remark for word in found if word.remark)
+    voiced = [
+        own if own.phonemes else _in_accent(_by_its_letters(word, accent), accent)
+        for own, word in zip(given, found, strict=True)
+    ]
+    sentences: list[list[str]] = [[]]
+    owners = []
+    for symbol, owner in spliced(voiced, accent, is_timed):
+        if symbol == SENTENCE_END:
+            sentences.append([])
+        elif symbol in accent.symbols:
+            sentences[-1].append(symbol)
+            owners += [owner] if is_timed and symbol != " " else []
+    return Transcription(list(filter(None, sentences)), owners, remarks)
 
 
-def _with_sounds(text: str, sounded: Sequence[GivenPhonemes], accent: Accent) -> list[list[str]]:
-    """espeak reads the sentence with a stand-in for each, so other words keep their context."""
-    if not sounded:
-        return accent.sentences(text)
-    stand_in = next(w for n in count(2) if (w := "vuz" * n + "g") not in text.lower())
-    parts, position, sounds = [], 0, []
-    for start, end, its_sounds in sounded:
-        if possessive := _POSSESSIVE.match(text, end):
-            end, its_sounds = possessive.end(), its_sounds + _possessive_after(its_sounds)
-        # An o keeps "the" and "to" as they are before a vowel.
-        onset = "o" if its_sounds.lstrip("ˈˌ")[:1] in ipa.VOWELS else ""
-        gap = " " if regex.match(r"[\w-]", text, pos=end) else ""
-        parts += [text[position:start].removesuffix("-"), f" {onset}{stand_in}{gap}"]
-        position = end + text.startswith("-", end)
-        sounds.append(its_sounds)
-    sentences = accent.sentences("".join([*parts, text[position:]]).strip())
-
-    forms = (accent.sentences(word) for word in (stand_in, f"o{stand_in}"))
-    unstressed = (regex.sub("[ˈˌ.]", "", "".join(chain(*form))) for form in forms)
-    either = "|".join(
-        "".join(f"[ˈˌ]?{regex.escape(p)}" for p in form)
-        for form in sorted(unstressed, key=len)[::-1]
-    )
-    joined = ["".join(sentence) for sentence in sentences]
-    if sum(len(regex.findall(either, each)) for each in joined) != len(sounds):
-        return accent.sentences(text)  # Its phonemes are not espeak's.
-    waiting = iter(sounds)
-    return [accent.units(regex.sub(either, lambda _: next(waiting), each)) for each in joined]
+def _with_callers_phonemes(
+    words: Sequence[Word], accent: Accent
+) -> tuple[list[Word], list[Remark]]:
+    """In the voice's symbols, with a remark on any that it lacks."""
+    fitted, lacking = list(words), []
+    for index, word in enumerate(words):
+        if word.phonemes:
+            sounds, unknown = ipa.within(accent.given(ipa.plain(word.phonemes)), accent.symbols)
+            fitted[index] = word._replace(phonemes=sounds.strip() or None)
+            lacking += unknown
+    named = [f"{each!r} (U+{ord(each):04X})" for each in dict.fromkeys(lacking)]
+    cause = f"the voice has no phoneme {', '.join(named[:_MOST_NAMED])}"
+    return fitted, [Remark("unknown_phonemes", "omitted", cause)] if named else []
 
 
-def _possessive_after(sounds: str) -> str:
-    last = sounds.rstrip("ʰː")[-1:]
-    return "ɪz" if last in "szʃʒcɟʤʧ" else "s" if last in "ptkfθʈ" else "z"
+def _by_its_letters(word: Word, accent: Accent) -> Word:
+    language = languages().get(word.language)
+    if word.phonemes or not language or accent.reads_script(language.script):
+        return word
+    if not (language.phonology and INDIAN_WORD.fullmatch(word.text)):
+        return word
+    return word._replace(phonemes=word_phonemes(word.text, language.phonology))
+
+
+def _in_accent(word: Word, accent: Accent) -> Word:
+    if not word.phonemes:
+        return word
+    adapt = accent.american if word.language == "en" else accent.indian
+    sounds, _ = ipa.within(adapt(word.phonemes), accent.symbols)
+    return word._replace(phonemes=sounds)

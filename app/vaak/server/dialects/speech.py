@@ -182,4 +182,6 @@ def word_fields(word: WordTime) -> dict[str, Any]:
     fields = dict(vars(word))  # asdict would hold the loop over a long text's words.
     if not word.estimated:
         del fields["estimated"]
+    if word.caption is None:
+        del fields["caption"]
     return fields

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vaak.text.given_phonemes import IPA_SIGN
+from vaak.text.given_phonemes import IPA_SIGN, SURELY_IPA
 from vaak.text.languages import sentence_marks
 from vaak.text.urls import HOST
 
@@ -116,7 +116,7 @@ _CONTROLS = (
     Construct(
         "sounded",
         rf"""\[(?P<sounded_word>[^\[\]\n]{{1,200}}+)\]
-             \(/(?=[^/\n]{{0,400}}?{IPA_SIGN})(?P<ipa>[^/\n]{{1,400}}+)/\)
+             \(/{SURELY_IPA}(?P<ipa>[^/\n]{{1,400}}+)/\)
            | \[\[(?=[^\[\]\n]{{0,400}}?{IPA_SIGN})(?P<ipa>[^\[\]\n]{{1,400}}+)\]\]""",
         unfinished=[
             r"""\[[^\[\]\n]{1,200}+(?:\](?:\((?:/[^/\n]{0,400}+/?)?)?)?
@@ -235,6 +235,8 @@ MARKUP = (
     RULE,
     _LINE,
     *_CONTROLS,
+    # slashes.py tells whether this is a link, or phonemes in plain letters.
+    Construct("slashes", r"\[(?P<linked_word>[\p{L}\p{M}]{1,40}+)\]\(/(?P<path>[a-z]{1,40}+)/\)"),
     _HYPHEN,
     Construct("mask", _MASK),
     Construct("ten", "🔟"),

@@ -45,11 +45,15 @@ class SayAs:
 
 @dataclass(frozen=True)
 class Sounded:
-    """Words whose phonemes the caller has given. There is no `written` for bare phonemes."""
+    """Words whose phonemes the caller has given. There is no `written` for bare phonemes.
+
+    `doubt` is a warning, if they could have been meant as a link.
+    """
 
     written: str
     span: Span
     ipa: str
+    doubt: str = ""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import regex
 
 from vaak.text.ledger import Reason
 from vaak.text.mapped import MappedText
-from vaak.text.markup.events import Break, Control, Event
+from vaak.text.markup.events import Break, Control, Event, Sounded
 from vaak.text.urls import worth_saying
 
 _REASONS: dict[str | None, Reason] = {
@@ -25,6 +25,7 @@ _SILENT_SIGN = regex.compile(r"(?![&%#@])\p{P}")
 _PARTLY_SPOKEN: dict[str | None, tuple[str, Reason]] = {
     "reading": ("content", "control"),
     "sounded": ("sounded_word", "control"),
+    "slashes": ("linked_word", "link"),
     "mentioned": ("word", "markup"),
     "raised": ("raised_digits", "markup"),
 }
@@ -40,6 +41,8 @@ def of(token: regex.Match[str], items: Sequence[str | Event]) -> Iterator[tuple[
         yield from ((start, start + said.start, "link"), (start + said.stop, end, "link"))
     elif token.lastgroup in _PARTLY_SPOKEN:
         group, reason = _PARTLY_SPOKEN[token.lastgroup]
+        if any(isinstance(item, Sounded) and item.ipa for item in items):
+            reason = "control"
         if token[group] is not None:
             yield from ((start, token.start(group), reason), (token.end(group), end, reason))
     elif token.lastgroup == "entity" and _SILENT_SIGN.fullmatch(html.unescape(token[0])):

@@ -36,6 +36,8 @@ _PLAIN_SPACES = str.maketrans("\r\u00a0\u2009\u202f\u3000", "\n    ")
 _UNSEEN = regex.compile(r"(?<=\r)\n|\ufeff")
 _LAST_SPACE = regex.compile(r"\s", regex.REVERSE)
 _PARTS_NUMBERS = ("dropped", "stars", "escaped", "link", "citation", "bracketed", "tag")
+# The end of one number and the start of another, with a line break where markup stood.
+_TWO_NUMBERS = regex.compile(r"\d(?:[.,]\n|\n(?P<point>[.,])?)\d")
 _SIGNS_OF_CODE = regex.compile(r"\\?</?(?=[A-Za-z!][^<>]*>)|(?<=<[^<>]*)/?>|[\[\]]")
 
 
@@ -64,7 +66,7 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
         self._lines = Lines()
         self._asterisks = asterisks.Asterisks()
         self._at_line_start = True
-        self._last_character = " "
+        self._tail = " "  # The last two characters that were given.
         self._after_markup = False
         self._is_ssml = self._has_citations = self._is_highlighted = False
         self._skipping_to: regex.Pattern[str] | None = None
@@ -163,15 +165,16 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
         self._at_line_start |= token[0].startswith("\n")
 
     def _add_words(self, words: MappedText) -> None:
-        if self._last_character == " " and words.text.startswith(" "):
+        if self._tail.endswith(" ") and words.text.startswith(" "):
             words = words[1:]
         if not words:
             return
-        if self._after_markup and self._last_character.isdigit() and words.text[0].isdigit():
-            self._words.append(MappedText.standing_for(" ", words.span(0, 0)))  # Two numbers.
+        if self._after_markup and (two := _TWO_NUMBERS.search(f"{self._tail}\n{words.text[:2]}")):
+            cut = len(two["point"] or "")
+            words = words[:cut] + MappedText.standing_for(" ", words.span(cut, cut)) + words[cut:]
         self._words.append(words)
         self._lines.note(words.text)
-        self._last_character, self._after_markup = words.text[-1], False
+        self._tail, self._after_markup = (self._tail + words.text[-2:])[-2:], False
         self._at_line_start &= words.text.isspace()
 
     def _add_event(self, event: Event) -> None:
@@ -180,7 +183,7 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
         if event is Boundary.PARAGRAPH:
             self._asterisks.end_block()
         if isinstance(event, Boundary | SayAs | Sounded):
-            self._last_character = " " if isinstance(event, Boundary) else "x"
+            self._tail = " " if isinstance(event, Boundary) else "x"
 
     def _end_words(self) -> None:
         if self._words:
@@ -211,6 +214,11 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
                 word = token["sounded_word"]
                 place = self._pending.span(*token.span("sounded_word")) if word else span
                 return [Sounded(word or "", place, token["ipa"].strip())]
+            case "slashes":
+                from vaak.text.markup.slashes import link_or_phonemes  # Slow to import.
+
+                label = self._pending[slice(*token.span("linked_word"))]
+                return [link_or_phonemes(label, token["path"])]
             case "url":
                 return [token[0][worth_saying(token[0])]]
             case "math":

@@ -7,6 +7,7 @@ import regex
 
 from vaak.text.markup import constructs
 from vaak.text.markup.constructs import Construct
+from vaak.text.scripts import BRAHMIC
 
 # No construct that lacks a space is longer than this. The longest are signed links.
 LONGEST_UNSPACED = constructs.LONGEST_LINK + 500
@@ -15,7 +16,7 @@ CONTEXT = 80
 
 _FLAGS = regex.VERBOSE | regex.DOTALL
 # Saying where nothing begins spares most characters all of the alternatives.
-_MAY_BEGIN = r"(?=[^A-Za-z0-9\u0900-\u0d7f\ ]|(?<!\S)\ |(?<!\w)[A-Za-z\d][\w-]{0,63}+[.:]\S)"
+_MAY_BEGIN = rf"(?=[^A-Za-z0-9{BRAHMIC}\ ]|(?<!\S)\ |(?<!\w)[A-Za-z\d][\w-]{{0,63}}+[.:]\S)"
 _MAY_BEGIN_UNFINISHED = r"(?![\w\ ])"
 
 

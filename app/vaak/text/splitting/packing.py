@@ -126,6 +126,7 @@ class Packer:
             continues=not written,
             follows_break=bool(self._break),
             heading=passage.heading,
+            passages=(passage.text,),
         )
         self._break = 0.0
         self._filling = _joined(self._filling, segment) if self._filling else segment
@@ -179,6 +180,7 @@ def _joined(first: Segment, second: Segment) -> Segment:
         first,
         spoken=first.spoken + f"{stop} " + second.spoken,
         sentences=first.sentences + second.sentences,
+        passages=first.passages + second.passages,
         joined=(first.joined or (first,)) + (second.joined or (second,)),
         written=f"{first.written}{written_stop} {second.written}".strip(),
     )

@@ -23,6 +23,7 @@ from vaak.engines.onnx.session import Runner, Stopped
 from vaak.engines.phonemes.word_times import WordClock
 from vaak.scheduling import is_pressing
 from vaak.settings import usable_cores
+from vaak.text.words import words_in
 
 STYLE_WIDTH = 256
 FRAME_SECONDS = 0.025
@@ -78,7 +79,8 @@ class Kokoro(BlockingModel):
             assert isinstance(network, RewrittenNetwork)
             run.raise_if_stopped()
             voice = Voice(manner.speaker, manner.speaker, language, speaker=manner.speaker)
-            phonemes = self._front_end.transcribe(Utterance(text, voice)).shown
+            utterance = Utterance(words_in(text, language), voice)
+            phonemes = self._front_end.transcribe(utterance).shown
             return network.sentence(self._inputs(phonemes, manner.speaker), run, manner.semitones)
 
         with suppress(Stopped):
@@ -99,21 +101,21 @@ class Kokoro(BlockingModel):
         styles, network = self.load(speaker), self._network
         # The voice file has a style for each length, and so sets the longest.
         longest = min(MOST_PHONEMES, len(styles) - 1)
-        parts = in_runs(front_end.transcribe(utterance).sentences, longest)
+        transcription = front_end.transcribe(utterance)
+        parts = in_runs(transcription.sentences, longest)
         runs = list(filter(None, ("".join(part).strip() for part in parts)))
-        accent = front_end.accent(utterance.voice)
-        clock = WordClock(utterance, runs, front_end.phonemizer.running(accent.sentences))
+        clock = WordClock(utterance, transcription.owners)
 
-        def tell_times(durations: Samples) -> None:
+        def tell_times(phonemes: str, durations: Samples) -> None:
             seconds = durations * FRAME_SECONDS
-            clock.add_run(seconds[0] - SOUND_LEADS, seconds[1:-1], float(seconds.sum()))
+            clock.add_run(phonemes, seconds[0] - SOUND_LEADS, seconds[1:-1], float(seconds.sum()))
 
         for phonemes in runs:
             inputs = self._inputs(phonemes, speaker)
             progress.prompt_tokens += len(phonemes)
             if isinstance(network, RewrittenNetwork):
                 sentence = network.sentence(inputs, run, utterance.pitch)
-                tell_times(sentence.durations)
+                tell_times(phonemes, sentence.durations)
                 yield from self._generate(sentence, utterance)
                 continue
             if utterance.pitch:
@@ -121,7 +123,7 @@ class Kokoro(BlockingModel):
                 progress.remarks.append(Remark("unsupported_option", "ignored", cause))
             samples, *durations = network.speak(inputs, run)
             if durations:
-                tell_times(durations[0])
+                tell_times(phonemes, durations[0])
             yield samples
 
     def _generate(self, sentence: Sentence, utterance: Utterance) -> Iterator[Samples]:

@@ -10,7 +10,7 @@ from vaak.core import Utterance, Voice
 from vaak.engines.backend import Capabilities
 from vaak.engines.blocking.backend import BlockingBackend
 from vaak.engines.blocking.model import BlockingModel
-from vaak.text.scripts import INDIAN
+from vaak.text.scripts import sounded_scripts
 
 if TYPE_CHECKING:
     from vaak.engines.onnx.piper.files import PiperFiles
@@ -48,7 +48,7 @@ class PiperBackend(BlockingBackend):
 
     def scripts(self, voice: Voice) -> frozenset[str]:
         """A voice can be told how to say any word, and so says one in any Indian script."""
-        return super().scripts(voice) | INDIAN
+        return super().scripts(voice) | sounded_scripts()
 
     def phonemes(self, utterance: Utterance) -> str:
         return self._front_end.transcribe(utterance).shown

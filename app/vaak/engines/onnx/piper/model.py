@@ -52,9 +52,9 @@ class Piper(BlockingModel):
         graph, piper_voice, speaker_id = self.load(str(utterance.voice.speaker))
         config, random = piper_voice.config, np.random.default_rng(utterance.seed)
         to_our_rate, is_urgent = resampler(config.sample_rate, SAMPLE_RATE), utterance.urgent
-        runs = list(in_runs(front_end.transcribe(utterance).sentences, MOST_PHONEMES))
-        accent = front_end.accent(utterance.voice)
-        clock = WordClock(utterance, runs, front_end.phonemizer.running(accent.sentences))
+        transcription = front_end.transcribe(utterance)
+        runs = list(in_runs(transcription.sentences, MOST_PHONEMES))
+        clock = WordClock(utterance, transcription.owners)
         frame_seconds = config.hop_length / config.sample_rate
         longest_gap = round(pauses.LONGEST_AT_A_CLAUSE / frame_seconds)
         for number, sentence in enumerate(runs, start=1):
@@ -76,9 +76,8 @@ class Piper(BlockingModel):
             if frames is not None and len(frames) == 2 * len(sentence) + 3:
                 # The ids are a start, the phonemes and an end, with a pad after all but the last.
                 seconds = frames * np.float32(frame_seconds)
-                clock.add_run(
-                    seconds[:2].sum(), seconds[2:-1:2] + seconds[3::2], float(seconds.sum()) + pause
-                )
+                lead, durations = seconds[:2].sum(), seconds[2:-1:2] + seconds[3::2]
+                clock.add_run(sentence, lead, durations, float(seconds.sum()) + pause)
             # Piper would scale each sentence to its own peak, and the loudness would wander.
             yield from map(to_our_rate.push, windows)
             yield np.append(to_our_rate.flush(), silence(round(pause * SAMPLE_RATE)))

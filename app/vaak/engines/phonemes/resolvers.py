@@ -1,0 +1,51 @@
+"""The resolvers for what espeak-ng misreads, and their order.
+
+One that gives phonemes gives them in its word's language: American IPA for English, and the
+sounds of `indic.py` for any other. The voice's accent then makes them its own.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from vaak.core import Remark, Word, text_of
+from vaak.engines.phonemes.heteronyms import heteronyms_in
+from vaak.engines.phonemes.indic import word_phonemes
+from vaak.text import names
+from vaak.text.languages import languages
+from vaak.text.words import Resolver, located
+
+_GUESSED = Remark("romanised_text", "guessed", "it seems to be an Indian language in Latin letters")
+
+
+def indian_names(words: Sequence[Word], language: str) -> Iterator[tuple[int, Word]]:
+    if language in languages():
+        found = ((name.span(), spelling) for name, spelling in names.names_in(text_of(words)))
+        for index, spelling in located(words, found):
+            yield index, _said_as_hindi(words[index], spelling)
+
+
+def romanised_text(words: Sequence[Word], language: str) -> Iterator[tuple[int, Word]]:
+    """A guess at an Indian language in Latin letters. A Hindi voice's is respelt already."""
+    if language in languages() and language != "hi":
+        found = ((word.span(), word[0]) for word in names.romanised_words(text_of(words)))
+        for index, typed in located(words, found):
+            guess = _said_as_hindi(words[index], names.by_rule(typed.lower()))
+            yield index, guess._replace(remark=_GUESSED)
+
+
+def heteronyms(words: Sequence[Word], language: str) -> Iterator[tuple[int, Word]]:
+    if language == "en":
+        for index, phonemes in located(words, heteronyms_in(text_of(words))):
+            if words[index].language == "en":
+                yield index, words[index]._replace(phonemes=phonemes)
+
+
+def _said_as_hindi(word: Word, devanagari: str) -> Word:
+    hindi = languages()["hi"].phonology
+    assert hindi
+    return word._replace(language="hi", phonemes=word_phonemes(devanagari, hindi))
+
+
+# Heteronyms follow the guesser, which decides whether "use" is English at all.
+RESOLVERS: tuple[Resolver, ...] = (indian_names, romanised_text, heteronyms)
