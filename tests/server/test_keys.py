@@ -145,7 +145,7 @@ def test_a_stray_word_is_no_key(keys, word):
     keys.write_text(f"3f9c1d0a7be24c55\n{word}\n")
     assert ring.find(digest_of(b"3f9c1d0a7be24c55"))
     assert ring.find(digest_of(word.split()[0].encode())) is None
-    with pytest.raises(BadInput, match=r"line 2.*16 characters"):
+    with pytest.raises(BadInput, match=r"line 2, gives no key"):
         KeyRing(Settings.load(vaak_api_key_file=keys))
 
 

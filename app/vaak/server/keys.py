@@ -19,7 +19,6 @@ from vaak.voices.owners import UNNAMED
 log = logging.getLogger(__name__)
 
 # Anything shorter may be a stray word, such as TODO, which anyone could guess.
-SHORTEST_KEY = 16
 # A file that is being saved is empty or missing for a moment, so a key has this long to come back.
 SAVING_SECONDS = 2.0
 _RETRY_SECONDS = 0.05
@@ -29,8 +28,9 @@ _FRESH_SECONDS = 1.0
 _LINE_END = re.compile(r"\r\n?|\n")
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _ATTRIBUTE = re.compile(r"\s+(\w+)\s*=\s*")
-# The attributes of a key that was deleted must not become a key themselves.
-_KEY = re.compile(rf"(?!(?i:name|streams|metrics)=)(?=.*[^\W_])\S{{{SHORTEST_KEY},}}")
+# What is left of a key that was deleted, or is typed in its place, must not become a key itself.
+_NOTE = r"(?:todo|fixme|tbd|revoked|removed|deleted|disabled|expired|none|changeme)\b"
+_KEY = re.compile(rf"(?!(?i:(?:name|streams|metrics)=|{_NOTE}\W*$))(?=.*[^\W_])\S+")
 _NAME = re.compile(r"[^\s=\"]{1,64}")
 
 
@@ -134,8 +134,8 @@ def _read_file(path: Path) -> tuple[list[Key], list[str]]:
         if (key := _parse(entry)) is None:
             problems.append(
                 f"VAAK_API_KEY_FILE, line {number}, gives no key. Write it as "
-                f"`KEY name=support streams=4 # comment`. A key has {SHORTEST_KEY} characters "
-                "or more, and no space: `openssl rand -hex 24` makes one."
+                "`KEY name=support streams=4 # comment`. A key has no space, and "
+                "`openssl rand -hex 24` makes one."
             )
             continue
         first_line = first_lines.setdefault(key.digest, number)
