@@ -39,7 +39,8 @@ def _expansions(code: str) -> tuple[regex.Pattern[str], dict[str, str], dict[str
     before, after = {short: full for short, full in listed.items() if full}, own.after_number
     pattern = rf"""(?<![\w@/-]|(?<![^\x00-\x7f])\.)(?:
         (?P<numbered>\L<before>(?=[ ]?\d)|(?<=\d[ ])\L<after>(?![\w-]|\.|[ ]\w{{1,3}}\.))
-      | (?<!\.)\L<short>(?:(?<=[{_STOPS}])|(?![\w@/]|\.\w)))"""
+      | (?<!\.)(?![^\x00-\x7f]\.\w{{1,4}}\.(?<!\L<short>))  # One of a row of initials.
+        \L<short>(?:(?<=[{_STOPS}])|(?![\w@/]|\.\w)))"""
     compiled = regex.compile(
         pattern, regex.VERBOSE, short=list(table), before=[*before, "\0"], after=[*after, "\0"]
     )

@@ -118,7 +118,7 @@ def shorthand(found: Match, context: Context) -> Proposal:
     return Proposal(words, end, seen, _SCALE_KINDS[letter.lower()], "number", amount.value)
 
 
-@rule(r"(?=\.?\d)")
+@rule(r"(?<!_)(?=\.?\d)")
 def measure(found: Match, context: Context) -> Proposal | None:
     wording, text = context.wording, found.string
     amount = quantity_at(text, found.start(), wording)

@@ -70,6 +70,12 @@ def version(found: Match, context: Context) -> str:
     return f" {wording.patterns.point} ".join(map(wording.number, found[0].split(".")))
 
 
+@rule(r"(?<![\d.,])(?P<whole>[1-9][\d,]{2,20}+)\.00(?![\d.%])")
+def whole_amount(found: Match, context: Context) -> str:
+    """A statement prints a sum with no paise as 2500.00."""
+    return context.wording.number(found["whole"])
+
+
 @rule(r"(?<![\d.,:-])0(?P<digit>[1-9])(?![.,:]?\d)")
 def padded_count(found: Match, context: Context) -> Proposal:
     """As in "05 days" and "Chapter 03"."""

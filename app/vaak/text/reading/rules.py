@@ -52,6 +52,7 @@ GUESSES = {
         numbers.padded_count,
         numbers.scientific,
         numbers.version,
+        numbers.whole_amount,
         pairs.around_colon,
         pairs.around_slash,
         pairs.dotted_verse,

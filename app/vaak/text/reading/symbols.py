@@ -21,7 +21,7 @@ _SUM_AFTER = regex.compile(rf"{_SUM_PART}{{0,60}}")
 _OPERATOR = regex.compile(r"[\w)%] ?[+×*÷^] ?[\w(]|[²³√]")
 _EQUATION = regex.compile(r"[\w)%²³] ?= ?[-−(\p{Sc}]?\w")
 _VARIABLE = regex.compile(r"\b\d*[a-z]\b")
-_BETWEEN_LATIN = regex.compile(r"(?<=[A-Za-z] ?)& ?[A-Za-z]")
+_IN_AN_ENGLISH_NAME = regex.compile(r"(?<=[A-Za-z] ?)& ?[A-Za-z]|(?<=[A-Za-z]{2})\+")
 _STROKE_OF_A_CODE = regex.compile(r"(?<=\b[A-Za-z]|[a-z]\.[a-z]{2,6})/|/[A-Za-z]\b")
 _ARROW = regex.compile("[→⇒⟶⇌]")
 _RAISED_ON = regex.compile(r"(?:\b\d{1,3}|(?<!\p{L})[A-Za-z]{1,2}|\))\Z")
@@ -189,8 +189,8 @@ def sign(found: Match, context: Context) -> str | None:
     patterns = wording.patterns
     if written in wording.currencies:
         return currency_name(written, wording).rpartition("|")[2]
-    if written == "&" and _BETWEEN_LATIN.match(found.string, found.start()):
-        return wording.english.patterns.ampersand
+    if _IN_AN_ENGLISH_NAME.match(found.string, found.start()):
+        patterns = wording.english.patterns
     if written == "%":
         return wording.measured("", "concentr-percent", is_one=False)
     words = {

@@ -30,9 +30,12 @@ _NEEDLESS = rf"""(?=[ .:/])(?:
   | (?<=\d)[ ](?:(?=«english_ordinals»[ ]\p{{L}}) | (?=:[ ]?{_MINUTES}))  # 2 nd, and 9 :30 am
   | (?<=:)[ ](?={_MINUTES})(?<=\b\d\d?[ ]?:[ ]))  # 9: 30 am
 """
+# In "Nos.65,100 and 126", a comma parts two numbers.
+_COMMA_IN_A_LIST = r",(?=[1-9])(?<=\b(?i:«listed»)\.?[ ]?(?:\d{1,5},[ ]?){1,20})"
 _WANTS_A_SPACE = regex.compile(
     r""",(?=\d)(?:(?<=[\p{L}\p{M})],) | (?<=\d,)(?=\d{4}\b) | (?<=\b(?:19|20)\d\d,))
-      | :(?:(?<=[\p{L}\p{M}]{2}:)(?=[\d\p{Sc}\p{L}]) | (?<=\d:)(?=\p{L}))
+      | :(?:(?<=[\p{L}\p{M}]{2}:)(?=[\d\p{Sc}A-Za-z]) | (?<=[A-Za-z]{2}:)(?=\p{L})
+          | (?<=\d:)(?=\p{L}))
       | \.(?<=\d\.)(?=\p{Lu}{2}|\p{Lu}\.)(?![\w.-]{0,60}+@)""",
     regex.VERBOSE,
 )
@@ -47,6 +50,7 @@ def tidied(text: MappedText, wording: Wording) -> MappedText:
     text = plain_forms(text)
     if not _DIGIT.search(text.text):
         return text.sub(_WANTS_A_SPACE, lambda mark: f"{mark[0]} ")
+    text = text.sub(wording.pattern(_COMMA_IN_A_LIST), ", ")
     text = text.sub(_SPACED_THOUSANDS, lambda number: number[0].replace(" ", ""))
     text = text.sub(wording.pattern(_NEEDLESS), "")
     text = text.sub(_WANTS_A_SPACE, lambda mark: f"{mark[0]} ")
