@@ -51,12 +51,15 @@ class Ledger:
     def note_spoken(self, spoken: MappedText) -> None:
         whole = spoken.span(0, len(spoken))
         written = self._written(whole)
-        words = (spoken.span(*word.span()) for word in _WORD.finditer(spoken.text))
-        for start, end in [whole] if written == spoken.text else words:
-            gap = self._spoken_to - whole.start, start - whole.start
-            if self._declared or gap[0] < 0 or written[slice(*gap)] not in ("", " "):
+        for start, end in [whole] if written == spoken.text else spoken.spans_of(_WORD):
+            gap = start - self._spoken_to
+            is_next = gap <= 0 or (
+                gap == 1 and start > whole.start and written[start - 1 - whole.start] == " "
+            )
+            if not is_next or (self._declared and self._declared[0][0].start < start):
                 self._account_to(start)
-            self._spoken_to = max(self._spoken_to, end)
+            if end > self._spoken_to:
+                self._spoken_to = end
 
     def close(self) -> None:
         self._account_to(sys.maxsize)

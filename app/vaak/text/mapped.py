@@ -67,6 +67,13 @@ class MappedText:
         place = self._ends[start - 1] if start else self._starts[0] if self.text else 0
         return Span(place, place)
 
+    def spans_of(self, pattern: regex.Pattern[str]) -> list[tuple[int, int]]:
+        """What was written for each match, none of which may be empty."""
+        starts, ends = self._starts, self._ends
+        return [
+            (starts[each.start()], ends[each.end() - 1]) for each in pattern.finditer(self.text)
+        ]
+
     def places_of(self, written: Span) -> Span:
         """The characters that stand for nothing but some of what was `written` there."""
         start, end = bisect_left(self._starts, written.start), bisect_right(self._ends, written.end)

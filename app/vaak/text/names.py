@@ -55,9 +55,14 @@ def listed(word: str) -> str | None:
     return said if said is None or regex.match(r"\p{Devanagari}", said) else by_sound(said)
 
 
-def is_english(word: str) -> bool:
+@lru_cache(8192)
+def _english_zipf(word: str) -> float:
     frequency: float = wordfreq.zipf_frequency(word, "en", "small")
-    return frequency >= _KNOWN_ENGLISH and not is_listed(word)
+    return frequency
+
+
+def is_english(word: str) -> bool:
+    return _english_zipf(word) >= _KNOWN_ENGLISH and not is_listed(word)
 
 
 def looks_indian(word: str, is_expected: bool = False) -> bool:
@@ -80,7 +85,7 @@ def names_in(text: str) -> Iterator[tuple[regex.Match[str], str]]:
 @lru_cache(8192)
 def _is_name(word: str) -> bool:
     if word.islower():  # Such as "ram", which is a name only with a capital.
-        is_rare = wordfreq.zipf_frequency(word, "en", "small") < _KNOWN_ENGLISH
+        is_rare = _english_zipf(word) < _KNOWN_ENGLISH
         return is_listed(word) and (is_rare or word in _entries(_EVERYDAY_WORDS))
     is_acronym = word.isupper() and len(word) < _SHORTEST_PART
     return not is_acronym and (is_listed(word) or (word.istitle() and looks_indian(word)))
@@ -108,7 +113,7 @@ def romanised_words(text: str) -> list[regex.Match[str]]:
 
 def is_english_sentence(text: str) -> bool:
     words = [each for each in WORD.findall(text) if not (each.isupper() or _is_name(each))]
-    known = [wordfreq.zipf_frequency(each, "en", "small") for each in words]
+    known = [_english_zipf(each) for each in words]
     is_typed_hindi = any(
         each.lower() in tables()["words"] and zipf < _EVERYDAY_ENGLISH
         for each, zipf in zip(words, known, strict=True)

@@ -12,6 +12,8 @@ from vaak.text.urls import HOST
 
 _PARTS = regex.compile(r"\d+|[A-Za-z]+|[-._/@+]")
 _FILE_KINDS = any_of(listed()["file_kinds"])
+# A name follows, and no name or number comes before.
+_ONLY_A_TITLE = regex.compile(r"(?<![\p{Lu}\d]\w* )\w+\.? ?\p{Lu}\p{Ll}{2}")
 _HOUSE_AND_NAME = regex.compile(r"\b\d{1,5}[A-Za-z]{0,2},? (?:\p{Lu}\w+ ){1,2}\Z", regex.REVERSE)
 
 
@@ -57,6 +59,8 @@ def street_or_title(found: Match, context: Context) -> list[Proposal]:
     english, short, start = context.wording.english, found["short"].title(), found.start()
     if found["short"].isupper() and not found["stop"]:
         return []  # An acronym, as in SC/ST.
+    if _ONLY_A_TITLE.match(found.string, start) and short in english.titles:
+        return [Proposal(english.titles[short], found.end(), kind="title_of_a_name")]
     has_house = _HOUSE_AND_NAME.search(found.string, max(0, start - 40), start)
     seen = facts(after_a_house_and_a_name=has_house, with_a_stop=found["stop"])
     senses = {"street": english.streets[short], "title": english.titles.get(short)}

@@ -5,13 +5,14 @@ from __future__ import annotations
 import tomllib
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from vaak.files import asset, read_text
 from vaak.text.reading.context import Context
 from vaak.text.reading.rule import Proposal
 
 AS_WRITTEN = "as_written"
+_BEYOND_DOUBT = 8
 
 
 class Evidence(NamedTuple):
@@ -21,6 +22,9 @@ class Evidence(NamedTuple):
     harm: float
     clues: dict[str, float]
     facts: dict[str, float]
+    # The most that its clues together can take away, and can add.
+    least: float
+    most: float
 
 
 class Candidate(NamedTuple):
@@ -41,12 +45,14 @@ class Choice(NamedTuple):
 @cache
 def evidence() -> dict[str, Evidence]:
     tables = tomllib.loads(read_text(asset("evidence.toml")))
-    return {
-        kind: Evidence(
-            table["prior"], table["harm"], table.get("clues", {}), table.get("facts", {})
-        )
-        for kind, table in tables.items()
-    }
+    return {kind: _evidence_of(table) for kind, table in tables.items()}
+
+
+def _evidence_of(table: dict[str, Any]) -> Evidence:
+    prior, clues, facts = table["prior"], table.get("clues", {}), table.get("facts", {})
+    least = sum(weight for weight in clues.values() if weight < 0)
+    most = sum(weight for weight in clues.values() if weight > 0)
+    return Evidence(prior, table["harm"], clues, facts, least, most)
 
 
 def choose(proposals: Sequence[Proposal], context: Context, start: int) -> Proposal:
@@ -56,6 +62,8 @@ def choose(proposals: Sequence[Proposal], context: Context, start: int) -> Propo
     """
     if len(proposals) == 1:
         return proposals[0]
+    if context.memory.choices is None and (sure := _beyond_doubt(proposals)):
+        return sure
     reasons = [_reasons(proposal, context, start) for proposal in proposals]
     odds = [2 ** sum(weight for _, weight in each) for each in reasons]
     candidates = []
@@ -69,6 +77,17 @@ def choose(proposals: Sequence[Proposal], context: Context, start: int) -> Propo
         written = context.text[start : max(proposal.end for proposal in proposals)]
         context.memory.choices.append(Choice(written, candidates))
     return candidates[0].proposal
+
+
+def _beyond_doubt(proposals: Sequence[Proposal]) -> Proposal | None:
+    """One that would win whatever the clues were, so that they need not be looked for."""
+    bounds = []
+    for proposal in proposals:
+        known = evidence()[proposal.kind]
+        shape = known.prior + sum(known.facts.get(fact, 0) for fact in proposal.facts)
+        bounds.append((shape + known.least, shape + known.most, proposal))
+    (least, _, best), *others = sorted(bounds, key=lambda each: -each[0])
+    return best if all(least >= most + _BEYOND_DOUBT for _, most, _ in others) else None
 
 
 def _agree(first: Proposal, second: Proposal) -> bool:

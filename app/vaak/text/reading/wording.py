@@ -5,7 +5,7 @@ from __future__ import annotations
 import calendar
 import unicodedata
 from collections.abc import Iterable
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache, partial
 from itertools import takewhile
 
 import regex
@@ -52,6 +52,7 @@ class Wording:
         # A chillu becomes a full letter before an ending.
         chillus = [word for word in language.scales if "CHILLU" in unicodedata.name(word[-1])]
         self.scale_stems |= {with_end_changed(w, language.joining.oblique)[:-1]: w for w in chillus}
+        self._number = lru_cache(1024)(partial(numerals.number, language=language))
         self._compiled: dict[str, regex.Pattern[str]] = {}
 
     def pattern(self, template: str) -> regex.Pattern[str]:
@@ -135,7 +136,7 @@ class Wording:
         return "".join(letter for letter, _ in shared).rstrip(_VIRAMAS)
 
     def number(self, written: str | int) -> str:
-        return numerals.number(str(written), self.language)
+        return self._number(str(written))
 
     def model_number(self, written: str) -> str:
         """English says the 350 of a name as "three fifty"."""
