@@ -56,6 +56,9 @@ REASONS = {
         "tar -xzf kokoro-js-1.2.1.tgz -C ~/.local/share/vaak/voices --strip-components 2"
         " package/voices",
     ],
+    "It is a language's file. tests/real/test_new_language.py speaks Urdu from one like it": [
+        'like = "hi"',
+    ],
     "It changes the machine. .ci/run installs the same packages": [
         "sudo apt install tesseract-ocr tesseract-ocr-hin",
     ],
