@@ -20,7 +20,7 @@ from vaak.text.name_shapes import letter_runs, log_odds, surroundings
 from vaak.text.romanised import by_sound, romanised, tables
 
 # In Zipf units, where 3 is one word in a million.
-_KNOWN_ENGLISH, _EVERYDAY_ENGLISH = 3.0, 5.0
+_KNOWN_ENGLISH = 3.0
 _EVERYDAY_WORDS = "# Everyday words"
 # The log odds of being Indian that a word needs: where a name is expected, elsewhere, and if it is
 # also an English word.
@@ -89,43 +89,6 @@ def _is_name(word: str) -> bool:
         return is_listed(word) and (is_rare or word in _entries(_EVERYDAY_WORDS))
     is_acronym = word.isupper() and len(word) < _SHORTEST_PART
     return not is_acronym and (is_listed(word) or (word.istitle() and looks_indian(word)))
-
-
-def romanised_words(text: str) -> list[regex.Match[str]]:
-    """If the text is an Indian language in Latin letters: its words that are not English."""
-    words = list(WORD.finditer(text))
-    plain = [each[0] for each in words if each[0].islower() and len(each[0]) > 2]
-    strange = [each for each in plain if not (is_english(each) or is_listed(each))]
-    odds = [log_odds("indian", letter_runs(each)) for each in strange]
-    if (
-        2 * len(strange) < max(len(plain), 1)
-        or sum(odds) < _PLAUSIBLE * len(odds)
-        or len(words) < 2
-    ):
-        return []
-    # Its short words are often English ones too, by chance.
-    return [
-        each
-        for each in words
-        if not each[0].isupper() and (len(each[0]) < _SHORTEST_PART or not is_english(each[0]))
-    ]
-
-
-def is_english_sentence(text: str) -> bool:
-    words = [each for each in WORD.findall(text) if not (each.isupper() or _is_name(each))]
-    known = [_english_zipf(each) for each in words]
-    is_typed_hindi = any(
-        each.lower() in tables()["words"] and zipf < _EVERYDAY_ENGLISH
-        for each, zipf in zip(words, known, strict=True)
-    )
-    has_little_word = any(zipf >= _EVERYDAY_ENGLISH for zipf in known)
-    return (
-        len(words) > 1
-        and has_little_word
-        and not is_typed_hindi
-        and 5 * known.count(0) <= len(words)
-        and not romanised_words(text)
-    )
 
 
 @lru_cache(8192)

@@ -92,9 +92,9 @@ def unshouted(sentence: MappedText) -> MappedText:
 
 
 def is_english_sentence(text: str) -> bool:
-    from vaak.text import names  # Its word lists are slow to import.
+    from vaak.text import latin_sentences  # Its word lists are slow to import.
 
-    return names.is_english_sentence(text)
+    return latin_sentences.is_english_sentence(text)
 
 
 @cache

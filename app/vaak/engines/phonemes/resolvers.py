@@ -13,6 +13,7 @@ from vaak.engines.phonemes.heteronyms import heteronyms_in
 from vaak.engines.phonemes.indic import word_phonemes
 from vaak.text import names
 from vaak.text.languages import languages
+from vaak.text.latin_sentences import romanised_words
 from vaak.text.words import Resolver, located
 
 _GUESSED = Remark("romanised_text", "guessed", "it seems to be an Indian language in Latin letters")
@@ -28,7 +29,7 @@ def indian_names(words: Sequence[Word], language: str) -> Iterator[tuple[int, Wo
 def romanised_text(words: Sequence[Word], language: str) -> Iterator[tuple[int, Word]]:
     """A guess at an Indian language in Latin letters. A Hindi voice's is respelt already."""
     if language in languages() and language != "hi":
-        found = ((word.span(), word[0]) for word in names.romanised_words(text_of(words)))
+        found = ((word.span(), word[0]) for word in romanised_words(text_of(words)))
         for index, typed in located(words, found):
             guess = _said_as_hindi(words[index], names.by_rule(typed.lower()))
             yield index, guess._replace(remark=_GUESSED)
