@@ -23,12 +23,15 @@ class BadInput(VaakError, ValueError):
     @classmethod
     def from_validation(cls, problems: Iterable[Mapping[str, Any]], subject: str = "") -> BadInput:
         """One error for all of pydantic's findings. The values stay out: they may be secret."""
-        found = [
-            (".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, "))
-            for problem in problems
-        ]
+        found = [(".".join(map(str, problem["loc"])), _cause_of(problem)) for problem in problems]
         message = "; ".join(f"{name}: {cause}" if name else cause for name, cause in found[:5])
         return cls(f"{subject}: {message}" if subject else message, param=found[0][0] or None)
+
+
+def _cause_of(problem: Mapping[str, Any]) -> str:
+    if problem.get("type") == "extra_forbidden":
+        return "there is no such key here. Check its spelling"
+    return str(problem["msg"]).removeprefix("Value error, ")
 
 
 class NotFound(BadInput):

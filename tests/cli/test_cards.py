@@ -49,4 +49,4 @@ def test_a_key_of_another_engine_is_refused_and_is_not_taken_from_a_card_that_it
     Path("my.toml").write_text(lines)
     assert "hi_female" in run("voices", "--model", "my.toml").out
     Path("my.toml").write_text(lines + 'layout = "svara"')
-    assert "layout: Extra inputs" in run("voices", "--model", "my.toml").err
+    assert "layout: there is no such key" in run("voices", "--model", "my.toml").err

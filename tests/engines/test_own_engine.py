@@ -126,7 +126,7 @@ def test_an_option_of_another_model_is_ignored_with_a_warning(server):
     ("right", "wrong", "cause"),
     [
         ("hertz = 220", "hertz = 5", "hertz: Input should be greater"),
-        ("hertz = 220", "herz = 220", "herz: Extra inputs"),
+        ("hertz = 220", "herz = 220", "herz: there is no such key"),
         ("octave = 1", "octave = 9", "voices.high.octave: Input should be less"),
         ("hum.py", "gone.py", "engine: there is no file"),
         ("HumBackend", "HumCard", "engine: hum.py has no Backend named HumCard"),

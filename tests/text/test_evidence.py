@@ -30,8 +30,16 @@ def test_every_weight_can_count():
     known |= {f"follows {kind}" for kind in evidence()}
     for kind, table in evidence().items():
         assert re.search(rf'def {kind}\(|"{kind}"', SOURCE), kind
-        assert [c for c in table.clues if c not in known and f'"{c}"' not in SOURCE] == [], kind
+        unknown = [c for c in table.clues if c not in known and f'"{c}"' not in SOURCE]
+        assert not unknown, f"[{kind}] has clues that are not a place and a language's cue"
         assert [f for f in table.facts if f"{f.replace(' ', '_')}=" not in SOURCE] == [], kind
+
+
+def test_every_rule_is_listed():
+    tables = [*GUESSES.values(), *LITERAL.values()]
+    listed = {rule.say.__name__ for table in tables for rule in table.rules}
+    written = set(re.findall(r"^@rule\(.*?^def (\w+)", SOURCE, re.MULTILINE | re.DOTALL))
+    assert written == listed, "Add it to text/reading/rules.py"
 
 
 def test_rules_hold_no_words_of_any_language():

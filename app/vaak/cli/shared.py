@@ -144,6 +144,8 @@ def read_book(name: str, arguments: Namespace) -> Book:
         reading = Reading(arguments.keep_all, arguments.language, show)
         if name == "-":
             book = from_markdown(read_input(name), reading, "Standard input")
+        elif " " in name and len(name) < 200 and not Path(name).suffix and not Path(name).exists():
+            raise BadInput(f"There is no file {name!r}. To give the text itself, pipe it in.")
         else:
             book = open_book(Path(name), reading)
     for note in book.notes:

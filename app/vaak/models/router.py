@@ -194,7 +194,8 @@ class Router:
         cloner = next((model for model in models if model.capabilities.clones), None)
         if cloner is None:
             raise BadInput(
-                f"{param}: {_names(models)} cannot clone voices. {FOR_CLONING}",
+                f"{param}: {_names(models)} cannot clone voices. Name a model that can, with "
+                f"--model or VAAK_MODEL. {FOR_CLONING}",
                 param=param,
                 code="cloning_unsupported",
             )

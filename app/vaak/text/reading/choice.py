@@ -48,6 +48,12 @@ def evidence() -> dict[str, Evidence]:
     return {kind: _evidence_of(table) for kind, table in tables.items()}
 
 
+def _for_kind(kind: str) -> Evidence:
+    if kind not in evidence():
+        raise LookupError(f"assets/evidence.toml needs a table [{kind}], with a prior and a harm.")
+    return evidence()[kind]
+
+
 def _evidence_of(table: dict[str, Any]) -> Evidence:
     prior, clues, facts = table["prior"], table.get("clues", {}), table.get("facts", {})
     least = sum(weight for weight in clues.values() if weight < 0)
@@ -70,7 +76,7 @@ def choose(proposals: Sequence[Proposal], context: Context, start: int) -> Propo
     for proposal, its_reasons in zip(proposals, reasons, strict=True):
         alike = (o for o, other in zip(odds, proposals, strict=True) if _agree(proposal, other))
         chance = sum(alike) / sum(odds)
-        risk = evidence()[proposal.kind].harm * (1 - chance)
+        risk = _for_kind(proposal.kind).harm * (1 - chance)
         candidates.append(Candidate(proposal, its_reasons, chance, risk))
     candidates.sort(key=lambda candidate: candidate.risk)
     if context.memory.choices is not None:
@@ -83,7 +89,7 @@ def _beyond_doubt(proposals: Sequence[Proposal]) -> Proposal | None:
     """One that would win whatever the clues were, so that they need not be looked for."""
     bounds = []
     for proposal in proposals:
-        known = evidence()[proposal.kind]
+        known = _for_kind(proposal.kind)
         shape = known.prior + sum(known.facts.get(fact, 0) for fact in proposal.facts)
         bounds.append((shape + known.least, shape + known.most, proposal))
     (least, _, best), *others = sorted(bounds, key=lambda each: -each[0])
@@ -95,7 +101,7 @@ def _agree(first: Proposal, second: Proposal) -> bool:
 
 
 def _reasons(proposal: Proposal, context: Context, start: int) -> list[tuple[str, float]]:
-    known = evidence()[proposal.kind]
+    known = _for_kind(proposal.kind)
     reasons = [("prior", known.prior)]
     reasons += [(fact, known.facts[fact]) for fact in proposal.facts if fact in known.facts]
     if known.clues:

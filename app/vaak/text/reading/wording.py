@@ -164,7 +164,10 @@ class Wording:
         return cldr.months(self.language.code)[number - 1]
 
     def symbol(self, written: str) -> str:
-        return self.language.symbols.get(written) or self.english.symbols[written]
+        words = self.language.symbols.get(written) or self.english.symbols.get(written)
+        if words is None:
+            raise LookupError(f"assets/languages/en.toml has no {written!r} among its symbols.")
+        return words
 
     def letters(self, written: str) -> str:
         return " ".join(self.language.letters[ord(each) - ord("A")] for each in written.upper())
