@@ -7,7 +7,7 @@ from vaak import telemetry
 
 if TYPE_CHECKING:
     from vaak.core import Chunk, Voice
-    from vaak.errors import BadInput, GenerationFailed, ModelUnavailable, VaakError
+    from vaak.errors import BadInput, GenerationFailed, ModelUnavailable, StorageFailed, VaakError
     from vaak.library.async_speaker import AsyncSpeaker
     from vaak.library.speaker import Speaker
     from vaak.narration.narrate import Narration
@@ -24,6 +24,7 @@ __all__ = [
     "Narration",
     "Speaker",
     "Speech",
+    "StorageFailed",
     "VaakError",
     "Voice",
 ]
