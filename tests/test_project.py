@@ -27,7 +27,7 @@ def public(thing):
 def test_the_public_names():
     assert vaak.__all__ == [
         *["AsyncSpeaker", "BadInput", "Chunk", "GenerationFailed", "ModelUnavailable"],
-        *["Narration", "Speaker", "Speech", "VaakError", "Voice"],
+        *["Narration", "Speaker", "Speech", "StorageFailed", "VaakError", "Voice"],
     ]
     assert all(inspect.isclass(getattr(vaak, name)) for name in vaak.__all__)
     calls = {"speak", "stream", "narrate", "voices", "add_voice", "remove_voice", "info"}
