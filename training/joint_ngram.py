@@ -41,7 +41,15 @@ def fit(
     One source symbol stands for at most `longest` target symbols. An example is taken for a
     mistake if it needs a pair that is seen fewer than `rarest` times.
     """
-    sequences = aligned(examples, longest)
+    return fit_aligned(aligned(examples, longest), order, most_ngrams, rarest)
+
+
+def fit_letters(words: Sequence[str], order: int, most_ngrams: int) -> bytes:
+    """A model with no targets, whose one candidate tells how likely a word's letters are."""
+    return fit_aligned([[(letter, ()) for letter in word] for word in words], order, most_ngrams, 1)
+
+
+def fit_aligned(sequences: list[list[Pair]], order: int, most_ngrams: int, rarest: int) -> bytes:
     seen = Counter(pair for sequence in sequences for pair in sequence)
     sequences = [each for each in sequences if min(map(seen.get, each)) >= rarest]
     used = {pair for sequence in sequences for pair in sequence}
