@@ -121,10 +121,10 @@ def test_the_indian_languages(language, word, expected):
     assert said.replace("ˈ", "").replace("ˌ", "") == expected
 
 
-def test_another_indian_language_in_latin_letters_is_guessed_with_a_warning():
-    said = transcribed("Tame kem cho?", KokoroAccent("hf_alpha", "gu", SYMBOLS))
+def test_an_indian_language_on_an_english_voice_is_guessed_with_a_warning():
+    said = transcribed("Tame kem cho?", KokoroAccent("hf_alpha", "en", SYMBOLS))
     assert (said.shown, [each.code for each in said.remarks]) == (
-        "tˈʌmeː kˈeːm cˈoː?",
+        "tˈʌmeː kˈeːm cʰˈoː?",
         ["romanised_text"],
     )
     assert not transcribed("Unpack the zipfile and dedupe its rows.").remarks

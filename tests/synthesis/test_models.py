@@ -119,7 +119,7 @@ def test_a_live_utterance_keeps_the_speaker_that_its_opening_suggests():
 @pytest.mark.parametrize(
     ("typed", "spoken"),
     [
-        ("Kal subah meri behen gaon se aane wali hai", "कल सुबह मेरी बहन गाँव से आने वाली है"),
+        ("Kal subah meri behen gaon se aane wali hai", "कल सुबह मेरी बहन गांव से आने वाली है"),
         ("Aapka refund do din mein aa jayega", "आपका refund दो दिन में आ जाएगा"),
         ("Main aapki kya madad kar sakti hoon?", "मैं आपकी क्या मदद कर सकती हूँ?"),
         ("Aapki seat ki date app par nahi hai", "आपकी seat की date app पर नहीं है"),

@@ -27,7 +27,7 @@ class Capabilities:
         clones: It speaks voices that have a `reference`.
         takes_pitch: It obeys `Utterance.pitch`.
         takes_phonemes: It obeys the `phonemes` of an utterance's words.
-        reads_latin_hindi: Its Hindi voices need no help with Hindi that is typed in Latin letters.
+        reads_romanised: Its Indian voices need no help with their language in Latin letters.
         is_deterministic: Every take of a text is the same, so the cache may always be used.
         is_slow_to_start: It may make a whole sentence before any is heard, so a clause goes first.
         blends: Its voices can be mixed, which the playground then offers.
@@ -39,7 +39,7 @@ class Capabilities:
     clones: bool = False
     takes_pitch: bool = False
     takes_phonemes: bool = False
-    reads_latin_hindi: bool = True
+    reads_romanised: bool = True
     is_deterministic: bool = False
     is_slow_to_start: bool = False
     blends: bool = False

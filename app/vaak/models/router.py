@@ -58,7 +58,7 @@ class Router:
         # On a server, a route that does not say who calls gets no key's voices.
         self.caller = ANYONE if is_shared else OPERATOR
         self._warn_once = cache(partial(log.warning, "%s"))
-        self._warm: set[tuple[str, bool]] = set()
+        self._warm: set[str] = set()
 
     def seen_by(self, caller: Caller) -> Router:
         view = copy.copy(self)
@@ -128,11 +128,11 @@ class Router:
         of_its_gender = [each for each in speakers if each.gender == voice.gender]
         return (of_its_gender or speakers or [voice])[0]
 
-    async def warm_up(self, language: str, needs_devanagari: bool) -> None:
+    async def warm_up(self, language: str) -> None:
         """Readies a language's rules off the event loop, the first time that it is met."""
-        if (language, needs_devanagari) not in self._warm:
-            await asyncio.to_thread(normalize.warm_up, language, needs_devanagari)
-            self._warm.add((language, needs_devanagari))
+        if language not in self._warm:
+            await asyncio.to_thread(normalize.warm_up, language)
+            self._warm.add(language)
 
     async def available(self, voice: Voice, options: Options) -> Voice:
         """The voice, downloaded; or if it cannot be, the next model's voice of the same id."""

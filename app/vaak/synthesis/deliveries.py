@@ -12,7 +12,6 @@ from vaak.core import Voice
 from vaak.errors import BadInput, ModelUnavailable
 from vaak.options import LOUDEST_DB, MOST_SEMITONES, Options
 from vaak.synthesis.request import Request
-from vaak.synthesis.text_work import LONGEST_ON_LOOP
 from vaak.text.languages import Language, find_language, language_of_script, languages
 from vaak.text.markup.events import (
     CastMember,
@@ -32,7 +31,6 @@ from vaak.text.spelling import has_indic
 
 MOST_VOICES = 50
 DEEPEST_NESTING = 50
-_LATIN_LETTER = regex.compile("[A-Za-z]")
 _TO_READ = regex.compile(r"\d|[A-Z]{2}|[@&%\p{Sc}]")
 _ENOUGH_WORDS = regex.compile(r"(?:\b[A-Za-z]?[a-z]++\b.{0,20}?){3}")
 _LATIN_WORD = regex.compile("[A-Za-z]+")
@@ -56,7 +54,6 @@ class Deliveries:
         self._cast: dict[str, CastMember] = {}
         self._names: set[str] = set()
         self._voices: set[str] = set()
-        self._has_met_english = False
         self._earlier = ""
         self._is_in_a_sentence = False
 
@@ -92,7 +89,7 @@ class Deliveries:
             self.check_strictly(passage)
             delivery = await self._in_language(delivery, written.code)
         elif not written and await self._is_english(text, delivery):
-            await self._warm_up("en", needs_devanagari=False)
+            await self._warm_up("en")
             delivery = replace(delivery, language="en")
         self._earlier = self._telling(text)[-REACH:]
         self._is_in_a_sentence = passage.is_first_clause
@@ -128,12 +125,7 @@ class Deliveries:
         text = self._telling(text)
         if has_indic(text):
             return False
-        # Until one is found, a word list may still have to load.
-        if self._has_met_english and len(text) <= LONGEST_ON_LOOP:
-            return is_english_sentence(text)
-        is_english = await asyncio.to_thread(is_english_sentence, text)
-        self._has_met_english |= is_english
-        return is_english
+        return await asyncio.to_thread(is_english_sentence, text, delivery.language)
 
     async def _in_language(self, delivery: Delivery, language: str) -> Delivery:
         """By a voice of the same gender. If none can be had, the voice says it as best it can."""
@@ -225,26 +217,24 @@ class Deliveries:
         scripts = model.backend.scripts(voice)
         if self._options.language:  # The caller has asked for its words, whatever the voice.
             scripts |= scripts_of(language)
-        needs_devanagari = voice.language == "hi" and not model.capabilities.reads_latin_hindi
-        whole_text = self._source.whole_text
-        may_have_latin = whole_text is None or _LATIN_LETTER.search(whole_text) is not None
-        await self._warm_up(language, needs_devanagari and may_have_latin)
+        is_indian = voice.language != "en" and voice.language in languages()
+        await self._warm_up(language)
         return Delivery(
             voice=voice,
             language=language,
             style=self._style(None),
             longest_segment=model.segment_limit(voice, self._options),
             scripts=scripts,
-            needs_devanagari=needs_devanagari,
+            needs_own_script=is_indian and not model.capabilities.reads_romanised,
             takes_phonemes=model.capabilities.takes_phonemes,
             is_language_asked=bool(self._options.language),
             pitch=self._options.pitch,
             volume=self._options.volume,
         )
 
-    async def _warm_up(self, language: str, needs_devanagari: bool) -> None:
+    async def _warm_up(self, language: str) -> None:
         if self._downloads or self._router.is_shared:  # Otherwise there is no stream to hold up.
-            await self._router.warm_up(language, needs_devanagari)
+            await self._router.warm_up(language)
 
     async def _available(self, wanted: Voice) -> Voice:
         voice = await self._router.available(wanted, self._options)

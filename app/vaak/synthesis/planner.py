@@ -10,7 +10,7 @@ from functools import partial
 from vaak.core import MAX_INPUT_CHARACTERS
 from vaak.errors import BadInput
 from vaak.synthesis.deliveries import Deliveries
-from vaak.synthesis.pronouncer import Pronouncer, said_as_asked
+from vaak.synthesis.pronouncer import Pronouncer, may_be_respelt, said_as_asked
 from vaak.synthesis.request import Request
 from vaak.synthesis.source import Flush, Lull
 from vaak.synthesis.text_work import TextWork
@@ -202,7 +202,9 @@ class Planner:
         item = replace(item, delivery=await self._deliveries.suited_to(item))
         text = await self._readable(self._pronouncer, item.text, item.delivery)
         for part in in_parts(text, _LONGEST_READING):
-            for segment in await self._work.run(len(part), partial(self._read, item, part)):
+            read = partial(self._read, item, part)
+            is_slow = may_be_respelt(part, item.delivery)
+            for segment in await self._work.run(len(part), read, is_slow=is_slow):
                 yield segment
             item = replace(item, text=EMPTY, opens_paragraph=False)
 

@@ -16,7 +16,7 @@ from vaak.text.ledger import LeaveOut
 from vaak.text.lexicon import Lexicon
 from vaak.text.mapped import MappedText, Span
 from vaak.text.markup.events import SayAs, Sounded
-from vaak.text.normalize import in_devanagari, spoken_form, unshouted
+from vaak.text.normalize import spoken_form
 from vaak.text.reading.memory import Memory
 from vaak.text.reading.wording import wording
 from vaak.text.romanised import in_latin_letters
@@ -27,6 +27,7 @@ from vaak.text.unreadable import has_letters_outside, is_sentence, runs_of
 
 MOST_GROWTH = 4
 _IGNORED = "unsupported_option"
+_LATIN_LETTER = regex.compile("[A-Za-z]")
 
 
 class Pronouncer:
@@ -47,9 +48,17 @@ class Pronouncer:
         """For text that `readable` gave."""
         if not self._options.normalize:
             return text.strip()
-        text = unshouted(text) if delivery.needs_devanagari else text
-        spoken = spoken_form(text, languages().get(delivery.language), self._memory)
-        return in_devanagari(spoken, text) if delivery.needs_devanagari else spoken
+        language = languages().get(delivery.language)
+        if not may_be_respelt(text, delivery):
+            return spoken_form(text, language, self._memory)
+        from vaak.text.latin.respelling import respelling  # It imports numpy, which is slow.
+
+        own = languages()[delivery.voice.language]
+        found = respelling(text, self._memory.lead, own.code, self._given.has)
+        if found.is_indian and own.code != "hi":
+            message = f"The text seems to be {own.name} in Latin letters, so its words are guessed."
+            self._report.warn_once("romanised_text", "guessed", message)
+        return found.applied_to(spoken_form(found.written, language, self._memory))
 
     def readable(self, written: MappedText, delivery: Delivery) -> MappedText:
         """With its pronunciations, and no word in a script that the voice cannot read."""
@@ -138,6 +147,10 @@ class Pronouncer:
         self._report.warn_once(
             "unreadable_text", "omitted", f"{cause}, so those words are left out."
         )
+
+
+def may_be_respelt(text: MappedText, delivery: Delivery) -> bool:
+    return delivery.needs_own_script and _LATIN_LETTER.search(text.text) is not None
 
 
 def _notice(delivery: Delivery) -> str:

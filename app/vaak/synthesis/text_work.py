@@ -23,11 +23,11 @@ class TextWork:
         self._is_shared = is_shared
         self._worked_at_last_rest = 0.0
 
-    async def run(self, length: int, step: Callable[[], T]) -> T:
-        """`step` works on this many characters. A short one is not worth a thread."""
+    async def run(self, length: int, step: Callable[[], T], *, is_slow: bool = False) -> T:
+        """`step` works on this many characters. Only a long or a slow one is worth a thread."""
         await self._rest()
         with self._stats.timing("text"):
-            return await asyncio.to_thread(step) if length > LONGEST_ON_LOOP else step()
+            return await asyncio.to_thread(step) if is_slow or length > LONGEST_ON_LOOP else step()
 
     async def _rest(self) -> None:
         worked = self._stats.stages["text"] - self._worked_at_last_rest

@@ -50,14 +50,13 @@ class GivenSpans:
         self.were_lost = False
 
     def add(self, span: Span, ipa: str) -> None:
-        given = GivenPhonemes(*span, ipa)
+        if not self.has(span):  # A tag in the text has come first, and overrides a pronunciation.
+            insort(self._waiting, GivenPhonemes(*span, ipa))
+
+    def has(self, span: Span) -> bool:
         place = bisect_left(self._waiting, (span.start,))
-        # A tag in the text has come first, and overrides a pronunciation.
-        if not any(
-            each.start < span.end and span.start < each.end
-            for each in self._waiting[max(0, place - 1) : place + 1]
-        ):
-            insort(self._waiting, given)
+        near = self._waiting[max(0, place - 1) : place + 1]
+        return any(each.start < span.end and span.start < each.end for each in near)
 
     def placed_in(self, segment: Segment) -> Segment:
         spoken, placed = segment.spoken, []

@@ -6,14 +6,12 @@ from functools import cache
 
 import regex
 
-from vaak.core import places
 from vaak.text.abbreviations import expand, with_set_phrases
 from vaak.text.languages import Language, languages, sentence_marks
 from vaak.text.mapped import MappedText
 from vaak.text.reading.memory import Memory
 from vaak.text.reading.wording import wording
 from vaak.text.scripts import has_brahmic
-from vaak.text.words import resolved, words_of
 
 _MARKS = sentence_marks()
 _PLAIN_PUNCTUATION = str.maketrans("‘’ʼ“”„‐‑‒", "'''\"\"\"---")
@@ -27,8 +25,6 @@ _PLAIN = regex.compile(
 _ELLIPSIS = regex.compile(
     r" (?:…|\.{2,}+)(?P<mask>(?=\d{3,6}\b))| ?(?:…|\.(?: ?\.){2,}+)(?= ?[\p{L}\d\p{Sc}])"
 )
-_LATIN_LETTER = regex.compile("[A-Za-z]")
-_CAPITALS = regex.compile("[A-Z]{2} [A-Z]{2}")
 _PIPES = regex.compile(r" ?\|++")
 _EMPTY_BRACKETS = r"\(\s*+\)"
 _FOURTH_REPEAT = r"([^\w\s])\1\1\K\1++"
@@ -69,37 +65,13 @@ def spoken_form(sentence: MappedText, language: Language | None, memory: Memory)
     return text.sub(_AFTER_UNSPACED_COMMA, " ")
 
 
-def in_devanagari(sentence: MappedText, unread: MappedText) -> MappedText:
-    """With any Hindi that was typed in Latin letters respelt. `unread` is its written form."""
-    if not _LATIN_LETTER.search(sentence.text):
-        return sentence
-    from vaak.text import hinglish, names  # Their word lists are slow to import.
+def is_english_sentence(text: str, language: str) -> bool:
+    from vaak.text.latin import sentences  # It imports numpy, which is slow.
 
-    # Words that a rule has read out of an address or a file's name stay as they are.
-    typed = {unread.span(*word.span()) for word in names.WORD.finditer(unread.text)}
-    sentence = sentence.strip()
-    words = words_of(sentence, "hi")
-    respelt = zip(places(words), resolved(words, "hi", [hinglish.in_devanagari]), strict=True)
-    return sentence.replace((*place, word.text) for place, word in respelt if word.span in typed)
-
-
-def unshouted(sentence: MappedText) -> MappedText:
-    if not _CAPITALS.search(sentence.text):
-        return sentence
-    from vaak.text import hinglish  # Its word lists are slow to import.
-
-    return hinglish.unshouted(sentence)
-
-
-def is_english_sentence(text: str) -> bool:
-    from vaak.text import latin_sentences  # Its word lists are slow to import.
-
-    return latin_sentences.is_english_sentence(text)
+    return sentences.is_english_sentence(text, language)
 
 
 @cache
-def warm_up(code: str, needs_devanagari: bool = False) -> None:
+def warm_up(code: str) -> None:
     """Compiles a language's rules. It takes long enough to stall other streams."""
     spoken_form(MappedText.as_written("Mr. X: ₹5-6, 7 or 1234."), languages().get(code), Memory())
-    if needs_devanagari:
-        in_devanagari(*[MappedText.as_written("chaliye")] * 2)

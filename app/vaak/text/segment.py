@@ -22,7 +22,7 @@ class Delivery:
     style: str | None
     longest_segment: int
     scripts: frozenset[str]
-    needs_devanagari: bool = False
+    needs_own_script: bool = False
     takes_phonemes: bool = False
     is_language_asked: bool = False
     speed: float = 1.0

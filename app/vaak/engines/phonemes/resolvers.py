@@ -8,14 +8,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+import regex
+
 from vaak.core import Remark, Word, text_of
 from vaak.engines.phonemes.heteronyms import heteronyms_in
 from vaak.engines.phonemes.indic import word_phonemes
 from vaak.text import names
 from vaak.text.languages import languages
-from vaak.text.latin_sentences import romanised_words
+from vaak.text.latin.sentences import guessed_spellings
 from vaak.text.words import Resolver, located
 
+_SENTENCE = regex.compile(r"[^.!?]+[.!?]*")
 _GUESSED = Remark("romanised_text", "guessed", "it seems to be an Indian language in Latin letters")
 
 
@@ -27,12 +30,15 @@ def indian_names(words: Sequence[Word], language: str) -> Iterator[tuple[int, Wo
 
 
 def romanised_text(words: Sequence[Word], language: str) -> Iterator[tuple[int, Word]]:
-    """A guess at an Indian language in Latin letters. A Hindi voice's is respelt already."""
-    if language in languages() and language != "hi":
-        found = ((word.span(), word[0]) for word in romanised_words(text_of(words)))
-        for index, typed in located(words, found):
-            guess = _said_as_hindi(words[index], names.by_rule(typed.lower()))
-            yield index, guess._replace(remark=_GUESSED)
+    """A guess at an Indian language, for an English voice. Any other's is respelt already."""
+    for sentence in _SENTENCE.finditer(text_of(words)) if language == "en" else ():
+        code, spellings = guessed_spellings(sentence[0])
+        offset, phonology = sentence.start(), languages()[code].phonology
+        found = (((offset + start, offset + end), each) for (start, end), each in spellings)
+        for index, spelling in located(words, found) if spellings else ():
+            assert phonology
+            phonemes = " ".join(word_phonemes(each, phonology) for each in spelling.split())
+            yield index, words[index]._replace(language=code, phonemes=phonemes, remark=_GUESSED)
 
 
 def heteronyms(words: Sequence[Word], language: str) -> Iterator[tuple[int, Word]]:

@@ -87,7 +87,7 @@ def _checkpoint_of(speaker: str) -> str:
 class VitsBackend(BlockingBackend):
     files: Checkpoints
     card_type = VitsCard
-    capabilities = Capabilities(reads_latin_hindi=False)
+    capabilities = Capabilities(reads_romanised=False)
     runtime = "transformers"
 
     def __init__(self, card: VitsCard, settings: Settings) -> None:

@@ -25,7 +25,7 @@ class KokoroBackend(BlockingBackend):
     capabilities = Capabilities(
         takes_pitch=True,
         takes_phonemes=True,
-        reads_latin_hindi=False,
+        reads_romanised=False,
         is_deterministic=True,
         is_slow_to_start=True,
         blends=True,

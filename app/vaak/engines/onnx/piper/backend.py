@@ -21,7 +21,7 @@ class PiperBackend(BlockingBackend):
     card_type = RepositoryCard
     capabilities = Capabilities(
         takes_phonemes=True,
-        reads_latin_hindi=False,
+        reads_romanised=False,
         other_voices="Piper's whole catalogue works by name too.",
     )
     runtime = "onnxruntime"

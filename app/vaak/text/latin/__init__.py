@@ -1,0 +1,1 @@
+"""Indian languages that are typed in Latin letters, and the English among them."""
