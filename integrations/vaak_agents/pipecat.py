@@ -12,6 +12,7 @@ from pipecat.services.settings import TTSSettings
 from pipecat.services.tts_service import TTSService
 
 from vaak_agents.connection import DEFAULT_URL, Connection, SpeechError, Utterance, Word
+from vaak_agents.transcript import Transcript
 
 # Of Pipecat's wait for a context's next audio. A voice's first use may include its download.
 _PATIENCE_SECONDS = 30
@@ -47,6 +48,7 @@ class VaakTTSService(TTSService):
         super().__init__(push_text_frames=False, push_start_frame=True, settings=chosen, **kwargs)
         self._connection = Connection(base_url, api_key)
         self._options = options or {}
+        self._transcripts: dict[str, Transcript] = {}
         self._utterances: dict[str, tuple[Utterance, asyncio.Task[None]]] = {}
 
     def can_generate_metrics(self) -> bool:
@@ -77,14 +79,15 @@ class VaakTTSService(TTSService):
                 yield ErrorFrame(error=str(error), exception=error)
                 await self._end_context(context_id)
                 return
+            self._transcripts[context_id] = Transcript()
             self._utterances[context_id] = (
                 utterance,
                 self.create_task(self._play(utterance, context_id)),
             )
         # Whole sentences come without the space between them.
-        await self._utterances[context_id][0].write(
-            text if self._is_streaming_tokens else f"{text} "
-        )
+        text = text if self._is_streaming_tokens else f"{text} "
+        self._transcripts[context_id].add(text)
+        await self._utterances[context_id][0].write(text)
         await self.start_tts_usage_metrics(text)
         yield None
 
@@ -101,7 +104,9 @@ class VaakTTSService(TTSService):
         try:
             async for item in utterance:
                 if isinstance(item, Word):
-                    await self.add_word_timestamps([(item.text, item.start, item.end)], context_id)
+                    words = self._transcripts[context_id].up_to(item)
+                    times = [(word.text, word.start, word.end) for word in words]
+                    await self.add_word_timestamps(times, context_id)
                 else:
                     frame = TTSAudioRawFrame(item, self.sample_rate, 1, context_id=context_id)
                     await self.append_to_audio_context(context_id, frame)
@@ -110,7 +115,7 @@ class VaakTTSService(TTSService):
             await self.push_error(error_msg=str(error), exception=error)
             # The rest of the reply is dropped. In a new utterance, it would pass for all of it.
             await utterance.text_ended.wait()
-        del self._utterances[context_id]
+        del self._utterances[context_id], self._transcripts[context_id]
         await self._end_context(context_id)
 
     async def _end_context(self, context_id: str) -> None:
@@ -122,4 +127,5 @@ class VaakTTSService(TTSService):
             utterance, playing = speaking
             await self.cancel_task(playing)
             self._utterances.pop(context_id, None)
+            self._transcripts.pop(context_id, None)
             await utterance.cancel()

@@ -7,7 +7,7 @@ import pytest
 import trustme
 
 from tests.slow.test_clients import CLIENTS, output
-from tests.support import CACHE, eventually
+from tests.support import CACHE, ROOT, eventually
 from tests.support.fakes import ToneEngine, timed_words
 
 pytestmark = pytest.mark.slow
@@ -90,18 +90,22 @@ def test_elevenlabs_socket_over_tls_keeps_an_amount_whole(over_tls, engine, sdks
     assert result["seconds"] == {"socket": 6}
 
 
+def pipecat_in(environment, tmp_path):
+    # Not every index has its pinned sentence splitter, or its resampler, which is not needed.
+    (loosened := tmp_path / "overrides.txt").write_text(
+        'sentencex>=1\npipecat-resampler; sys_platform == "never"'
+    )
+    wanted = f"pipecat-ai[websocket,{','.join(VENDORS)}]~=1.19.0"
+    return environment("pipecat", wanted, "--override", loosened)
+
+
 @pytest.mark.parametrize("vendor", VENDORS)
 @pytest.mark.parametrize("framework", ["livekit", "pipecat"])
 def test_a_frameworks_own_plugin(serve, engine, environment, tmp_path, framework, vendor):
     if framework == "livekit":
         python = environment("livekit", *(f"livekit-plugins-{each}~=1.8.9" for each in VENDORS))
     else:
-        # Not every index has its pinned sentence splitter, or its resampler, which is not needed.
-        (loosened := tmp_path / "overrides.txt").write_text(
-            'sentencex>=1\npipecat-resampler; sys_platform == "never"'
-        )
-        wanted = f"pipecat-ai[websocket,{','.join(VENDORS)}]~=1.19.0"
-        python = environment("pipecat", wanted, "--override", loosened)
+        python = pipecat_in(environment, tmp_path)
     server = serve(engine, vaak_api_key="key")
     result = json.loads(
         output(python, CLIENTS / f"vendor_{framework}.py", vendor, server.url, TEXT)
@@ -112,3 +116,17 @@ def test_a_frameworks_own_plugin(serve, engine, environment, tmp_path, framework
         assert [start for _, start in result["words"]] == STARTS
     assert set(engine.texts) == {"Your bill is due this month.", "Shall I take the payment now?"}
     eventually(lambda: engine.active == 0)
+
+
+@pytest.mark.parametrize("vendor", ["elevenlabs", "cartesia", "vaak"])
+def test_pipecat_keeps_its_word_times_after_a_link(
+    serve, engine, environment, tmp_path, monkeypatch, vendor
+):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "integrations"))
+    link = "(https://shop.example/help/pay/by/card)"
+    text = f"Your [new bill]{link} is **due** [today]{link}. Shall I take the payment now?"
+    server = serve(engine, vaak_api_key="key")
+    python = pipecat_in(environment, tmp_path)
+    result = json.loads(output(python, CLIENTS / "vendor_pipecat.py", vendor, server.url, text))
+    assert [word for word, _ in result["words"]] == text.split()
+    assert [start for _, start in result["words"]] == STARTS

@@ -14,6 +14,10 @@ def service(vendor, url):
     from pipecat.services.elevenlabs.tts import ElevenLabsTTSService
     from pipecat.services.sarvam.tts import SarvamTTSService
 
+    if vendor == "vaak":
+        from vaak_agents.pipecat import VaakTTSService
+
+        return VaakTTSService(base_url=url, api_key="key", sample_rate=8000)
     kind, path, voice = {
         "elevenlabs": (ElevenLabsTTSService, "", "21m00Tcm4TlvDq8ikWAM"),
         "cartesia": (CartesiaTTSService, "/tts/websocket", "71a7ad14-091c-4e8e-a314-022ece01c121"),

@@ -12,6 +12,7 @@ from vaak.audio.encode import encode_stream
 from vaak.core import WordTime
 from vaak.server.dialects.vendors.pieces import PieceJoiner
 from vaak.server.dialects.vendors.request import VendorRequest
+from vaak.server.dialects.vendors.transcript import Transcript
 from vaak.server.sockets import Json
 from vaak.server.turns import Turn
 from vaak.synthesis.stream import AsyncSpeechStream
@@ -58,9 +59,12 @@ class VendorTurn(Turn):
         super().flush()
 
     async def send_speech(self, stream: AsyncSpeechStream) -> None:
-        has_text = False
+        has_text, transcript = False, Transcript()
         async with aclosing(timed_audio(stream, self.request)) as pieces:
             async for audio, words in pieces:
                 # A turn that is only opened and closed has no audio, not even a silence.
                 if has_text := has_text or bool(self.text.strip()):
-                    await self.send_audio(audio, words)
+                    timed = transcript.covering(self.text, words) if words else []
+                    await self.send_audio(audio, timed)
+        if stream.words and (rest := transcript.rest(self.text)):
+            await self.send_audio("", rest)
