@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -19,6 +20,7 @@ from vaak.server.service import RequestLog, Service
 BODY_LIMIT, UPLOAD_LIMIT = 16 * MIB, 26 * MIB
 _UPLOADS = ("/transcriptions", "/translations")
 _STARTS = ("http.response.start", "websocket.http.response.start", "websocket.accept")
+_SECONDS_TO_READ_AN_ERROR = 1
 
 
 @dataclass
@@ -67,8 +69,16 @@ class ErrorMiddleware:
             return
         request_log: RequestLog = scope["vaak.request_log"]
         error_response = dialect_of(scope).error_response
+        sends_events = False
+
+        async def sending(message: Message) -> None:
+            nonlocal sends_events
+            if message["type"] == "http.response.start":
+                sends_events = (b"content-type", b"text/event-stream") in message.get("headers", ())
+            await send(message)
+
         try:
-            await self.app(scope, receive, send)
+            await self.app(scope, receive, sending)
         except ClientDisconnect:
             request_log.outcome = "cancelled"
         except asyncio.CancelledError:
@@ -79,8 +89,18 @@ class ErrorMiddleware:
             error = as_public_error(cause)
             request_log.failed(error)
             if "status" in request_log.facts:
+                if sends_events:
+                    await _let_the_error_be_read(receive)
                 raise BrokenStream from None
             await error_response(error)(scope, receive, send)
+
+
+async def _let_the_error_be_read(receive: Receive) -> None:
+    """When a connection breaks, a browser throws away the events that its page has yet to read."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_SECONDS_TO_READ_AN_ERROR):
+            while (await receive())["type"] != "http.disconnect":
+                pass
 
 
 class BrokenStream(Exception):
