@@ -118,6 +118,8 @@ def test_the_preview_and_the_command_show_the_phonemes(serve):
         body = {"input": text, "model": model, "phonemes": True}
         shown = server.http.post("/v1/audio/speech/text", json=body).json()
         assert shown["segments"][0]["phonemes"] == expected
+        words = [word["phonemes"] for word in shown["segments"][0]["words"]]
+        assert words == (["sˈeɪ", "ðæt", "nˈaʊ"] if expected else [None] * 3)
     assert (
         "/sˈeɪ ðæt nˈaʊ./"
         in vaak("text", "--phonemes", "--model", "piper", stdin=text.encode()).stdout

@@ -57,7 +57,9 @@ def run(arguments: Namespace) -> int:
     request = front_end.request(WholeText(book.text), options, has_listener=not chapters)
     report = request.report
     report.choices = [] if arguments.why else None
-    segments = asyncio.run(Planner(request, pacing, is_converted=book.is_converted).all_segments())
+    # Phonemes are one voice's own, so for them it matters which voice would speak.
+    planner = Planner(request, pacing, foresees=arguments.phonemes, is_converted=book.is_converted)
+    segments = asyncio.run(planner.all_segments())
     if chapters:
         segments = [
             each for each in segments if chapter_at(book, each.spoken.span(0, 0).start) in chapters
@@ -73,11 +75,8 @@ def run(arguments: Namespace) -> int:
         print("\n".join(segment.sentences) + (f" <{style}>" if style else ""))
         if phonemes:
             model = segment.delivery.voice.model
-            print(
-                f"({model} takes no phonemes)"
-                if phonemes[number] is None
-                else f"/{phonemes[number]}/"
-            )
+            shown = phonemes[number]
+            print(f"/{shown.whole}/" if shown else f"({model} takes no phonemes)")
     for choice in report.choices or ():
         print(f"\n{explanation(choice)}")
     losses = losses_of(book, report.left_out, chapters)

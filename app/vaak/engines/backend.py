@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -48,6 +48,21 @@ class Capabilities:
     cloning_caveat: str = ""
 
 
+@dataclass(frozen=True)
+class ShownPhonemes:
+    """An utterance's phonemes, for a person to read and correct.
+
+    Attributes:
+        whole: As the voice gets them.
+        by_word: In IPA, by the index of each word that has any, if it `wants_word_times`.
+        sounds: Those that the voice has, in IPA, each with an example.
+    """
+
+    whole: str
+    by_word: Mapping[int, str]
+    sounds: Mapping[str, str]
+
+
 class ModelFiles:
     """A model's files on this disk. This one has none. Every method may block."""
 
@@ -61,6 +76,9 @@ class ModelFiles:
     def check_access(self, voice: Voice) -> str:
         """Proves that the files can be had, and says what it found."""
         return "it has nothing to download"
+
+    def probe(self, voice: Voice) -> None:
+        """Raises ModelUnavailable if the voice could not be had. It fetches only small files."""
 
     def are_here(self, voice: Voice) -> bool:
         """Whether the voice's first use needs no download."""
@@ -108,8 +126,8 @@ class Backend(ABC):
         """The most characters that one utterance has room for, under these options of its own."""
         return LONGEST_SEGMENT
 
-    def phonemes(self, utterance: Utterance) -> str | None:
-        """As the voice would get them, for a model that `takes_phonemes`. It may block."""
+    def phonemes(self, utterance: Utterance) -> ShownPhonemes | None:
+        """For a model that `takes_phonemes`. It may block."""
         return None
 
     def examine(self) -> Iterator[Finding]:

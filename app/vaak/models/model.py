@@ -42,6 +42,7 @@ class Model:
         self._loading: asyncio.Task[None] | None = None
         self._unloading: asyncio.Task[None] | None = None
         self._unavailable: dict[str | None, tuple[float, str]] = {}
+        self._unreachable: dict[str | None, tuple[float, str]] = {}
 
     @asynccontextmanager
     async def in_use(self, warm_voice: Voice | None = None) -> AsyncIterator[Engine]:
@@ -110,11 +111,31 @@ class Model:
             raise ModelUnavailable(cause)
         try:
             async with self.in_use(voice) as engine:
-                return await engine.prepare(voice)
+                prepared = await engine.prepare(voice)
         except ModelUnavailable as error:
             if voice.speaker:
                 self._unavailable[voice.speaker] = time.monotonic(), str(error)
             raise
+        self._unavailable.pop(voice.speaker, None)
+        self._unreachable.pop(voice.speaker, None)
+        return prepared
+
+    async def foresee(self, voice: Voice) -> Voice:
+        """Fails where `prepare` is likely to, but loads nothing and fetches only small files."""
+        files = self.backend.files
+        if await asyncio.to_thread(files.are_here, voice):
+            return voice
+        if voice.speaker in self._unavailable:  # Its small files may be here, and not its weights.
+            raise ModelUnavailable(self._unavailable[voice.speaker][1])
+        failed_at, cause = self._unreachable.get(voice.speaker, (-math.inf, ""))
+        if time.monotonic() - failed_at < RETRY_SECONDS:
+            raise ModelUnavailable(cause)
+        try:
+            await asyncio.to_thread(files.probe, voice)
+        except ModelUnavailable as error:
+            self._unreachable[voice.speaker] = time.monotonic(), str(error)
+            raise
+        return voice
 
     async def try_reference(self, reference: Reference) -> None:
         """A loaded model refuses a recording that it cannot use, and readies one that it can."""

@@ -134,8 +134,11 @@ class Router:
             await asyncio.to_thread(normalize.warm_up, language)
             self._warm.add(language)
 
-    async def available(self, voice: Voice, options: Options) -> Voice:
-        """The voice, downloaded; or if it cannot be, the next model's voice of the same id."""
+    async def available(self, voice: Voice, options: Options, *, downloads: bool = True) -> Voice:
+        """The voice, downloaded; or if it cannot be, the next model's voice of the same id.
+
+        Without `downloads`, it only foresees which of them that would be.
+        """
         may_replace = not (options.strict or self._registry.named(options.model))
         stand_ins = self._registry.stand_ins(voice)
         if voice.id.startswith("en_in_") and self.follows_text(options):  # Any English will do.
@@ -143,14 +146,15 @@ class Router:
         *others, last = [voice, *(stand_ins if may_replace else [])]
         for candidate in others:
             with suppress(ModelUnavailable):
-                return await self._prepared(candidate)
-        return await self._prepared(last)
+                return await self._prepared(candidate, downloads)
+        return await self._prepared(last, downloads)
 
-    async def _prepared(self, voice: Voice) -> Voice:
+    async def _prepared(self, voice: Voice, downloads: bool) -> Voice:
+        model = self.model_of(voice)
         seconds = 2 * self._settings.vaak_stall_seconds if self.is_shared else None
         try:
             async with asyncio.timeout(seconds):
-                return await self.model_of(voice).prepare(voice)
+                return await (model.prepare(voice) if downloads else model.foresee(voice))
         except TimeoutError:
             message = f"The voice {voice.id} is still being downloaded: try again shortly."
             raise ModelUnavailable(message, code="still_downloading") from None

@@ -155,7 +155,8 @@ class Choices:
         utterances = [utterance_of(each, self._options, model) for each in phrase.to_speak]
         phonemes = None
         with suppress(ModelUnavailable):
-            phonemes = " ".join(filter(None, map(model.backend.phonemes, utterances))) or None
+            shown = map(model.backend.phonemes, utterances)
+            phonemes = " ".join(each.whole for each in shown if each and each.whole) or None
         given = tuple(given.ipa for each in utterances for given in each.phonemes)
         return Wording(spoken=phrase.spoken, given_phonemes=given, phonemes=phonemes)
 

@@ -23,7 +23,7 @@ from vaak.server.dialects.vendors.sarvam import SARVAM
 from vaak.server.errors import HttpError
 from vaak.server.http.auth import AuthMiddleware
 from vaak.server.http.middleware import BodyLimitMiddleware, ErrorMiddleware, RequestLogMiddleware
-from vaak.server.routes import consents, playground, status, transcriptions, voices
+from vaak.server.routes import consents, playground, preview, status, transcriptions, voices
 from vaak.server.service import Service, request_log_of
 
 _EXPOSED = [
@@ -62,7 +62,7 @@ def create_app(service: Service, dialects: Sequence[Dialect] = DIALECTS) -> Fast
     for dialect in dialects:
         for router in dialect.routers:
             app.include_router(router)
-    for routes in (voices, consents, status, transcriptions, playground):
+    for routes in (voices, consents, status, transcriptions, playground, preview):
         app.include_router(routes.router)
     return app
 

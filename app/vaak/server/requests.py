@@ -127,7 +127,7 @@ class SpeechRequest(AudioRequest):
     stream: bool = True
     stream_format: Literal["audio", "sse"] = "audio"
     buffer_ms: int = Field(0, ge=0, le=5000)
-    phonemes: bool = Field(False, description="For the preview: show each segment's phonemes.")
+    phonemes: bool = Field(False, description="For the preview: show each word and its phonemes.")
 
 
 SPEECH_BODY = {
@@ -136,3 +136,9 @@ SPEECH_BODY = {
         "content": {"application/json": {"schema": SpeechRequest.model_json_schema()}},
     }
 }
+
+
+async def read_speech_request(request: Request) -> SpeechRequest:
+    fields = await read_json(request)
+    size = sum(len(value) for value in fields.values() if isinstance(value, str | dict))
+    return await off_loop_if_large(size, lambda: SpeechRequest.parse(fields))

@@ -40,15 +40,19 @@ class Deliveries:
     """Follows one text. `current` is there once it has been started.
 
     With `downloads`, each voice is fetched as it is met, or else a stand-in.
+    If it `foresees`, the same choice is made, and no weights are fetched.
     """
 
-    def __init__(self, request: Request, style: str | None, *, downloads: bool) -> None:
+    def __init__(
+        self, request: Request, style: str | None, *, downloads: bool, foresees: bool
+    ) -> None:
         self._source = request.source
         self._options = request.options
         self._router = request.router
         self._report = request.report
         self._default_style = style
         self._downloads = downloads
+        self._foresees = foresees
         self._outer: list[tuple[Options, Delivery, float]] = []
         self._cast_speed = 1.0
         self._cast: dict[str, CastMember] = {}
@@ -133,7 +137,7 @@ class Deliveries:
         if not voice.reference:
             wanted = self._router.counterpart(voice, language, self._options)
             with suppress(ModelUnavailable):
-                voice = await self._available(wanted) if self._downloads else wanted
+                voice = await self._available(wanted)
         if voice != delivery.voice:
             cause = f"{delivery.voice.id} does not speak {languages()[language].name}"
             self._report.warn_once("voice_changed", "replaced", f"{cause}, so {voice.id} does.")
@@ -208,8 +212,15 @@ class Deliveries:
 
     async def _route(self, sample: str) -> Delivery:
         voice, language = await self._router.route(self._options, sample)
-        if self._downloads and not voice.reference:
-            voice = await self._available(voice)
+        if not voice.reference:
+            try:
+                voice = await self._available(voice)
+            except ModelUnavailable:
+                if self._downloads:
+                    raise
+                # How the text is read can still be shown.
+                message = f"{voice.model}'s {voice.id} cannot be downloaded, so speech would fail."
+                self._report.warn_once("voice_unavailable", "kept", message)
         return await self._delivery(voice, language)
 
     async def _delivery(self, voice: Voice, language: str) -> Delivery:
@@ -237,7 +248,9 @@ class Deliveries:
             await self._router.warm_up(language)
 
     async def _available(self, wanted: Voice) -> Voice:
-        voice = await self._router.available(wanted, self._options)
+        if not (self._downloads or self._foresees):
+            return wanted
+        voice = await self._router.available(wanted, self._options, downloads=self._downloads)
         if voice.model != wanted.model:
             message = (
                 f"{wanted.model}'s {wanted.id} cannot be downloaded, so {voice.model}'s speaks."

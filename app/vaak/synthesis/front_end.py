@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Iterable
+from dataclasses import replace
 
+from vaak.engines.backend import ShownPhonemes
 from vaak.models.backends import BACKENDS, Backends
 from vaak.models.registry import Registry
 from vaak.models.router import Router
@@ -48,12 +50,12 @@ class FrontEnd:
         )
 
 
-async def phonemes_of(segments: Iterable[Segment], request: Request) -> list[str | None]:
-    """For each segment that has words, as its voice would get them. Adds to the warnings."""
+async def phonemes_of(segments: Iterable[Segment], request: Request) -> list[ShownPhonemes | None]:
+    """For each segment that has words. Adds to the warnings."""
     shown = []
     for index, segment in enumerate(each for each in segments if each.text):
         model = request.router.model_of(segment.delivery.voice)
-        utterance = utterance_of(segment, request.options, model)
+        utterance = replace(utterance_of(segment, request.options, model), wants_word_times=True)
         shown.append(await asyncio.to_thread(model.backend.phonemes, utterance))
         remarks = utterance.progress.remarks
         request.report.warnings.extend(SpeechWarning.of(each, index) for each in remarks)

@@ -53,10 +53,12 @@ class Planner:
         pacing: Pacing = SPEECH,
         *,
         downloads: bool = False,
+        foresees: bool = False,
         is_converted: bool = False,
     ) -> None:
         """With `downloads`, it fetches each voice, or a stand-in if it cannot be had.
 
+        If it `foresees`, it chooses those same voices, but does not fetch their weights.
         A text that `is_converted` from a document has our own markup, which is never left as typed.
         """
         source, options = request.source, request.options
@@ -71,7 +73,7 @@ class Planner:
         self._work = TextWork(report.stats, router.is_shared)
         self._styles = Styles(router.styles)
         style = self._styles.choose(options.style, options.instructions)
-        self._deliveries = Deliveries(request, style, downloads=downloads)
+        self._deliveries = Deliveries(request, style, downloads=downloads, foresees=foresees)
         self._events = self._routed_events()
         if options.first_chunk_size:
             pacing = replace(pacing, first_limit=options.first_chunk_size)

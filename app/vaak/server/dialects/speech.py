@@ -13,17 +13,13 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from vaak.audio.encode import Encoder, encode_stream, encode_to_file
-from vaak.core import Voice, WordTime
+from vaak.core import WordTime
 from vaak.errors import VaakError
 from vaak.server.errors import as_public_error, describe
 from vaak.server.http.response import UNBUFFERED, CancellableResponse, ResponseWriter
-from vaak.server.requests import SPEECH_BODY, SpeechRequest, off_loop_if_large, read_json
+from vaak.server.requests import SPEECH_BODY, SpeechRequest, read_speech_request
 from vaak.server.service import InjectedService, Service, request_log_of
-from vaak.synthesis.front_end import phonemes_of
-from vaak.synthesis.planner import Planner
-from vaak.synthesis.source import WholeText, check_text
 from vaak.synthesis.stream import AsyncSpeechStream
-from vaak.text.segment import Segment
 
 router = APIRouter()
 
@@ -31,15 +27,9 @@ _BLOCK = 1 << 18
 _IN_HEADER = 20
 
 
-async def _read(request: Request) -> SpeechRequest:
-    fields = await read_json(request)
-    size = sum(len(value) for value in fields.values() if isinstance(value, str | dict))
-    return await off_loop_if_large(size, lambda: SpeechRequest.parse(fields))
-
-
 @router.post("/v1/audio/speech", openapi_extra=SPEECH_BODY, response_class=Response)
 async def speech(request: Request, service: InjectedService) -> Response:
-    return audio_response(request, service, await _read(request))
+    return audio_response(request, service, await read_speech_request(request))
 
 
 def audio_response(request: Request, service: Service, body: SpeechRequest) -> Response:
@@ -65,40 +55,6 @@ def audio_response(request: Request, service: Service, body: SpeechRequest) -> R
         await writer.write(b"", more=False)
 
     return CancellableResponse(work)
-
-
-@router.post("/v1/audio/speech/text", openapi_extra=SPEECH_BODY)
-async def spoken_text(request: Request, service: InjectedService) -> dict[str, Any]:
-    """The text as it would be spoken, for the same body. No audio is made."""
-    body = await _read(request)
-    check_text(body.input)
-    request_log = request_log_of(request)
-    preview = service.request(WholeText(body.input), body, request_log)
-    async with service.previews.slot(request_log.claimant):
-        planned = await Planner(preview).all_segments()
-        assert preview.delivery
-        voice = preview.delivery.voice
-        segments = [_previewed(each, voice) for each in planned if each.text]
-        if body.phonemes:
-            shown = await phonemes_of(planned, preview)
-            segments = [each | {"phonemes": its} for each, its in zip(segments, shown, strict=True)]
-    return {
-        "voice": voice.id,
-        "language": preview.delivery.language,
-        "segments": segments,
-        "model": voice.model,
-        "warnings": list(map(asdict, preview.report.warnings)),
-        "left_out": list(map(asdict, preview.report.left_out)),
-    }
-
-
-def _previewed(segment: Segment, first_voice: Voice) -> dict[str, Any]:
-    shown: dict[str, Any] = {"text": segment.text, "style": segment.delivery.style}
-    if segment.delivery.voice.id != first_voice.id:
-        shown["voice"] = segment.delivery.voice.id
-    if segment.follows_break:
-        shown["pause"] = segment.pause
-    return shown
 
 
 def _encoded(stream: AsyncSpeechStream, body: SpeechRequest) -> AsyncGenerator[bytes, None]:

@@ -44,6 +44,7 @@ async def model(service: InjectedService) -> dict[str, Any]:
                 "styles": each.card.styles,
                 "takes_pitch": each.capabilities.takes_pitch,
                 "blends": each.capabilities.blends,
+                "speakers": {voice.id: voice.speaker for voice in each.catalog.presets},
             }
             for each in models
         },

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from vaak.cards import RepositoryCard, read_card
 from vaak.core import Utterance, Voice
-from vaak.engines.backend import Capabilities
+from vaak.engines.backend import Capabilities, ShownPhonemes
 from vaak.engines.blocking.backend import BlockingBackend
 from vaak.text.languages import languages
 from vaak.text.scripts import sounded_scripts
@@ -82,5 +82,5 @@ class KokoroBackend(BlockingBackend):
         """A voice can be told how to say any word, and so says one in any Indian script."""
         return super().scripts(voice) | sounded_scripts()
 
-    def phonemes(self, utterance: Utterance) -> str:
-        return self._front_end.transcribe(utterance).shown
+    def phonemes(self, utterance: Utterance) -> ShownPhonemes:
+        return self._front_end.shown(utterance)

@@ -27,6 +27,7 @@ class KokoroFiles(SpeakerFiles):
         self._hub = Hub(settings)
         self._voice_dir = settings.vaak_voice_dir
         self._after_pull = after_pull
+        self._is_offline = settings.hf_hub_offline
 
     def model(self) -> Path:
         return self._file(_MODEL)
@@ -45,6 +46,13 @@ class KokoroFiles(SpeakerFiles):
     def pull(self, name: str) -> None:
         self.fetch(name)
         self._after_pull(name)
+
+    def probe(self, voice: Voice) -> None:
+        speaker = str(voice.speaker)
+        for each, _ in blends.parts_of(speaker) or [(speaker, 1.0)]:
+            self._voice_file(each)
+        if self._is_offline:
+            self.model()
 
     def are_here(self, voice: Voice) -> bool:
         name = f"{voice.speaker}.bin"

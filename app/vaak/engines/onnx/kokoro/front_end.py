@@ -6,9 +6,11 @@ import json
 from functools import cached_property
 
 from vaak.core import Utterance, Voice
+from vaak.engines.backend import ShownPhonemes
 from vaak.engines.onnx.kokoro.files import KokoroFiles
 from vaak.engines.phonemes.kokoro import KokoroAccent
 from vaak.engines.phonemes.phonemizer import Phonemizer
+from vaak.engines.phonemes.showing import shown
 from vaak.engines.phonemes.transcription import Transcription
 
 
@@ -23,6 +25,9 @@ class KokoroFrontEnd:
 
     def transcribe(self, utterance: Utterance) -> Transcription:
         return self.phonemizer.transcribe(self.accent(utterance.voice), utterance)
+
+    def shown(self, utterance: Utterance) -> ShownPhonemes:
+        return shown(self.transcribe(utterance), self.accent(utterance.voice))
 
     def accent(self, voice: Voice) -> KokoroAccent:
         return KokoroAccent(str(voice.speaker), voice.language, frozenset(self.vocabulary))

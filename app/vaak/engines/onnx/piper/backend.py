@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from vaak.cards import RepositoryCard
 from vaak.core import Utterance, Voice
-from vaak.engines.backend import Capabilities
+from vaak.engines.backend import Capabilities, ShownPhonemes
 from vaak.engines.blocking.backend import BlockingBackend
 from vaak.engines.blocking.model import BlockingModel
 from vaak.text.scripts import sounded_scripts
@@ -50,5 +50,5 @@ class PiperBackend(BlockingBackend):
         """A voice can be told how to say any word, and so says one in any Indian script."""
         return super().scripts(voice) | sounded_scripts()
 
-    def phonemes(self, utterance: Utterance) -> str:
-        return self._front_end.transcribe(utterance).shown
+    def phonemes(self, utterance: Utterance) -> ShownPhonemes:
+        return self._front_end.shown(utterance)

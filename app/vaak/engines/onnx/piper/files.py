@@ -19,6 +19,7 @@ _NAME = re.compile(r"([a-z]{2,3})_([A-Z]{2})-([\w.-]+)-(x_low|low|medium|high)",
 class PiperFiles(SpeakerFiles):
     def __init__(self, repository: str, settings: Settings) -> None:
         self._repository, self._hub = repository, Hub(settings)
+        self._is_offline = settings.hf_hub_offline
 
     def find_voice(self, name: str) -> Voice | None:
         """A voice of the catalogue, and after a # one of its speakers, by name or number."""
@@ -44,6 +45,12 @@ class PiperFiles(SpeakerFiles):
         if self._hub.has(self._repository, f"{stem}.onnx"):
             return self.fetch(stem)[1]
         return self._hub.file(self._repository, f"{stem}.onnx.json")
+
+    def probe(self, voice: Voice) -> None:
+        if self._is_offline:
+            self.fetch(str(voice.speaker))
+        else:
+            self.config(stem_of(str(voice.speaker)))
 
     def are_here(self, voice: Voice) -> bool:
         return self._hub.has(self._repository, f"{stem_of(str(voice.speaker))}.onnx")

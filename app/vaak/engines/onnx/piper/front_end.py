@@ -8,10 +8,12 @@ from functools import lru_cache
 from piper import PiperConfig
 
 from vaak.core import Utterance, Voice
+from vaak.engines.backend import ShownPhonemes
 from vaak.engines.onnx.piper.files import PiperFiles, stem_of
 from vaak.engines.phonemes.espeak import Alphabet
 from vaak.engines.phonemes.phonemizer import Phonemizer
 from vaak.engines.phonemes.piper import PiperAccent
+from vaak.engines.phonemes.showing import shown
 from vaak.engines.phonemes.transcription import Transcription
 
 _KEPT_CONFIGS = 12
@@ -25,6 +27,9 @@ class PiperFrontEnd:
 
     def transcribe(self, utterance: Utterance) -> Transcription:
         return self.phonemizer.transcribe(self.accent(utterance.voice), utterance)
+
+    def shown(self, utterance: Utterance) -> ShownPhonemes:
+        return shown(self.transcribe(utterance), self.accent(utterance.voice))
 
     def accent(self, voice: Voice) -> PiperAccent:
         config = self._config(stem_of(str(voice.speaker)))
