@@ -24,9 +24,16 @@ async function patiently(promise) {
   }
 }
 
+export function showKeyStatus(message, isRefused = false) {
+  $("key-status").textContent = message;
+  $("key-status").classList.toggle("refused", isRefused);
+}
+
 function refuseKey(key) {
   $("access").open = true;
   if ($("form").firstElementChild !== $("access")) $("form").prepend($("access")); // Into view.
+  // On a phone, the place for errors is a screen away from the key.
+  showKeyStatus(key ? "That API key is wrong." : "This server needs an API key.", true);
   throw new KeyRefused(key ? "That API key is wrong." : "This server needs an API key. Enter it above.");
 }
 
@@ -44,7 +51,14 @@ export async function call(url, { body, signal, method = body ? "POST" : "GET" }
   if (reply.ok) return reply;
   if (reply.status === 401) refuseKey(key);
   const problem = await reply.json().catch(() => null);
-  throw new Error(problem?.error?.message ?? `The server answered with status ${reply.status}.`);
+  if (problem?.error?.code === "voice_not_found") dispatchEvent(new Event("voicenotfound"));
+  const error = new Error(problem?.error?.message ?? `The server answered with status ${reply.status}.`);
+  throw Object.assign(error, { status: reply.status });
+}
+
+// A recording does not change how a text is read, and is too large to send at each key press.
+export async function fetchPreview({ reference_audio, reference_transcript, ...body }, signal) {
+  return (await call(`${API}/audio/speech/text`, { body, signal })).json();
 }
 
 // The server-sent events of a speech request. It throws unless they reach their last.
@@ -60,7 +74,10 @@ export async function* speechEvents(body, signal) {
     rest = lines.pop();
     for (const line of lines.filter((each) => each.startsWith("data: "))) {
       const event = JSON.parse(line.slice("data: ".length));
-      if (event.type === "error") throw new Error(`The speech broke off. ${event.error.message}`);
+      if (event.type === "error") {
+        reader.cancel().catch(() => {}); // The server waits a moment for this.
+        throw new Error(`The speech broke off. ${event.error.message}`);
+      }
       yield event;
       if (event.type === "speech.audio.done") return;
     }

@@ -10,8 +10,10 @@ let recording = null;
 // Counts the user's choices, so that a slow one cannot replace a later one.
 let choices = 0;
 
+export const hasRecording = () => reference !== null;
+
 export function referenceFields() {
-  if (!reference) return null;
+  if (!reference || $("cloning").hidden) return null; // The server may have come back unable to clone.
   const fields = { language: $("language").value, reference_audio: reference.uri };
   if ($("transcript").value) fields.reference_transcript = $("transcript").value;
   return fields;
@@ -24,34 +26,42 @@ function show(chosen) {
   $("form").dispatchEvent(new Event("input"));
 }
 
-function forget() {
+// The recording that is in use stays so, until another has been accepted.
+function beginChoice() {
   recording?.stop();
-  if (reference) $("transcript").value = "";
   $("upload").value = "";
-  show(null);
   return ++choices;
 }
 
+function forget() {
+  beginChoice();
+  if (reference) $("transcript").value = "";
+  show(null);
+}
+
 async function use(blob, name, choice) {
+  const transcript = $("transcript").value;
   const uri = await asDataUri(blob);
   try {
     await call(`${API}/audio/speech/text`, { body: { input: "Hello.", reference_audio: uri } });
   } catch (error) {
     if (choice === choices) throw new Error(error.message.replaceAll("reference_audio", name));
   }
-  if (choice === choices) show({ blob, uri, name });
+  if (choice !== choices) return;
+  if (reference && $("transcript").value === transcript) $("transcript").value = ""; // It was the old one's.
+  show({ blob, uri, name });
 }
 
 async function upload() {
   const [file] = $("upload").files;
-  const choice = forget();
+  const choice = beginChoice();
   if (file) await use(file, file.name, choice);
 }
 
 async function record(event) {
   if (event.detail > 1) return; // The second half of a double click.
   if (recording) return recording.stop();
-  const choice = forget();
+  const choice = beginChoice();
   const mine = await startRecording();
   if (choice !== choices) return mine.stop();
   recording = mine;

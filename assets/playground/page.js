@@ -1,16 +1,19 @@
 // Wires the form to the server.
 
-import { API, KeyRefused, call } from "./api.js";
-import { referenceFields } from "./cloning.js";
-import { $, element, reporting, showError } from "./dom.js";
+import { API, KeyRefused, fetchPreview, showKeyStatus } from "./api.js";
+import { hasRecording, referenceFields } from "./cloning.js";
+import { $, copying, reporting, showError } from "./dom.js";
+import { goToWords, isPreviewStale, previewShown, previewSoon, suggest } from "./preview.js";
+import { pronunciationFields } from "./pronunciations.js";
 import * as snippets from "./snippets.js";
 import { download, downloadSubtitles, speak, stop } from "./speaking.js";
 import {
   anotherVoice,
   chosenVoice,
   hasServerChanged,
+  haveVoicesChanged,
+  isVoiceInDoubt,
   loadVoices,
-  nameOf,
   sampleText,
   showLanguage,
   showVoice,
@@ -26,22 +29,22 @@ const EXAMPLES = {
   code: () => ' <say-as interpret-as="characters">KX42</say-as> ',
   speaker: () => `\n[voice: ${anotherVoice()?.id ?? "en_male"}] ${sampleText()} `,
 };
+const CORRECTION = { sentence: "Ask for Nguyen.", word: "Nguyen", phonemes: "/wˈɪn/", spelling: "win" };
 
 // What the page held when it was left, for a reload or the Back button.
 const left = JSON.parse(sessionStorage.getItem("playground") ?? "{}");
-let previewing = null;
-let isPreviewStale = false;
 let connecting = null;
+let isKeyAccepted = false;
 
 function request() {
   const body = { input: $("text").value, ...voiceFields() };
   if ($("style").value) body.style = $("style").value;
   if ($("speed").valueAsNumber !== 1) body.speed = $("speed").valueAsNumber;
-  return { ...body, ...referenceFields() };
+  return { ...body, ...pronunciationFields(), ...referenceFields() };
 }
 
 function refresh() {
-  showVoice(Boolean(referenceFields()));
+  showVoice(Boolean(referenceFields()), hasRecording());
   $("speed-value").value = `${$("speed").value}×`;
   $("pitch-value").value = `${$("pitch").value} semitones`;
   $("share-value").value = `${$("share").value}%`;
@@ -50,50 +53,22 @@ function refresh() {
   $("snippet").textContent = snippets[kind](API, body, Boolean($("key").value));
   $("needs-key").hidden = !$("key").value;
   $("needs-reference").hidden = !body.reference_audio;
-  $("copy").textContent = "Copy";
-  previewing?.abort();
-  const { signal } = (previewing = new AbortController());
-  setTimeout(() => signal.aborted || preview(signal), TYPING_MILLISECONDS);
-}
-
-async function preview(signal) {
-  const { input, voice, style, language } = request();
-  let segments = [];
-  isPreviewStale = false;
-  try {
-    if (input.trim() && voice) {
-      const body = { input, voice, style, language, phonemes: $("phonemes").checked };
-      ({ segments } = await (await call(`${API}/audio/speech/text`, { body, signal })).json());
-    }
-  } catch (error) {
-    if (signal.aborted) return;
-    isPreviewStale = true;
-    showError(error);
-  }
-  $("spoken").replaceChildren(...segments.map((segment, index) => previewed(segment, segments[index - 1])));
-}
-
-function previewed({ text, style, voice, pause, phonemes }, before) {
-  const item = element("li", { textContent: text });
-  const cues = [pause && `A pause of ${pause} s`, voice !== before?.voice && nameOf(voice ?? $("voice").value)];
-  if (cues.some(Boolean)) item.prepend(element("small", { textContent: cues.filter(Boolean).join(" · ") }));
-  if (phonemes !== undefined) item.append(element("code", { textContent: phonemes ?? "This voice takes no phonemes." }));
-  if (style) item.dataset.style = style;
-  return item;
+  previewSoon(request());
 }
 
 async function connect() {
   clearTimeout(connecting);
-  $("key-status").textContent = "";
+  isKeyAccepted = false;
   try {
     await loadVoices(chosenVoice() ? null : left.voice, $("format").value || left.format);
     // The list of voices may be open to all, so only this proves a key.
-    if ($("key").value) await call(`${API}/audio/speech/text`, { body: { input: "Hello." } });
+    if ($("key").value) await fetchPreview({ input: "Hello." });
   } catch (error) {
     if (!(error instanceof KeyRefused)) connectIn(RETRY_MILLISECONDS);
     throw error;
   }
-  if ($("key").value) $("key-status").textContent = "The key was accepted.";
+  isKeyAccepted = Boolean($("key").value);
+  showKeyStatus(isKeyAccepted ? "The key was accepted." : "");
   showError(null);
   refresh();
 }
@@ -105,8 +80,9 @@ function connectIn(milliseconds) {
 
 async function speakForm() {
   await speak(async () => {
-    if (!chosenVoice() || ($("key").value && !$("key-status").textContent)) await connect();
-    else if (isPreviewStale) refresh();
+    if (!chosenVoice() || ($("key").value && !isKeyAccepted)) await connect();
+    else if (isPreviewStale()) refresh();
+    if (isVoiceInDoubt()) await previewShown(); // So that a borrowed voice is known before it is heard.
     return request();
   });
   if (chosenVoice()?.downloaded === false) await connect();
@@ -120,18 +96,23 @@ function insertExample(name) {
   refresh();
 }
 
-async function copy() {
-  getSelection().selectAllChildren($("snippet"));
-  if (!navigator.clipboard) throw new Error("Browsers copy only over HTTPS. It is selected for you.");
-  await navigator.clipboard.writeText($("snippet").textContent);
-  $("copy").textContent = "Copied";
+async function tryCorrection() {
+  if (!$("text").value.includes(CORRECTION.word)) $("text").value = `${$("text").value} ${CORRECTION.sentence}`.trim();
+  refresh();
+  await suggest(CORRECTION);
+}
+
+// A voice may have been saved or deleted elsewhere.
+async function checkVoices() {
+  if (await haveVoicesChanged().catch(() => false)) connectIn(0);
 }
 
 $("form").addEventListener("submit", (event) => event.preventDefault());
 $("form").addEventListener("submit", reporting(speakForm));
 $("form").addEventListener("input", ({ target }) => {
   if (target === $("key")) {
-    $("key-status").textContent = "";
+    isKeyAccepted = false;
+    showKeyStatus("");
     return connectIn(2 * TYPING_MILLISECONDS);
   }
   if (target === $("language")) showLanguage();
@@ -142,11 +123,16 @@ $("tabs").addEventListener("input", refresh);
 $("stop").addEventListener("click", stop);
 $("download").addEventListener("click", reporting(download));
 $("subtitles").addEventListener("click", downloadSubtitles);
-$("copy").addEventListener("click", reporting(copy));
+$("copy").addEventListener("click", reporting(() => copying($("copy"), $("snippet"))));
+$("correct").addEventListener("click", goToWords);
+$("example").addEventListener("click", reporting(tryCorrection));
+for (const name of ["focus", "voicenotfound"]) addEventListener(name, checkVoices);
+$("voice").addEventListener("focus", checkVoices);
 for (const button of $("examples").querySelectorAll("button")) {
   button.addEventListener("click", () => insertExample(button.value));
 }
 document.addEventListener("keydown", (event) => {
+  if ($("editor").open) return;
   if (event.key === "Escape") stop();
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) $("form").requestSubmit();
 });

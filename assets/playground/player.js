@@ -55,7 +55,8 @@ export class Player {
     animate();
   }
 
-  push(bytes) {
+  pushBase64(audio) {
+    const bytes = Uint8Array.from(atob(audio), (letter) => letter.charCodeAt(0));
     const joined = new Uint8Array(this.#odd.length + bytes.length);
     joined.set(this.#odd);
     joined.set(bytes, this.#odd.length);

@@ -48,7 +48,7 @@ async function receive({ body, words, control }) {
       $("first-audio").textContent = `${Math.round(performance.now() - started)} ms`;
       $("status").textContent = "Speaking…";
     }
-    player.push(Uint8Array.from(atob(event.audio), (letter) => letter.charCodeAt(0)));
+    player.pushBase64(event.audio);
     $("length").textContent = `${player.seconds.toFixed(1)} s`;
   }
 }

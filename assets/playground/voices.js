@@ -5,6 +5,11 @@ import { $ } from "./dom.js";
 
 let server = null;
 let voices = [];
+// What the preview said of the voice that was `asked` for: who stands in for it, if anyone does.
+let standIn = { asked: null, note: "" };
+// A voice that went from the server while it was chosen, and the one that took its place.
+let lost = null;
+let use = { isCloning: false, hasRecording: false };
 
 export const chosenVoice = () => voices.find(({ id }) => id === $("voice").value);
 export const isStored = (voice) => voice?.type === "audio_sample";
@@ -26,6 +31,13 @@ export async function hasServerChanged() {
   return server !== null && JSON.stringify(await fetchServer()) !== JSON.stringify(server);
 }
 
+const fetchVoices = async () => (await (await call(`${API}/audio/voices`)).json()).voices;
+
+export async function haveVoicesChanged() {
+  const ids = (listed) => listed.map(({ id }) => id).join();
+  return Boolean(server?.clones) && voices.length > 0 && ids(await fetchVoices()) !== ids(voices);
+}
+
 async function describeServer(format) {
   const described = await fetchServer();
   $("model").textContent = `${Object.keys(described.models).join(", ")} on ${described.device === "cpu" ? "CPU" : "GPU"}`;
@@ -36,7 +48,9 @@ async function describeServer(format) {
 
 export async function loadVoices(wanted, format = $("format").value) {
   server = await describeServer(format);
-  ({ voices } = await (await call(`${API}/audio/voices`)).json());
+  const listed = await fetchVoices();
+  const earlier = chosenVoice();
+  voices = listed;
   const withId = (id) => voices.find((voice) => voice.id === id);
   const ofLanguage = voices.find((voice) => voice.language === $("language").value);
   const voice = withId(wanted) ?? chosenVoice() ?? ofLanguage ?? withId(server.default_voice) ?? voices[0];
@@ -48,6 +62,7 @@ export async function loadVoices(wanted, format = $("format").value) {
   $("language").value = voice.language;
   showLanguage();
   $("voice").value = voice.id;
+  if (earlier && !withId(earlier.id)) lost = { name: earlier.name, successor: voice.id };
 }
 
 export function showLanguage() {
@@ -60,23 +75,34 @@ export function showLanguage() {
   text.lang = $("spoken").lang = $("words").lang = code;
 }
 
-export function showVoice(isCloning) {
+export const isVoiceInDoubt = () => !chosenVoice()?.downloaded && standIn.asked !== voiceFields().voice;
+
+export function noteStandIn(asked, note) {
+  standIn = { asked, note };
+  showNotes();
+}
+
+export function showVoice(isCloning, hasRecording) {
+  use = { isCloning, hasRecording };
   const voice = chosenVoice();
   if (!voice) return;
   $("voice").disabled = isCloning;
   $("delete").hidden = isCloning || !isStored(voice);
-  $("voice-note").textContent = isCloning ? "" : notesOn(voice).join(" ");
+  showNotes();
   const cloner = Object.values(server.models).find(({ clones }) => clones);
   showStyles((isCloning ? cloner : server.models[voice.model_id])?.styles ?? []);
   showTuning(isCloning ? {} : server.models[voice.model_id]);
 }
 
-function showTuning({ takes_pitch: takesPitch, blends }) {
+function showTuning({ takes_pitch: takesPitch, blends, speakers }) {
   const { id: own, model_id: model } = chosenVoice();
   const others = blends ? voices.filter((voice) => voice.model_id === model && voice.id !== own) : [];
   const menu = $("blend");
   if (menu.dataset.of !== `${blends} ${own}`) {
-    const options = others.map(({ name, id }) => new Option(name, id, false, id === menu.value));
+    const options = others.map(({ name, id }) => {
+      if (speakers[id] !== speakers[own]) return new Option(name, id, false, id === menu.value);
+      return Object.assign(new Option(`${name}: the same speaker`, id), { disabled: true });
+    });
     menu.replaceChildren(new Option("No other voice", ""), ...options);
     menu.dataset.of = `${blends} ${own}`;
   }
@@ -94,8 +120,17 @@ export function voiceFields() {
   return fields;
 }
 
+function showNotes() {
+  const voice = chosenVoice();
+  if (voice) $("voice-note").textContent = use.isCloning ? "" : notesOn(voice).join(" ");
+}
+
 function notesOn(voice) {
   const notes = [];
+  if (use.hasRecording) notes.push("This server can no longer clone, so your recording is not used.");
+  if (lost?.successor === voice.id) notes.push(`${lost.name} is no longer on the server, so this voice is chosen.`);
+  else lost = null;
+  if (standIn.note && standIn.asked === voiceFields().voice) return [...notes, standIn.note];
   if (voice.borrowed_from) notes.push(`This voice is borrowed from ${languageOf(voice.borrowed_from).name}, and has its accent.`);
   if (voice.downloaded === false) notes.push("It must be downloaded when it first speaks, which takes a while.");
   return notes;

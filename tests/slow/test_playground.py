@@ -1,5 +1,6 @@
 """Speaking, the snippets and the read-along, in real browsers."""
 
+import json
 import subprocess
 import sys
 import threading
@@ -11,6 +12,7 @@ import pytest
 from tests.slow.browser import shows
 from tests.support import eventually
 from tests.support.fakes import ToneEngine, hanging, timed_words
+from tests.support.folders import kokoro_voices, piper_without_voices
 from tests.support.signals import decoded, rms, tone
 from vaak.errors import GenerationFailed
 
@@ -28,7 +30,12 @@ CATCH_DOWNLOAD = """() => {
 }"""
 COUNT_PLAYED = """() => {
   const start = AudioBufferSourceNode.prototype.start;
-  window.played = 0;
+  const close = AudioContext.prototype.close;
+  // Playing from a word begins with closing what played before.
+  AudioContext.prototype.close = function () {
+    [window.playedLast, window.played] = [window.played, 0];
+    return close.call(this);
+  };
   AudioBufferSourceNode.prototype.start = function (when) {
     window.played += this.buffer.duration;
     start.call(this, when);
@@ -209,9 +216,9 @@ def test_the_examples_do_what_they_say(visit):
     assert float(page.text_content("#length").split()[0]) >= 1.3
 
 
-def test_borrowed_voices_and_those_to_download_say_so(visit, monkeypatch):
+def test_borrowed_voices_and_those_to_download_say_so(visit, monkeypatch, tmp_path):
     monkeypatch.setattr("vaak.hub.Hub.has", lambda *_: False)
-    page = visit(ToneEngine(), vaak_model="piper,kokoro")
+    page = visit(ToneEngine(), vaak_model="piper,kokoro", vaak_voice_dir=kokoro_voices(tmp_path))
     assert page.locator("#language option").count() == 19
     page.select_option("#language", "pa")
     assert shows(page, "#voice-note", "borrowed from Hindi")
@@ -240,22 +247,22 @@ def test_a_later_word_is_reached_by_scrolling_or_by_keys_while_it_plays(visit):
     assert page.text_content("#words [aria-current]") == "Finally."
 
 
-def test_a_click_on_a_word_whose_audio_has_not_come_plays_from_that_word(visit):
+def test_a_click_on_a_word_while_audio_still_comes_plays_from_that_word(visit):
     go_on = threading.Event()
 
     def late(utterance):
-        first, *rest = timed_words(utterance)
-        return [first, go_on, *rest]
+        *first, last = timed_words(utterance)
+        return [*first, go_on, last]
 
     page = visit(ToneEngine(late))
     page.fill("#text", "One two three four five six.")
     page.click("#speak")
-    assert shows(page, "#first-audio", " ms")
-    page.locator("#words span", has_text="five").click()
+    assert shows(page, "#words span", "five")
     page.evaluate(COUNT_PLAYED)
+    page.locator("#words span", has_text="five").click()
     go_on.set()
     assert shows(page, "#status", "Done")
-    assert page.evaluate("window.played") == pytest.approx(1, abs=0.02)
+    assert page.evaluate("window.playedLast") == pytest.approx(1, abs=0.02)
 
 
 def test_messages_are_on_a_small_first_screen_and_open_lists_prove_no_key(visit):
@@ -268,7 +275,7 @@ def test_messages_are_on_a_small_first_screen_and_open_lists_prove_no_key(visit)
         )
     page.fill("#key", "wrong")
     assert shows(page, "#error", "That API key is wrong")
-    assert page.text_content("#key-status") == ""
+    assert page.text_content("#key-status") == "That API key is wrong."
 
 
 def test_a_reload_keeps_the_choices_and_a_new_model_brings_its_controls(visit):
@@ -283,19 +290,150 @@ def test_a_reload_keeps_the_choices_and_a_new_model_brings_its_controls(visit):
     page.wait_for_selector("#cloning", state="hidden")
 
 
-def test_pitch_blends_and_phonemes(visit, monkeypatch):
-    monkeypatch.setattr(
-        "vaak.engines.onnx.kokoro.backend.KokoroBackend.phonemes", lambda *_: "həlˈO"
-    )
-    page = visit(engine := ToneEngine(lambda _: [tone(0.2)]), vaak_model="kokoro")
+@pytest.fixture
+def kokoro(visit, tmp_path):
+    """The page and its engine. The phonemes are Kokoro's own, and the sound is a tone."""
+    engine = ToneEngine(timed_words)
+    return visit(engine, vaak_model="kokoro", vaak_voice_dir=kokoro_voices(tmp_path)), engine
+
+
+def given(engine):
+    return [each.ipa for each in engine.asked[-1].phonemes] if engine.asked else None
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def test_pitch_and_blends(kokoro):
+    page, engine = kokoro
+    page.fill("#text", "Hello.")
     assert page.locator("#pitch").is_hidden()
     page.click("#tuning summary")
     page.fill("#pitch", "2")
     page.select_option("#blend", "af_sky")
     page.fill("#share", "20")
-    page.check("#phonemes")
-    assert shows(page, "#spoken code", "həlˈO")
     page.click("#speak")
     assert shows(page, "#status", "Done")
     asked = engine.asked[0]
     assert (asked.voice.speaker, asked.pitch) == ("af_heart(0.800)+af_sky(0.200)", 2)
+    page.select_option("#language", "mr")
+    same = page.locator("#blend [value=ta_female]")
+    assert same.evaluate("option => option.disabled && option.text").endswith("the same speaker")
+
+
+def test_a_word_is_corrected_heard_and_kept_by_the_keyboard_alone(kokoro, tmp_path):
+    page, engine = kokoro
+    page.fill("#text", "Say cat.")
+    assert shows(page, "#spoken button code", "kˈæt")
+    page.focus("#correct")
+    press(page, "Enter", "ArrowRight", "Enter")
+    assert page.input_value("#correction") == "kˈæt"
+    offered = page.locator("#keys button").evaluate_all("keys => keys.map((key) => key.value)")
+    assert {"eɪ", "θ"} <= set(offered)
+    assert not {"A", "ʈ", "iː"} & set(offered)
+    press(page, "End", "Backspace", "Backspace", "Tab", "Tab", "Tab")
+    press(page, *["ArrowRight"] * offered.index("ʌ"), "Enter", "End", "Space")
+    assert shows(page, "#outcome", "It will be said /kˈʌj/")
+    press(page, "Tab", "Enter")
+    eventually(lambda: given(engine) == ["kˈʌj"])
+    press(page, "Tab", "Enter")
+    assert shows(page, "#spoken button:focus", "kˈʌj")
+    assert page.inner_text("#entries") == "cat = /kˈʌj/"
+    page.reload()
+    assert shows(page, "#snippet", '"cat": "/kˈʌj/"')
+    subprocess.run(["sh", "-c", page.text_content("#snippet")], cwd=tmp_path, check=True)
+    assert (engine.texts[-1], given(engine)) == ("Say cat.", ["kˈʌj"])
+    page.get_by_role("button", name="Remove cat").click()
+    assert shows(page, "#spoken button code", "kˈæt")
+
+
+def test_the_example_changes_the_sound_and_all_of_the_editor_fits_a_phone(kokoro):
+    page, engine = kokoro
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.click("#example")
+    assert shows(page, "#outcome", "It will be said /wˈɪn/")
+    for part in ("#close", "#correction", "#keys", "#keep", "#copy-entry"):
+        box = page.locator(part).evaluate("e => e.getBoundingClientRect().toJSON()")
+        assert (0 <= box["top"] < box["bottom"] <= 640, box["right"] <= 360) == (True, True)
+    entry = json.loads(f"{{{page.text_content('#entry')}}}")
+    assert entry == {"pronunciations": {"Nguyen": "/wˈɪn/"}}
+    page.click("#hear-old")
+    assert eventually(lambda: given(engine)) != ["wˈɪn"]
+    page.click("#hear-new")
+    eventually(lambda: given(engine) == ["wˈɪn"])
+    page.click("#clear")
+    assert page.is_disabled("#keep")
+    page.fill("#correction", "wЖn")
+    page.click("#keep")
+    assert shows(page, "#editor-error", "The voice has no phoneme 'Ж'")
+    page.check("[value=spelling]")
+    page.fill("#correction", "wet")
+    assert shows(page, "#outcome", "wˈɛt")
+    page.click("#keep")
+    assert shows(page, "#entries", "Nguyen = wet")
+
+
+def test_typed_phonemes_are_used_and_the_editor_says_that_their_tag_decides(kokoro):
+    page, _ = kokoro
+    page.fill("#text", "[Nguyen](/win/) or [Nguyen](/w'in/) of [Pune](/pu:ne/).")
+    assert shows(page, "#remarks", "was read as phonemes")
+    assert page.locator("#spoken code").all_text_contents()[::2] == ["win", "wˈin", "pune"]
+    page.locator("#spoken button", has_text="Pune").click()
+    assert shows(page, "#editor-error", "A tag in the text")
+
+
+def test_a_voice_that_takes_no_phonemes_is_corrected_by_respelling(visit):
+    page = visit(engine := ToneEngine(lambda _: [tone(0.2)]))
+    page.fill("#text", "Hello.")
+    page.click("#example")
+    assert shows(page, "#outcome", "read as “win")
+    assert page.locator("#keyboard").is_hidden()
+    page.click("#keep")
+    assert shows(page, "#spoken", "Ask for win.")
+    page.click("#speak")
+    assert shows(page, "#status", "Done")
+    assert engine.texts[-1].endswith("Ask for win.")
+
+
+def test_a_stand_in_is_named_with_its_phonemes_before_it_speaks(visit, tmp_path):
+    engine, models = ToneEngine(), f"{piper_without_voices(tmp_path)},kokoro"
+    page = visit(engine, vaak_model=models, vaak_voice_dir=kokoro_voices(tmp_path))
+    page.select_option("#language", "ne")
+    page.select_option("#voice", "ne_male")
+    assert shows(page, "#voice-note", "so kokoro's speaks. It is borrowed from Hindi")
+    assert page.locator("#spoken code").count() > 0
+    assert (page.locator("#error").is_hidden(), engine.asked) == (True, [])
+
+
+def test_subtitles_have_no_markup_and_a_title_ends_no_cue(visit):
+    page = visit(ToneEngine(timed_words))
+    page.fill("#text", "It is [Nguyen](/wˈɪn/)'s day. **Asha**'s too. Mr. Rao is **here**!")
+    page.click("#speak")
+    page.wait_for_selector("#subtitles:enabled")
+    cues = pysubs2.SSAFile.from_string(downloaded(page, "#subtitles")[1].decode())
+    assert [cue.text for cue in cues] == ["It is Nguyen's day.", "Asha's too.", "Mr. Rao is here!"]
+
+
+def test_on_a_phone_the_keys_message_is_beside_it_and_a_long_error_is_whole(visit):
+    page = visit(ToneEngine(), vaak_api_key="hunter2")
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.fill("#key", "wrong")
+    assert shows(page, "#key-status", "That API key is wrong")
+    assert page.locator("#key-status").evaluate("e => e.getBoundingClientRect().bottom") < 320
+    page.fill("#key", "hunter2")
+    assert shows(page, "#key-status", "accepted")
+    page.fill("#text", "[voice: nobody at all] Hello.")
+    page.click("#speak")
+    assert shows(page, "#error", "nobody")
+    error, stage = (page.locator(part).bounding_box() for part in ("#error", ".stage"))
+    assert 72 < error["height"] <= stage["height"]
+
+
+def test_the_cause_of_a_failure_in_mid_speech_is_always_shown(visit):
+    page = visit(ToneEngine(lambda _: [tone(3), 0.02, GenerationFailed("The engine broke.")]))
+    for _ in range(5):
+        page.click("#speak")
+        assert shows(page, "#error", "broke off")
+        assert "before its end" not in page.text_content("#error")

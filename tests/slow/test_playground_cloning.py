@@ -1,5 +1,6 @@
 """References and stored voices, in real browsers."""
 
+import httpx
 import pytest
 
 from tests.slow.browser import shows
@@ -58,13 +59,14 @@ def test_a_double_click_makes_one_recording_which_a_file_ends(page):
 
 
 @pytest.mark.parametrize(("size", "cause"), [(100, "fake.mp3"), (11 << 20, "10 MiB")])
-def test_a_refused_file_leaves_no_reference_in_use(page, engine, size, cause):
+def test_a_refused_file_leaves_the_good_one_in_use(page, engine, size, cause):
     choose(page, "good.wav")
     assert shows(page, "#reference", "good.wav")
+    page.fill("#transcript", "A hum.")
     choose(page, "fake.mp3", b"a" * size)
     assert shows(page, "#reference-error", cause)
     assert "reference_audio" not in page.text_content("#reference-error")
-    assert speak(page, engine).reference is None
+    assert speak(page, engine).reference.transcript == "A hum."
 
 
 def test_a_voice_is_saved_used_after_a_reload_and_deleted(visit):
@@ -96,3 +98,29 @@ def test_a_denied_microphone_is_said_in_words(page):
     page.click("#record")
     assert shows(page, "#reference-error", "not allowed to use it")
     assert page.text_content("#record") == "Record"
+
+
+def test_a_server_that_can_no_longer_clone_gives_the_voices_back(page, engine):
+    choose(page, "good.wav")
+    assert shows(page, "#reference", "good.wav")
+    described = httpx.get(f"{page.url}playground/model.json").json() | {"clones": False}
+    page.route("**/model.json", lambda route: route.fulfill(json=described))
+    assert shows(page, "#voice-note", "your recording is not used")
+    page.select_option("#voice", "en_male")
+    assert speak(page, engine).id == "en_male"
+
+
+@pytest.mark.parametrize("how", ["menu", "speak"])
+def test_a_voice_that_was_deleted_elsewhere_leaves_the_menu(page, how):
+    choose(page, "a.wav")
+    page.fill("#transcript", "A hum.")
+    page.fill("#name", "Asha")
+    page.click("#save")
+    assert shows(page, "#reference", "Saved as Asha")
+    httpx.delete(f"{page.url}v1/audio/voices/{page.input_value('#voice')}").raise_for_status()
+    if how == "menu":
+        page.focus("#voice")
+    else:
+        page.click("#speak")
+    assert shows(page, "#voice-note", "Asha is no longer on the server")
+    assert "Asha" not in page.text_content("#voice")
