@@ -1,11 +1,11 @@
 """The share of words that sound the same typed in Latin letters as in their own script.
 
-python -m benchmarks.romanised DAKSHINA [--test] [--show] [CODE ...]
+python -m benchmarks.romanised DAKSHINA [--test] [--show] [SENTENCES] [CODE ...]
 
 DAKSHINA is the unpacked data set that training/dakshina.py names. Both forms of a sentence go
-through the planner to the phonemes of Kokoro's voice for that language. The sentences are the dev
-ones that were held back from fitting, or with --test as many of the test ones. Those with digits
-are passed over, since a number is many words that could hardly differ.
+through the planner to the phonemes of Kokoro's voice for that language. It takes the first 400 dev
+sentences, which are the only ones that were held back from fitting, or with --test the test ones.
+Those with digits are passed over, since a number is many words that could hardly differ.
 """
 
 import asyncio
@@ -37,9 +37,10 @@ async def heard(front_end, text, code):
 async def main(folder, *arguments):
     front_end = FrontEnd(Settings.load(vaak_model="kokoro"))
     part = "test" if "--test" in arguments else "dev"
+    count = next((int(each) for each in arguments if each.isdigit()), HELD_BACK)
     for code in [each for each in arguments if each in FITTED] or FITTED:
         same = total = 0
-        for typed, native in sentence_pairs(Path(folder), code, part)[:HELD_BACK]:
+        for typed, native in sentence_pairs(Path(folder), code, part)[:count]:
             if regex.search(r"\d", native):
                 continue
             meant, said = [await heard(front_end, each, code) for each in (native, typed)]
