@@ -8,16 +8,16 @@ package scowl puts in /usr/share/dict/scowl. It also needs `pip install --group 
 import hashlib
 import sys
 import textwrap
-import unicodedata
 from pathlib import Path
 
 import regex
 import wordfreq
-from rapidfuzz.distance import Levenshtein
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from vaak.text.name_shapes import letter_runs, surroundings
+from training.held_out import is_held_out
+from vaak.text.name_lists import entries
+from vaak.text.name_shapes import letter_runs
 from vaak.text.romanised import romanised
 
 ASSETS = Path(__file__).parents[1] / "assets"
@@ -28,11 +28,9 @@ ENGLISH_LISTS = [
 ]
 # How much an example counts, by where it comes from.
 CORPUS_NAME, LISTED_NAME, HINDI_WORD, ENGLISH_WORD, ENGLISH_NAME = 1.0, 3.0, 0.04, 0.6, 1.0
-HINDI_VOWEL, LISTED_VOWEL = 0.3, 2.0
 # The inverse of the penalty's strength. More keeps more weights.
-INDIAN_C, LONG_C = 0.7, 1.0
+INDIAN_C = 0.7
 WORD = regex.compile(r"[A-Za-z]{3,}")
-SHORT_A = regex.compile(r"(?<![aeiou])a(?![aeiou]|$)")
 HEADER = """\
 # Made by training/name_shapes.py. Runs of letters, each with its weight.
 # ^ and $ are a word's edges. The weights were fitted to names.txt, which is model-written, and to:
@@ -44,27 +42,12 @@ HEADER = """\
 """
 
 
-def is_held_out(word):
-    """A tenth of all words is never fitted or tuned on, so that it can measure the result."""
-    return hashlib.sha256(word.lower().encode()).digest()[0] < 26
-
-
 def corpus_names(path):
     """Pairs of a name as it is typed, and in Devanagari."""
     if hashlib.sha256(path.read_bytes()).hexdigest() != NAMES_SHA256:
         print(f"{path} is another copy, which may give other weights.", file=sys.stderr)
     rows = regex.findall(r"(?m)^([A-Za-z]{3,})\t(\p{Devanagari}+)$", path.read_text("utf-8"))
     return sorted({(typed.lower(), written) for typed, written in rows})
-
-
-def listed_names():
-    """Pairs of a name as it is typed, and with ā for each long a."""
-    text = regex.sub(r"(?m)^#.*", "", (ASSETS / "names.txt").read_text("utf-8"))
-    for entry in text.split():
-        marked, _, said = entry.partition("=")
-        typed = unicodedata.normalize("NFD", marked).encode("ascii", "ignore").decode()
-        if WORD.fullmatch(typed):
-            yield typed, said or marked
 
 
 def hindi_words():
@@ -80,22 +63,10 @@ def english_words(folder):
     return sorted(set(filter(WORD.fullmatch, words)))
 
 
-def with_long_a(written):
-    return romanised(written).replace("aa", "ā")
-
-
-def vowel_lengths(typed, marked):
-    """The place of each a that may be long, and whether it is. One that has no match is short."""
-    lengths = {}
-    for block in Levenshtein.opcodes(typed, marked.replace("ā", "a")).as_matching_blocks():
-        lengths |= {block.a + n: marked[block.b + n] == "ā" for n in range(block.size)}
-    return [(vowel.start(), lengths.get(vowel.start(), False)) for vowel in SHORT_A.finditer(typed)]
-
-
 def indian_examples(names, english):
     indian = {typed: HINDI_WORD for typed, _ in hindi_words()}
     indian |= {typed: CORPUS_NAME for typed, _ in names}
-    indian |= {typed: LISTED_NAME for typed, _ in listed_names()}
+    indian |= {typed: LISTED_NAME for typed in entries() if WORD.fullmatch(typed)}
     for word, weight in indian.items():
         if not is_held_out(word):
             yield letter_runs(word), True, weight
@@ -105,20 +76,8 @@ def indian_examples(names, english):
             yield letter_runs(word.lower()), False, ENGLISH_WORD if word.islower() else ENGLISH_NAME
 
 
-def long_examples(names):
-    words = [
-        *((typed, with_long_a(written), CORPUS_NAME) for typed, written in names),
-        *((typed, with_long_a(written), HINDI_VOWEL) for typed, written in hindi_words()),
-        *((typed, marked, LISTED_VOWEL) for typed, marked in listed_names()),
-    ]
-    for typed, marked, weight in words:
-        if not is_held_out(typed) and regex.match(r"\p{Latin}", marked):
-            for place, is_long in vowel_lengths(typed, marked):
-                yield surroundings(typed, place), is_long, weight
-
-
 def fit(examples, inverse_penalty):
-    """Logistic regression with an L1 penalty. ^ and _ are in every example, as its intercept."""
+    """Logistic regression with an L1 penalty. ^ is in every example, as its intercept."""
     features, labels, weights = zip(*examples, strict=True)
     columns = DictVectorizer()
     matrix = columns.fit_transform(dict.fromkeys(each, 1) for each in features)
@@ -140,9 +99,7 @@ def as_toml(name, comment, weights):
 def main(names_file, scowl):
     names = corpus_names(names_file)
     indian = fit(indian_examples(names, english_words(scowl)), INDIAN_C)
-    long = fit(long_examples(names), LONG_C)
     text = HEADER + as_toml("indian", "Whether a word is an Indian name.", indian)
-    text += as_toml("long", "Whether the a that is written _ is long.", long)
     (ASSETS / "name-shapes.toml").write_text(text, "utf-8")
 
 

@@ -10,7 +10,7 @@ from functools import partial
 from vaak.core import MAX_INPUT_CHARACTERS
 from vaak.errors import BadInput
 from vaak.synthesis.deliveries import Deliveries
-from vaak.synthesis.pronouncer import Pronouncer, may_be_respelt, said_as_asked
+from vaak.synthesis.pronouncer import Pronouncer, may_be_respelt
 from vaak.synthesis.request import Request
 from vaak.synthesis.source import Flush, Lull
 from vaak.synthesis.text_work import TextWork
@@ -172,7 +172,8 @@ class Planner:
                 elif isinstance(event, Sounded):
                     yield self._pronouncer.sounded(event, self._deliveries.current)
                 elif isinstance(event, SayAs):
-                    say = partial(said_as_asked, event, self._deliveries.current.language)
+                    language = self._deliveries.current.language
+                    say = partial(self._pronouncer.said_as_asked, event, language)
                     yield await self._work.run(len(event.text), say)
                 else:
                     yield event

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from functools import partial
 
 import regex
@@ -10,6 +11,7 @@ from vaak.core import MAX_INPUT_CHARACTERS
 from vaak.errors import BadInput
 from vaak.options import Options
 from vaak.synthesis.report import SpeechReport
+from vaak.text.aksharas import INHERENT
 from vaak.text.given_phonemes import GivenSpans, plain_words
 from vaak.text.languages import languages
 from vaak.text.ledger import LeaveOut
@@ -24,8 +26,10 @@ from vaak.text.scripts import has_brahmic, outside, script_name
 from vaak.text.segment import Delivery, Segment
 from vaak.text.spelling import canonical_mapped, has_letter
 from vaak.text.unreadable import has_letters_outside, is_sentence, runs_of
+from vaak.text.written_names import as_people_write
 
 MOST_GROWTH = 4
+_CAPITALS = regex.compile(r"\b(?=[A-Z]*[AEIOUY])[A-Z]{2,}\b")
 _IGNORED = "unsupported_option"
 _LATIN_LETTER = regex.compile("[A-Za-z]")
 
@@ -39,6 +43,7 @@ class Pronouncer:
         self._lexicon = lexicon
         self._report = report
         self._given = GivenSpans()
+        self._names: list[Span] = []
         self._memory = Memory(report.choices)
         self._refusal: BadInput | None = None
         self._has_read_letters = self._has_told = False
@@ -49,6 +54,7 @@ class Pronouncer:
         if not self._options.normalize:
             return text.strip()
         language = languages().get(delivery.language)
+        text = as_people_write(text) if language else text
         if not may_be_respelt(text, delivery):
             return spoken_form(text, language, self._memory)
         from vaak.text.latin.respelling import respelling  # It imports numpy, which is slow.
@@ -62,9 +68,13 @@ class Pronouncer:
 
     def readable(self, written: MappedText, delivery: Delivery) -> MappedText:
         """With its pronunciations, and no word in a script that the voice cannot read."""
+        say_address = None
         if self._options.normalize:
             written = canonical_mapped(written)
-        text = self._lexicon.apply(written, partial(self._give, delivery))
+        if self._options.normalize and delivery.language in languages():
+            say_address = partial(_address_in_words, delivery.language)
+        text = self._lexicon.apply(written, partial(self._give, delivery), say_address)
+        text = self._with_marked_names(text, delivery)
 
         def is_written(word: regex.Match[str]) -> bool:
             return word[0] in written.text  # A pronunciation is the caller's own choice.
@@ -88,6 +98,35 @@ class Pronouncer:
         if marked.ipa and self._give(delivery, marked.span, marked.ipa):
             return plain_words(marked.written, marked.ipa, marked.span)
         return MappedText.standing_for(marked.written, marked.span)
+
+    def said_as_asked(self, marked: SayAs, language: str) -> MappedText:
+        from vaak.text.reading.say_as import say_as  # Its rules are slow to compile.
+
+        written = marked.text
+        if language not in languages():
+            return written
+        if marked.kind == "name":
+            self._names.append(written.span(0, len(written)))
+            return written.sub(_CAPITALS, lambda word: word[0].title())
+        words = say_as(marked.kind, marked.order, written.text, wording(language))
+        return MappedText.standing_for(words, written.span(0, len(written)))
+
+    def _with_marked_names(self, text: MappedText, delivery: Delivery) -> MappedText:
+        """In Devanagari, as a pronunciation would give them, if the voice has a use for that."""
+        has_a_use = delivery.takes_phonemes or delivery.needs_own_script
+        if not (self._names and has_a_use) or outside(delivery.scripts).match(INHERENT):
+            return text
+        from vaak.text import names  # Its word lists are slow to import.
+
+        def respelt(word: regex.Match[str]) -> str:
+            start, end = text.span(*word.span())
+            latest = bisect_left(self._names, (start + 1,))
+            is_marked = latest and end <= self._names[latest - 1].end
+            is_written = end - start == len(word[0]) and not self._given.has(Span(start, end))
+            is_indian = is_marked and is_written and names.may_be_indian(word[0])
+            return names.in_devanagari(word[0].lower()) if is_indian else word[0]
+
+        return text.sub(names.WORD, respelt)
 
     def with_phonemes(self, segment: Segment) -> Segment:
         segment = self._given.placed_in(segment)
@@ -157,11 +196,7 @@ def _notice(delivery: Delivery) -> str:
     return languages().get(delivery.language, languages()["en"]).left_out
 
 
-def said_as_asked(marked: SayAs, language: str) -> MappedText:
-    from vaak.text.reading.say_as import say_as  # Its rules are slow to compile.
+def _address_in_words(language: str, part: str) -> str:
+    from vaak.text.reading.addresses import say_address  # Its rules are slow to compile.
 
-    written = marked.text
-    if language not in languages():
-        return written
-    words = say_as(marked.kind, marked.order, written.text, wording(language))
-    return MappedText.standing_for(words, written.span(0, len(written)))
+    return say_address(part, wording(language))

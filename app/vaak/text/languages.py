@@ -99,6 +99,8 @@ class Phonology(_Table):
     nasals: dict[str, str] = {}
     letters: dict[str, str]
     espeak: str | None = None
+    model: str | None = None
+    vowel_model: str | None = None
     respell: list[tuple[str, str]] = []
     changes: list[tuple[str, str]] = []
     exceptions: list[Annotated[str, Field(pattern=r"^[^()]*\(.?>.?\)[^()]*$")]] = []
@@ -165,6 +167,7 @@ class Language(_Table):
     phonology: Phonology | None = None
 
 
+_LEARNT = ("model", "vowel_model")  # From one language's words, so no other inherits them.
 _NOT_INHERITED = ("leads_its_script", "tags", "telltales", "legacy_fonts")
 
 
@@ -198,6 +201,7 @@ def _phonology(code: str, tables: dict[str, dict[str, Any]]) -> dict[str, Any]:
     if like not in tables:
         return own
     base = _phonology(like, tables)
+    base = {key: value for key, value in base.items() if key not in _LEARNT}
     return base | own | {"letters": base["letters"] | own.get("letters", {})} if base else own
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from vaak.files import read_text
 from vaak.text.given_phonemes import in_slashes, plain_words
 from vaak.text.mapped import MappedText, Span
 from vaak.text.spelling import canonical
+from vaak.text.urls import ADDRESS
 
 _START = regex.compile(r"(?<!\w)\S")
 _INNER_MARK = regex.compile(r"[\p{Terminal_Punctuation}|…].")
@@ -50,14 +51,24 @@ class Lexicon:
         merged.most_words = max(self.most_words, *(len(_END.findall(key)) for key in added))
         return merged
 
-    def apply(self, text: MappedText, on_phonemes: Callable[[Span, str], object]) -> MappedText:
-        """An entry in slashes leaves its words where they are, and gives their phonemes."""
+    def apply(
+        self,
+        text: MappedText,
+        on_phonemes: Callable[[Span, str], object],
+        say_address: Callable[[str], str] | None = None,
+    ) -> MappedText:
+        """An entry in slashes leaves its words where they are, and gives their phonemes.
+
+        No rule would know an address once a part of it is replaced, so `say_address` says the rest.
+        """
         edits = []
         for start, end, spoken in self._edits(text.text) if self._spoken else ():
             if ipa := in_slashes(spoken):
                 on_phonemes(span := text.span(start, end), ipa)
                 spoken = plain_words(text.text[start:end], ipa, span).text
             edits.append((start, end, spoken))
+        if edits and say_address:
+            edits = sorted([*edits, *_rest_of_addresses(text.text, edits, say_address)])
         return text.replace(edits)
 
     def goes_on_past(self, text: str, mark: int) -> bool | None:
@@ -92,6 +103,21 @@ class Lexicon:
             if spoken is not None:
                 longest = end.start(), spoken
         return longest
+
+
+def _rest_of_addresses(
+    text: str, edits: list[tuple[int, int, str]], say: Callable[[str], str]
+) -> Iterator[tuple[int, int, str]]:
+    """The parts around the edits, of each address that has any."""
+    for address in ADDRESS.finditer(text):
+        first = bisect_right(edits, address.start(), key=lambda edit: edit[1])
+        inside = edits[first : bisect_left(edits, (address.end(),))]
+        starts = [address.start(), *(end for _, end, _ in inside)]
+        ends = [*(start for start, _, _ in inside), address.end()]
+        for start, end in zip(starts, ends, strict=True):
+            if inside and start < end:
+                before, after = " " * (start > address.start()), " " * (end < address.end())
+                yield start, end, before + say(text[start:end]) + after
 
 
 def read_dictionary(path: Path | None) -> Lexicon:

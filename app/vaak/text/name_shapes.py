@@ -1,16 +1,17 @@
-"""Two judgements from a word's letters alone, each a sum of weights in assets/name-shapes.toml."""
+"""Whether a word looks like an Indian name, by a sum of weights in assets/name-shapes.toml."""
 
 from __future__ import annotations
 
 import math
 import tomllib
-from collections.abc import Iterable, Iterator
-from functools import cache
-from typing import Literal
+from collections.abc import Iterator
+from functools import cache, lru_cache
 
 from vaak.files import asset, read_text
 
-_LONGEST_RUN, _WIDEST_CONTEXT = 4, 5
+# Log odds at which a word may be Indian, is likelier so than not, and surely is.
+PLAUSIBLE, LIKELY, CERTAIN = -3.5, 0.0, 4.0
+_LONGEST_RUN = 4
 
 
 def letter_runs(word: str) -> Iterator[str]:
@@ -19,21 +20,15 @@ def letter_runs(word: str) -> Iterator[str]:
         yield from (edged[start : start + length] for start in range(len(edged) - length + 1))
 
 
-def surroundings(word: str, place: int) -> Iterator[str]:
-    """Of the letter at `place`, which is written as _."""
-    before, after = f"^{word[:place]}", f"{word[place + 1 :]}$"
-    for left in range(min(len(before), _WIDEST_CONTEXT) + 1):
-        for right in range(min(len(after), _WIDEST_CONTEXT - left) + 1):
-            yield f"{before[len(before) - left :]}_{after[:right]}"
-
-
-def log_odds(judgement: Literal["indian", "long"], features: Iterable[str]) -> float:
-    weights = _weights(judgement)
+@lru_cache(8192)
+def indian_odds(word: str) -> float:
+    """The log odds, for a word in small letters."""
+    weights = _weights()
     # Exact, as a set has another order in each process, and rounding would follow it.
-    return math.fsum(weights.get(feature, 0) for feature in set(features))
+    return math.fsum(weights.get(run, 0) for run in set(letter_runs(word)))
 
 
 @cache
-def _weights(judgement: str) -> dict[str, float]:
-    pairs = tomllib.loads(read_text(asset("name-shapes.toml")))[judgement].split()
+def _weights() -> dict[str, float]:
+    pairs = tomllib.loads(read_text(asset("name-shapes.toml")))["indian"].split()
     return dict(zip(pairs[::2], map(float, pairs[1::2]), strict=True))

@@ -1,58 +1,32 @@
-"""Indian names in Latin letters, as Devanagari that shows how they are said.
-
-Latin spelling does not tell a from ā, or t from ṭ. So a name is taken from a list; or else from a
-Hindi word that has just its letters; or else it is put together from listed parts and by rule.
-"""
+"""Which words in Latin letters are Indian names, with Devanagari that shows how they sound."""
 
 from __future__ import annotations
 
-import tomllib
-import unicodedata
-from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import regex
 import wordfreq
 
-from vaak.files import asset, read_text
-from vaak.text.name_shapes import letter_runs, log_odds, surroundings
-from vaak.text.romanised import by_sound, romanised, tables
+from vaak.text.name_lists import (
+    ALSO_ENGLISH,
+    EVERYDAY_WORDS,
+    TITLES,
+    corpus,
+    english_lookalikes,
+    entries,
+)
+from vaak.text.name_lists import listed as listed
+from vaak.text.name_shapes import CERTAIN, LIKELY, PLAUSIBLE, indian_odds
 
-# In Zipf units, where 3 is one word in a million.
-_KNOWN_ENGLISH = 3.0
-_EVERYDAY_WORDS = "# Everyday words"
-# The log odds of being Indian that a word needs: where a name is expected, elsewhere, and if it is
-# also an English word.
-_PLAUSIBLE, _LIKELY, _CERTAIN = -3.5, 0.0, 4.0
-_RULES = tomllib.loads(read_text(asset("name-rules.toml")))
+_KNOWN_ENGLISH = 3.0  # In Zipf units: one word in a million.
+_LONGEST_ACRONYM = 4
 WORD = regex.compile(r"(?<![\w'])[A-Za-z]{1,30}(?!\w)(?!'(?!s\b)\w)")
-_SHORTEST_PART = 5
-_SHORT_A = regex.compile(r"(?<![aeiouā])a(?![aeiou]|$)")
-_INSIDE_A_SOUND = regex.compile(_RULES["one_sound"])
-_RESPELLINGS = [(regex.compile(pattern), spelling) for pattern, spelling in _RULES["respellings"]]
-
-
-@cache
-def _entries(heading: str = "#") -> dict[str, str]:
-    """From this heading on, by plain spelling. An ending keeps its hyphen."""
-    entries = {}
-    text = read_text(asset("names.txt"))
-    for line in text[text.index(heading) :].splitlines():
-        for entry in () if line.startswith("#") else line.split():
-            marked, _, said = unicodedata.normalize("NFC", entry).partition("=")
-            plain = unicodedata.normalize("NFD", marked).encode("ascii", "ignore").decode()
-            entries[plain] = said or marked.strip("-")
-    return entries
+_GAP = regex.compile(r"\.? (?:[A-Z]\.? ?)*")
 
 
 def is_listed(word: str) -> bool:
-    return word.lower() in _entries()
-
-
-def listed(word: str) -> str | None:
-    said = _entries().get(word.lower())
-    return said if said is None or regex.match(r"\p{Devanagari}", said) else by_sound(said)
+    return word.lower() in entries()
 
 
 @lru_cache(8192)
@@ -65,91 +39,61 @@ def is_english(word: str) -> bool:
     return _english_zipf(word) >= _KNOWN_ENGLISH and not is_listed(word)
 
 
-def looks_indian(word: str, is_expected: bool = False) -> bool:
-    odds = log_odds("indian", letter_runs(word.lower()))
-    needed = _CERTAIN if is_english(word) else _PLAUSIBLE if is_expected else _LIKELY
-    return len(word) > 2 and odds > needed
-
-
 def names_in(text: str) -> Iterator[tuple[regex.Match[str], str]]:
     """Each word that is listed, or has a capital and looks Indian, with its Devanagari."""
     words = list(WORD.finditer(text))
     is_name = [_is_name(word[0]) for word in words]
     for place, word in enumerate(words):
-        has_title = place > 0 and words[place - 1][0] in _RULES["titles"]
-        is_expected = has_title or any(is_name[max(0, place - 1) : place + 2])
-        if is_name[place] or (is_expected and word[0].istitle() and looks_indian(word[0], True)):
-            yield word, by_rule(word[0].lower())
+        if is_name[place] or (word[0].istitle() and _is_name_here(words, place, is_name)):
+            yield word, in_devanagari(word[0].lower())
+
+
+def _is_name_here(words: list[regex.Match[str]], place: int, is_name: list[bool]) -> bool:
+    """For one that is also English, such as Kale or Deep."""
+    typed = words[place][0].lower()
+    beside = [
+        other
+        for other, gap in ((place - 1, place), (place + 1, place + 1))
+        if 0 < gap < len(words)
+        and _GAP.fullmatch(words[0].string, words[gap - 1].end(), words[gap].start())
+    ]
+    is_led = place - 1 in beside and _leads_a_name(words, place - 1, is_name)
+    if typed in entries(ALSO_ENGLISH):
+        return is_led
+    is_expected = is_led or (place + 1 in beside and is_name[place + 1])
+    return is_expected and (typed in corpus() or indian_odds(typed) > CERTAIN)
+
+
+def _leads_a_name(words: list[regex.Match[str]], place: int, is_name: list[bool]) -> bool:
+    word = words[place][0]
+    is_initial = len(word) == 1 and word.isupper() and word not in "AI"
+    return word in TITLES or is_initial or (is_name[place] and word.istitle())
 
 
 @lru_cache(8192)
 def _is_name(word: str) -> bool:
+    typed = word.lower()
     if word.islower():  # Such as "ram", which is a name only with a capital.
-        is_rare = _english_zipf(word) < _KNOWN_ENGLISH
-        return is_listed(word) and (is_rare or word in _entries(_EVERYDAY_WORDS))
-    is_acronym = word.isupper() and len(word) < _SHORTEST_PART
-    return not is_acronym and (is_listed(word) or (word.istitle() and looks_indian(word)))
+        is_rare = _english_zipf(word) < _KNOWN_ENGLISH and word not in english_lookalikes()
+        return is_listed(word) and (is_rare or word in entries(EVERYDAY_WORDS))
+    if is_listed(word):
+        return not (word.isupper() and len(word) <= _LONGEST_ACRONYM)
+    if not word.istitle() or len(word) < 3 or typed in english_lookalikes():
+        return False
+    return typed in corpus() or indian_odds(typed) > (CERTAIN if is_english(word) else PLAUSIBLE)
+
+
+def may_be_indian(word: str) -> bool:
+    """For a word that is known to be a name."""
+    typed = word.lower()
+    if is_listed(word) or typed in entries(ALSO_ENGLISH) or typed in corpus():
+        return True
+    needed = LIKELY if is_english(word) or typed in english_lookalikes() else PLAUSIBLE
+    return len(word) > 1 and not word.isupper() and indian_odds(typed) > needed
 
 
 @lru_cache(8192)
-def by_rule(typed: str) -> str:
-    return listed(typed) or _hindi_word(typed) or by_sound(_marked(typed))
+def in_devanagari(typed: str) -> str:
+    from vaak.text.name_spelling import spelling  # numpy is slow to import.
 
-
-def _letters(roman: str) -> str:
-    """Without what a typed name cannot be trusted to show."""
-    for longer, shorter in _RULES["unshown"].items():
-        roman = roman.replace(longer, shorter)
-    return roman
-
-
-def _hindi_word(typed: str) -> str | None:
-    """The commonest that has these letters, and a long vowel wherever the name shows one."""
-    for word, roman in _hindi_words(_letters(typed)[0]).get(_letters(typed), ()):
-        if all(roman.count(long) >= typed[:-2].count(long) for long in ("aa", "ee", "oo")):
-            return word
-    return None
-
-
-@cache
-def _hindi_words(initial: str) -> dict[str, list[tuple[str, str]]]:
-    """Those that are typed with this first letter. All of them would take a second."""
-    letters = tables()["letters"].items()
-    initials = tuple(letter for letter, roman in letters if _letters(roman)[0] == initial)
-    index = defaultdict(list)
-    for word in wordfreq.iter_wordlist("hi"):
-        if word.startswith(initials) and len(word) > 2:
-            whole = romanised(word, drops_vowels=False)
-            final = whole.removesuffix("a") if regex.search("[क-ह़]$", word) else whole
-            for roman in dict.fromkeys((romanised(word), final)):
-                index[_letters(roman)].append((word, roman))
-    return dict(index)
-
-
-def _marked(typed: str) -> str:
-    """With the sounds of the listed parts that cover most of it, the fewer the better."""
-    letters = list(typed)
-    for vowel in _SHORT_A.finditer(typed):
-        if log_odds("long", surroundings(typed, vowel.start())) > 0:
-            letters[vowel.start()] = "ā"
-    best: list[tuple[float, str]] = [(0, "")]
-    for end, letter in enumerate(letters, start=1):
-        choices = [(best[-1][0], best[-1][1] + letter)]
-        for start in range(end - 1):
-            if said := _part(typed, start, end):
-                choices.append((best[start][0] + (end - start) ** 2, best[start][1] + said))
-        best.append(max(choices))
-    marked = best[-1][1]
-    for pattern, spelling in _RESPELLINGS:
-        marked = pattern.sub(spelling, marked)
-    return marked
-
-
-def _part(typed: str, start: int, end: int) -> str | None:
-    if any(_INSIDE_A_SOUND.match(typed, max(0, edge - 1), edge + 1) for edge in (start, end)):
-        return None
-    part = typed[start:end]
-    said = _entries().get(part) if len(part) >= _SHORTEST_PART else None
-    if start > 1 and end == len(typed):
-        said = _entries().get(f"-{part}", said)
-    return None if said is None or regex.match(r"\p{Devanagari}", said) else said
+    return listed(typed) or listed(typed, ALSO_ENGLISH) or spelling(typed)

@@ -17,7 +17,8 @@ _MARKS = sentence_marks()
 _PLAIN_PUNCTUATION = str.maketrans("‘’ʼ“”„‐‑‒", "'''\"\"\"---")
 # Most sentences are only words and a stop, and none of the rules has anything to do.
 _PLAIN = regex.compile(
-    r"(?!.*(?:[A-Z]{2}|[IVX]\b|\b[A-Z][rt]\b|\p{Greek}))[\p{L}\p{M}]++(?:,? [\p{L}\p{M}]++)*+"
+    r"(?!.*(?:[A-Z]{2}|[IVX]\b|\b[ivx]{2}|\b[A-Z][rt]\b|\p{Greek}))"
+    r"[\p{L}\p{M}]++(?:,? [\p{L}\p{M}]++)*+"
     rf"[.!?{_MARKS}]?"
 )
 # Within a sentence, engines run the words on either side of an ellipsis together. One that leans

@@ -19,6 +19,7 @@ _BUILT_LETTERS = {
     "ല്\u200d": "ൽ",
     "ള്\u200d": "ൾ",
     "ക്\u200d": "ൿ",
+    "ൎ": "ർ",  # The dot reph, which is stored where it is said.
     "ত্\u200d": "ৎ",
     "अा": "आ",
     "अो": "ओ",
@@ -30,6 +31,8 @@ _BUILT_LETTERS = {
     "ਅਾ": "ਆ",
 }
 _BUILT = regex.compile("|".join(_BUILT_LETTERS))
+# One conjunct, as fonts have had it typed. In "Henry" and "enrol" the letters are apart.
+_MALAYALAM_NTA = regex.compile(r"ൻ്റ|ന്\u200cറ|ൻറ(?!(?<=ഹെ..)ി|(?<=എ..)[ോി])")
 _WORD = regex.compile(r"\S+")
 _LETTER = regex.compile(r"\p{L}")
 
@@ -38,7 +41,8 @@ def canonical(text: str) -> str:
     if text.isascii():
         return text
     text = unicodedata.normalize("NFC", _STRAY_JOINER.sub("", text))
-    return _BUILT.sub(lambda built: _BUILT_LETTERS[built[0]], text)
+    text = _BUILT.sub(lambda built: _BUILT_LETTERS[built[0]], text)
+    return _MALAYALAM_NTA.sub("ന്റ", text)
 
 
 def canonical_mapped(text: MappedText) -> MappedText:

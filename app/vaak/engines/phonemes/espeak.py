@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from functools import cache
 from typing import NamedTuple
 
@@ -9,18 +10,25 @@ import regex
 from piper import PhonemeType, PiperConfig, PiperVoice
 
 from vaak.engines.phonemes import ipa
+from vaak.text.acronyms import is_spelt
 from vaak.text.languages import sentence_marks
 
 # Within a sentence or beside another letter, A is a letter. espeak would read the article.
 _LETTER_A = regex.compile(r"(?<=[\w,] )A\b(?!')|\bA(?=,| [A-Z]\b)")
 # Acronyms have been spelt already, so these are words, of which espeak would spell "US" and "IT".
 _SHOUTED = regex.compile(r"\b(?:A )?[A-Z][A-Z']++(?:,? (?:[AI] )?[A-Z][A-Z']++\b)++")
+# It would also spell a few that stand alone, such as PIN and PAN.
+_CAPITALS = regex.compile(r"\b[A-Z]{3,}\b")
+# Numerals have been read already, so these are letters. It would say "roman four".
+_SMALL_NUMERAL = regex.compile(r"(?<![\w'])(?=[ivx]{2})x{0,3}(?:ix|iv|v?i{0,3})(?![\w'])")
 # espeak makes no pause at a bracket, or at a dash without spaces.
 _ASIDE = regex.compile(r"(?<=(?P<word>[\w%])?)(?: *+(?:[()]|[—–]|--| - ) *+)++(?=(?P<more>\w)?)")
 _ELLIPSIS = regex.compile(r"(?:…|\.{2,})(?P<goes_on>(?= ?\w))?")
 # Piper reads [[ ]] as raw phonemes, and users' text must stay text. espeak ends no
 # sentence at a danda.
 _PLAIN = str.maketrans("[]\0\x01", "()  ") | dict.fromkeys(map(ord, sentence_marks()), ord("."))
+# It would name the code point of Ⅳ.
+_NUMERAL_SIGNS = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0x2160, 0x2180)}
 
 # espeak's buffers have fixed sizes. It drops the end of a word or clause that does not fit, and a
 # long row of initials overruns one. Each pattern finds the place at which to break such a thing.
@@ -45,16 +53,42 @@ class Alphabet(NamedTuple):
 
 def phonemes(alphabet: Alphabet, text: str) -> list[list[str]]:
     """By sentence."""
-    plain = _ELLIPSIS.sub(
-        lambda found: "." if found["goes_on"] is None else ", ", text.translate(_PLAIN)
-    )
-    plain = _ASIDE.sub(_pause, plain)
+    plain = with_plain_marks(text)
+    if alphabet.espeak_voice == "hi":
+        for pattern, spelling in _hindi_spellings():
+            plain = pattern.sub(spelling, plain)
     if alphabet.espeak_voice.startswith("en"):
-        plain = _SHOUTED.sub(lambda found: found[0].lower(), plain)
+        plain = _SHOUTED.sub(_unshouted, plain)
+        plain = _SMALL_NUMERAL.sub(lambda found: " ".join(found[0].upper()), plain)
+        plain = _CAPITALS.sub(_as_a_word, plain)
         plain = _LETTER_A.sub(ipa.table("letter_names")["A"], plain)
     if alphabet.phoneme_type == PhonemeType.ESPEAK:
         plain = _with_breaks(plain)
     return [sentence for sentence in _phonemizing_voice(alphabet).phonemize(plain) if sentence]
+
+
+def with_plain_marks(text: str) -> str:
+    """With only the punctuation at which espeak pauses as a reader would."""
+    plain = _ELLIPSIS.sub(
+        lambda found: "." if found["goes_on"] is None else ", ",
+        text.translate(_PLAIN).translate(_NUMERAL_SIGNS),
+    )
+    return _ASIDE.sub(_pause, plain)
+
+
+def _as_a_word(capitals: regex.Match[str]) -> str:
+    return capitals[0] if is_spelt(capitals[0]) else _unshouted(capitals)
+
+
+def _unshouted(capitals: regex.Match[str]) -> str:
+    """espeak ends a sentence at a stop only if a capital follows."""
+    opens_sentence = capitals.string.endswith(". ", 0, capitals.start())
+    return capitals[0].capitalize() if opens_sentence else capitals[0].lower()
+
+
+@cache
+def _hindi_spellings() -> list[tuple[regex.Pattern[str], str]]:
+    return [(regex.compile(old), new) for old, new in ipa.table("espeak_spellings").items()]
 
 
 def _pause(found: regex.Match[str]) -> str:

@@ -2,6 +2,7 @@
 
 The scripts are nearly phonemic, so a word is put into Devanagari, loses the vowels that its
 language leaves unsaid, and is read letter by letter. Its language's file has the sounds.
+Where spelling does not give the sound, as in Bengali, the file names a learnt model.
 A script that is not Brahmic is read by its own letters, or by an espeak voice that the file names.
 """
 
@@ -12,6 +13,7 @@ from functools import cache
 import regex
 
 from vaak.engines.phonemes import espeak, ipa
+from vaak.engines.phonemes.learnt import learnt_sounds, with_learnt_vowels
 from vaak.text.aksharas import ANUSVARA, Akshara, aksharas, drop_final_vowel, drop_medial_vowels
 from vaak.text.languages import Phonology
 from vaak.text.scripts import INDIAN_WORD, has_brahmic, to_devanagari
@@ -26,11 +28,19 @@ def word_phonemes(word: str, phonology: Phonology) -> str:
     word = _rewritten(word, phonology.respell)
     if phonology.espeak:
         return _rewritten(_by_espeak(word, phonology.espeak), phonology.changes)
-    sounds = _by_aksharas(word, phonology) if has_brahmic(word) else _by_letters(word, phonology)
+    sounds = _by_model(word, phonology) or _by_rule(word, phonology)
     sounds = _with_exceptions(_rewritten(sounds, phonology.changes), phonology)
     # A doubled consonant is written long, with any aspiration after it.
     sounds = regex.sub(r"([kɡcɟʈɖtdpb])\1(ʰ?)", r"\1ː\2", sounds)
     return _stressed(sounds, phonology)
+
+
+def _by_model(word: str, phonology: Phonology) -> str | None:
+    return learnt_sounds(word, phonology.model) if phonology.model else None
+
+
+def _by_rule(word: str, phonology: Phonology) -> str:
+    return _by_aksharas(word, phonology) if has_brahmic(word) else _by_letters(word, phonology)
 
 
 def _by_espeak(word: str, voice: str) -> str:
@@ -49,6 +59,8 @@ def _by_aksharas(word: str, phonology: Phonology) -> str:
         drop_final_vowel(parts, phonology.drops_after_clusters)
     if phonology.drops == "medial":
         drop_medial_vowels(parts)
+    if phonology.vowel_model:
+        parts = with_learnt_vowels(word, parts, phonology.vowel_model)
     return "".join(
         _sounds(part, parts[index + 1 : index + 2], phonology) for index, part in enumerate(parts)
     )

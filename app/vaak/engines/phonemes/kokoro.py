@@ -24,9 +24,16 @@ _RESPELLINGS = {
 _SENTENCE = regex.compile(rf"[^.!?{sentence_marks()}]+[.!?{sentence_marks()}]*")
 _TOKEN = regex.compile(
     rf"(?P<indian>{INDIAN_WORD.pattern})"
-    r"|(?P<other>[\p{Latin}\d][\p{Latin}\d']*)|(?P<mark>[,;:!?])"
+    r"|(?P<digits>\d+)|(?P<mark>[,;:!?])"
     r"|(?P<aside>(?<=\w) ?[()—–] ?(?=\w))|(?P<gap>[\s-]+)"
     rf"|(?P<stop>[.{sentence_marks()}]+)|(?P<own_mark>\p{{Terminal_Punctuation}})"
+)
+_LATIN = regex.compile(r"\p{Latin}")
+# English words are read together, with the marks that follow them, so that each has its context.
+_RUN = regex.compile(
+    rf"(?P<english>[^\p{{L}}\p{{M}}\d]*+\p{{Latin}}(?:(?!{INDIAN_LETTER}|(?<!\w)\d).)*+)"
+    r"|\P{Latin}++",
+    regex.DOTALL,
 )
 _NOT_DEVANAGARI = regex.compile(rf"(?!\p{{Block=Devanagari}}){INDIAN_LETTER}")
 
@@ -67,15 +74,30 @@ class KokoroAccent(NamedTuple):
 
 def sentence_phonemes(text: str, speaker: str, language: str) -> list[str]:
     espeak_voice = ESPEAK_VOICES.get(speaker[0], "en-us")
-    if espeak_voice == "hi" and language == "en":
-        return _from_espeak(text, "en-us", ipa.table("indian_english"))
-    if espeak_voice != "hi" or (language == "hi" and not _NOT_DEVANAGARI.search(text)):
+    if espeak_voice != "hi":
         return _from_espeak(text, espeak_voice)
+    if language == "en":
+        return _indian_english(text)
+    sentences: list[str] = []
+    for run in _RUN.finditer(espeak.with_plain_marks(text) if _LATIN.search(text) else text):
+        said = _indian_english(run[0]) if run["english"] else _indian(run[0], language)
+        if said and sentences and not sentences[-1].rstrip().endswith((".", "!", "?")):
+            said[0] = f"{sentences.pop().rstrip()} {said[0]}"
+        sentences += said
+    return sentences
+
+
+def _indian_english(text: str) -> list[str]:
+    return _from_espeak(text, "en-us", ipa.table("indian_english"))
+
+
+def _indian(text: str, language: str) -> list[str]:
+    if language == "hi" and not _NOT_DEVANAGARI.search(text):
+        return _from_espeak(text, "hi")
     return list(filter(None, (_borrowed(each, language) for each in _SENTENCE.findall(text))))
 
 
 def _from_espeak(text: str, espeak_voice: str, table: Mapping[str, str] | None = None) -> list[str]:
-    text = ipa.respelt(text, ipa.table("espeak_spellings"))
     sentences = map("".join, espeak.phonemes(espeak.Alphabet(espeak_voice), text))
     return [ipa.respelt(each, table or _RESPELLINGS.get(espeak_voice, {})) for each in sentences]
 
@@ -87,7 +109,7 @@ def _borrowed(sentence: str, language: str) -> str:
         own = language_of_word(token[0], language) if token["indian"] else None
         if own and own.phonology and own.code != "hi":
             return word_phonemes(token[0], own.phonology)
-        if token["indian"] or token["other"]:
+        if token["indian"] or token["digits"]:
             return " ".join(_from_espeak(token[0], "hi"))
         if token["stop"]:
             return "?" if "QUESTION" in unicodedata.name(token[0][0]) else "."

@@ -41,6 +41,6 @@ if __name__ == "__main__":
     from vaak.engines.phonemes import espeak  # noqa: F401
     from vaak.text import names
 
-    names.looks_indian("Now")  # Its lists load while the parent loads its model.
+    list(names.names_in("Now"))  # Its lists load while the parent loads its model.
 
     answer_questions(_answer)

@@ -13,6 +13,7 @@ import regex
 from vaak.core import Remark, Word, text_of
 from vaak.engines.phonemes.heteronyms import heteronyms_in
 from vaak.engines.phonemes.indic import word_phonemes
+from vaak.engines.phonemes.interjections import interjections_in
 from vaak.text import names
 from vaak.text.languages import languages
 from vaak.text.latin.sentences import guessed_spellings
@@ -26,7 +27,7 @@ def indian_names(words: Sequence[Word], language: str) -> Iterator[tuple[int, Wo
     if language in languages():
         found = ((name.span(), spelling) for name, spelling in names.names_in(text_of(words)))
         for index, spelling in located(words, found):
-            yield index, _said_as_hindi(words[index], spelling)
+            yield index, said_as_hindi(words[index], spelling)
 
 
 def romanised_text(words: Sequence[Word], language: str) -> Iterator[tuple[int, Word]]:
@@ -41,18 +42,24 @@ def romanised_text(words: Sequence[Word], language: str) -> Iterator[tuple[int, 
             yield index, words[index]._replace(language=code, phonemes=phonemes, remark=_GUESSED)
 
 
+def interjections(words: Sequence[Word], language: str) -> Iterator[tuple[int, Word]]:
+    if language in languages():
+        for index, phonemes in located(words, interjections_in(text_of(words))):
+            yield index, words[index]._replace(language="en", phonemes=phonemes)
+
+
 def heteronyms(words: Sequence[Word], language: str) -> Iterator[tuple[int, Word]]:
-    if language == "en":
+    if language in languages():
         for index, phonemes in located(words, heteronyms_in(text_of(words))):
             if words[index].language == "en":
                 yield index, words[index]._replace(phonemes=phonemes)
 
 
-def _said_as_hindi(word: Word, devanagari: str) -> Word:
+def said_as_hindi(word: Word, devanagari: str) -> Word:
     hindi = languages()["hi"].phonology
     assert hindi
     return word._replace(language="hi", phonemes=word_phonemes(devanagari, hindi))
 
 
 # Heteronyms follow the guesser, which decides whether "use" is English at all.
-RESOLVERS: tuple[Resolver, ...] = (indian_names, romanised_text, heteronyms)
+RESOLVERS: tuple[Resolver, ...] = (interjections, indian_names, romanised_text, heteronyms)

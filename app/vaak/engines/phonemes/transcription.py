@@ -14,8 +14,9 @@ from vaak.engines.phonemes import ipa
 from vaak.engines.phonemes.accent import Accent
 from vaak.engines.phonemes.boundaries import SENTENCE_END
 from vaak.engines.phonemes.indic import word_phonemes
-from vaak.engines.phonemes.resolvers import RESOLVERS
+from vaak.engines.phonemes.resolvers import RESOLVERS, said_as_hindi
 from vaak.engines.phonemes.splicing import spliced
+from vaak.text import names
 from vaak.text.languages import languages
 from vaak.text.scripts import INDIAN_WORD
 from vaak.text.words import Resolver, resolved
@@ -79,7 +80,11 @@ def _with_callers_phonemes(
 
 def _by_its_letters(word: Word, accent: Accent) -> Word:
     language = languages().get(word.language)
-    if word.phonemes or not language or accent.reads_script(language.script):
+    if word.phonemes or not language:
+        return word
+    if language.code == "hi" and names.WORD.fullmatch(word.text):  # A resolver has marked it.
+        return said_as_hindi(word, names.in_devanagari(word.text.lower()))
+    if accent.reads_script(language.script):
         return word
     if not (language.phonology and INDIAN_WORD.fullmatch(word.text)):
         return word

@@ -50,14 +50,30 @@ def respelling(
         if each.start < 0 or not is_settled(sentence.span(each.start, each.end))
     ]
     letters, spellings, is_indian = list(sentence.text), {}, False
-    for token, reading in zip(tokens, readings_of(tokens, code), strict=True):
-        spelling = (language == "hi" and _listed_name(token, reading)) or reading.spelling
+    readings = list(readings_of(tokens, code))
+    named = _names(sentence.text, tokens, readings) if language == "hi" else {}
+    for token, reading in zip(tokens, readings, strict=True):
+        spelling = named.get(token.start) or reading.spelling
         if spelling and token.start >= 0:
             typed = token.text if token.text.istitle() else token.text.lower()
             letters[token.start : token.end] = typed
             spellings[sentence.span(token.start, token.end), typed] = spelling
             is_indian |= not reading.is_in_english
     return Respelling(sentence.respelt("".join(letters)), spellings, is_indian)
+
+
+def _names(text: str, tokens: list[Token], readings: list[Reading]) -> dict[int, str]:
+    """By their starts. A capital that only opens a sentence of Indian words shows no name."""
+    found = {word.span(): spelling for word, spelling in names.names_in(text) if word[0].istitle()}
+    named = {}
+    for place, (token, reading) in enumerate(zip(tokens, readings, strict=True)):
+        after = min(place + 1, len(tokens) - 1)
+        goes_on = tokens[after].text.islower() and readings[after].spelling
+        is_word = reading.spelling and (reading.score > _EVERYDAY or (token.start == 0 and goes_on))
+        guess = None if is_word else found.get((token.start, token.end))
+        if spelling := _listed_name(token, reading) or guess:
+            named[token.start] = spelling
+    return named
 
 
 def _listed_name(token: Token, reading: Reading) -> str | None:

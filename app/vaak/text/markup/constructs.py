@@ -262,9 +262,7 @@ MARKUP = (
     _HIGHLIGHT,
     Construct("end_of_highlight", r"==(?<=\S==)(?![\w=])"),
     Construct("pipe", r"\|"),
-    Construct(
-        "styled", r"[\uff01-\uff5e\u2160-\u217f\u2460-\u24e9\ufb00-\ufb06\U0001d400-\U0001d7ff]"
-    ),
+    Construct("styled", r"[\uff01-\uff5e\u2460-\u24e9\ufb00-\ufb06\U0001d400-\U0001d7ff]"),
     Construct("dropped", _DROPPED),
     Construct("invisible", _INVISIBLE),
 )

@@ -4,53 +4,65 @@ from __future__ import annotations
 
 import regex
 
+from vaak.text.acronyms import is_spelt, listed
 from vaak.text.reading.context import Context
-from vaak.text.reading.letters import is_spelt, listed
 from vaak.text.reading.rule import Match, Proposal, facts, rule
 from vaak.text.reading.wording import Wording, any_of
-from vaak.text.urls import HOST
+from vaak.text.urls import EMAIL, HOST
 
 _PARTS = regex.compile(r"\d+|[A-Za-z]+|[-._/@+]")
 _FILE_KINDS = any_of(listed()["file_kinds"])
+_SPELT = listed()["in_addresses"] | listed()["banks"]
+_RUN_TOGETHER = regex.compile(
+    r"(?P<piece>\L<known>){1,4}(?P<piece>(?<=\L<letters>)[a-z]{4,})?"
+    r"|(?P<piece>\L<known>)?(?P<piece>[b-df-hj-np-tv-xz]{2,5})(?P<piece>bank)",
+    known=listed()["banks"] | listed()["beside_banks"],
+    letters=[each for each in listed()["banks"] if len(each) > 3 or each == "sbi"],
+)
 # A name follows, and no name or number comes before.
 _ONLY_A_TITLE = regex.compile(r"(?<![\p{Lu}\d]\w* )\w+\.? ?\p{Lu}\p{Ll}{2}")
 _HOUSE_AND_NAME = regex.compile(r"\b\d{1,5}[A-Za-z]{0,2},? (?:\p{Lu}\w+ ){1,2}\Z", regex.REVERSE)
 
 
-def _say(address: str, wording: Wording) -> str:
+def say_address(address: str, wording: Wording) -> str:
     def say(part: str) -> str:
         if part.isdigit():
             return wording.digits(part)
         if not part.isalpha():
             return wording.patterns.plus if part == "+" else wording.symbol(part)
         has_no_vowel = not regex.search("(?i)[aeiouy]", part)
-        is_letters = len(part) == 1 or has_no_vowel or part in listed()["in_addresses"]
+        is_letters = len(part) == 1 or has_no_vowel or part in _SPELT
         is_acronym = part.isupper() and is_spelt(part)
         return wording.letters(part) if is_letters or is_acronym else part
 
-    return " ".join(map(say, _PARTS.findall(address)))
+    return " ".join(say(piece) for part in _PARTS.findall(address) for piece in _pieces(part))
 
 
-@rule(
-    r"(?<![\w.+-])[A-Za-z\d][A-Za-z\d._+-]{0,63}+@[A-Za-z][A-Za-z\d-]{0,63}+(?:\.[A-Za-z\d-]{1,63}+){0,5}"
-)
+def _pieces(part: str) -> list[str]:
+    """A bank's name is run together from letters and words, as in okhdfcbank."""
+    found = _RUN_TOGETHER.fullmatch(part.lower())
+    pieces = found.captures("piece") if found else []
+    return pieces if len(pieces) > 1 else [part]
+
+
+@rule(EMAIL)
 def email_or_upi_id(found: Match, context: Context) -> str:
-    return _say(found[0], context.wording)
+    return say_address(found[0], context.wording)
 
 
 @rule(rf"(?<![\w.-]){HOST}(?:/[A-Za-z\d-]{{1,30}}){{0,3}}")
 def host(found: Match, context: Context) -> str:
-    return _say(found[0], context.wording)
+    return say_address(found[0], context.wording)
 
 
 @rule(r"(?<![\d.])\d{1,3}(?:\.\d{1,3}){3}(?!\.?\d)")
 def ip_address(found: Match, context: Context) -> str:
-    return _say(found[0], context.wording)
+    return say_address(found[0], context.wording)
 
 
 @rule(rf"(?<![\w.-])[A-Za-z\d][A-Za-z\d_-]{{0,80}}+\.(?i:{_FILE_KINDS})(?!\w|\.\w)")
 def file_name(found: Match, context: Context) -> str:
-    return _say(found[0], context.wording)
+    return say_address(found[0], context.wording)
 
 
 @rule(r"(?<![\w.])(?P<short>«streets»)\b(?:(?P<stop>\.)(?!$))?")

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import regex
 
+from vaak.text.acronyms import is_spelt
 from vaak.text.reading.context import Context
-from vaak.text.reading.letters import is_spelt
 from vaak.text.reading.proper_names import PRODUCT
 from vaak.text.reading.quantities import fraction
 from vaak.text.reading.rule import Match, Proposal, facts, rule

@@ -2,62 +2,51 @@
 
 from __future__ import annotations
 
-import tomllib
-from functools import cache
+import unicodedata
 
 import regex
 
-from vaak.files import asset, read_text
+from vaak.text.acronyms import is_spelt, listed
 from vaak.text.reading.context import Context
 from vaak.text.reading.cues import FIGURE, LITTLE
 from vaak.text.reading.rule import Match, Proposal, facts, rule
 
-# The consonants that an English syllable can begin with, and end with.
-_ONSET = (
-    r"(?:[B-DF-HJ-NP-TV-Z]|[BCFGPS]L|[BCDFGKPTW]R|[BCDGKPSTW]H|S[CKMNPTW]|S[CPT]R|SPL|SCH"
-    r"|[CST]HR|TW|KN|S?QU)"
-)
-_CODA = (
-    r"(?:[B-DF-HJ-NP-TV-Z]|[LNRS][DKT]|[LR][FMNP]|[CST]H|[NRT]CH|[NR]TH|C[KT]|[FPX]T|M[BP]"
-    r"|N[GC]|GHT?|GN|R[LGCB]|W[NLD]|SP|LL|SS|FF|ZZ|TT)"
-)
-_PRONOUNCEABLE = regex.compile(
-    rf"{_ONSET}?[AEIOUY]{{1,3}}(?:{_CODA}?S?{_ONSET}?[AEIOUY]{{1,3}})*{_CODA}?S?"
-)
-_THREE_LETTER_WORD = regex.compile(r"[^AEIOU][AEIOU][^AEIOU]")
-_LONGEST_ACRONYM = 6
 _SHOUTED_BEFORE = regex.compile(r"\b[A-Z]{2,}[ ,]+(?:[A-Z]\.[ ])*\Z", regex.REVERSE)
 _SHOUTED_AFTER = regex.compile(r"[ ,]+(?:[A-Z]\.[ ])*[A-Z]{2,}\b")
+_CAPITALS_BEFORE = regex.compile(r"(?:\b(?P<word>[A-Z]{2,})[ ,]+(?:[A-Z]\.?[ ])*)+\Z")
+_CAPITALS_AFTER = regex.compile(r"(?:[ ,]+(?:[A-Z]\.?[ ])*(?P<word>[A-Z]{2,})\b)+")
+_AFTER_THE = regex.compile(r"\b(?i:the) (?:U[SP] )?\Z")
+_SMALL_LETTER = regex.compile(r"[^\P{L}A-Z]")
+_LONGEST_INITIALS = 4
 _ENDS_A_HEADING = regex.compile(r"[.:]? ?\Z|[.:)] | [-–—]")
 _INITIAL_OF = regex.compile(r"\. ?\p{Lu}|-[A-HJ-UWYZ]\b")
-_ROMAN = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100}
-
-
-@cache
-def listed() -> dict[str, frozenset[str]]:
-    table = tomllib.loads(read_text(asset("acronyms.toml")))
-    return {kind: frozenset(words) for kind, words in table.items()}
-
-
-def is_spelt(capitals: str) -> bool:
-    if capitals in listed()["words"]:
-        return False
-    if capitals in listed()["spelt"] or not regex.search("[AEIOUY]", capitals):
-        return True
-    if len(capitals) <= 3:
-        return not _THREE_LETTER_WORD.fullmatch(capitals)
-    return len(capitals) <= _LONGEST_ACRONYM and not _PRONOUNCEABLE.fullmatch(capitals)
+_OPENS_AN_ITEM = regex.compile(r"(?<![A-Za-z]\(?)\Z")
+_ROMAN = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100, "D": 500, "M": 1000}
 
 
 @rule(r"(?<![A-Za-z\d'])(?P<capitals>[A-Z]{2,12}+)(?P<plural>'?s)?(?![A-Za-z\d]|'[A-Z])")
 def acronym(found: Match, context: Context) -> str | None:
     wording, capitals = context.wording, found["capitals"]
     if capitals in listed()["either"]:
-        if _has_shouted_neighbour(found):
+        if _is_among_shouted_words(found):
             return None
     elif not is_spelt(capitals) or _is_shouted_word(found, context):
         return None
     return wording.letters(capitals) + ("'s" if found["plural"] and wording.is_english else "")
+
+
+def _is_among_shouted_words(found: Match) -> bool:
+    """US is a word in "CALL US", but not in "the US IT sector", "US GDP" or "THE US"."""
+    text, (start, end) = found.string, found.span()
+    before = _CAPITALS_BEFORE.search(text, max(0, start - 40), start)
+    after = _CAPITALS_AFTER.match(text, end, end + 40)
+    earlier, later = (each.captures("word") if each else [] for each in (before, after))
+    if _AFTER_THE.search(text, max(0, start - 10), start) and found[0] not in listed()["little"]:
+        return False
+    others = [each for each in earlier + later if each not in listed()["either"]]
+    if others or not (earlier or later):
+        return any(len(each) > _LONGEST_INITIALS or not is_spelt(each) for each in others)
+    return not _SMALL_LETTER.search(text, max(0, start - 20), end + 20)
 
 
 def _has_shouted_neighbour(found: Match) -> bool:
@@ -108,6 +97,32 @@ def roman_numeral(found: Match, context: Context) -> list[Proposal]:
     numbers = context.in_english(end) if is_a_team else context.wording_for(found.start(), end)
     monarch = wording.patterns.monarch.format(wording.ordinal(value))
     return [Proposal(numbers.number(value), end, seen), Proposal(monarch, end, seen, "monarch")]
+
+
+@rule(r"(?<![\w'./@-])(?P<numeral>(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3}))(?<=[ivx])(?![\w'@-]|\.\w)")
+def small_roman_numeral(found: Match, context: Context) -> Proposal:
+    """As lists and laws number their parts."""
+    text, (start, end), numeral = found.string, found.span(), found["numeral"]
+    is_closed = text.startswith(")", end)
+    seen = facts(
+        one_letter=len(numeral) == 1,
+        also_an_acronym=numeral.upper() in listed()["not_numerals"],
+        bracketed=is_closed and _OPENS_AN_ITEM.search(text, max(0, start - 3), start),
+        heading=start == context.start and len(numeral) > 1 and text.startswith(".", end),
+        in_a_lettered_list=f"({chr(ord(numeral[0]) - 1)})" in text[:start] and len(numeral) == 1,
+    )
+    return Proposal(context.wording_for(start, end).number(_value_of(numeral.upper())), end, seen)
+
+
+@rule(r"[Ⅰ-ⅿ]{1,12}")
+def numeral_sign(found: Match, context: Context) -> list[Proposal]:
+    """Unicode's own Ⅳ is never an acronym."""
+    wording, value = context.wording, _value_of(unicodedata.normalize("NFKC", found[0]).upper())
+    words = context.wording_for(*found.span()).number(value)
+    monarch = wording.patterns.monarch.format(wording.ordinal(value))
+    senses = {"roman_numeral": words, "monarch": monarch}
+    seen = facts(its_own_sign=True)
+    return [Proposal(said, found.end(), seen, kind) for kind, said in senses.items()]
 
 
 def _is_before_a_word(position: int, context: Context) -> bool:

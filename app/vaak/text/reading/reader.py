@@ -23,6 +23,7 @@ from vaak.text.reading.wording import WORD_START, Wording
 _WORTH_TRYING = rf"""(?P<digit>\d|(?<![\w.])\.\d)
   | (?P<letter>\p{{Greek}} | {WORD_START}(?=\p{{L}})(?:
         [A-Z](?![a-z]{{2}}) | [A-Za-z][A-Za-z_+-]{{0,63}}+(?:[\d@]|\.\w) | v\. | «currencies»
+      | [ivx]{{2,7}}\b | [ivx]\)
       | (?=\w++(?:\.|[ ]?[\d:–-]|[ ][A-Za-z]{{1,3}}\b|[ ]\p{{Sc}})|[A-Z])
         (?:«number_words» | «doubtful_forms» | «teams» | I«english_ordinals» | {dates.ANY_NAME})
         (?![a-z])))
