@@ -53,6 +53,7 @@ OWN = {
     ],
     "mr": [("ts", "c"), *MID],
     "gu": [*MID, (f"({V}~?)ʰ", r"\1h")],
+    "ne": [("ts", "c"), ("ʃ", "s"), *MID, ("v", "b")],
     "ta": [*DRAVIDIAN, ("ʈr", "tr"), ("^c", "s")],
     "te": [("ts", "c"), *DRAVIDIAN],
     "kn": DRAVIDIAN,

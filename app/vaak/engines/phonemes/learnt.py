@@ -42,7 +42,7 @@ def _corrections(name: str) -> dict[str, str]:
     """The words of its lexicon that a model misreads."""
     path = asset("sounds", f"{name}.tsv")
     lines = read_text(path).splitlines() if path.exists() else []
-    return {word: sounds for word, sounds in map(str.split, lines)}
+    return dict(line.split("\t") for line in lines)
 
 
 @lru_cache(8192)
