@@ -1,4 +1,4 @@
-"""Between Devanagari and the Latin letters in which people type it."""
+"""Between Devanagari and Latin letters, a letter at a time, for names and unreadable scripts."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _NASAL_BEFORE_STOP = regex.compile(r"न्(?=[क-घच-झट-ढ])")
 
 @cache
 def tables() -> dict[str, dict[str, str]]:
-    return tomllib.loads(read_text(asset("hinglish.toml")))
+    return tomllib.loads(read_text(asset("latin-letters.toml")))
 
 
 def romanised(word: str, drops_vowels: bool = True) -> str:
