@@ -31,7 +31,7 @@ SOUNDS = regex.compile(r"[^\s\p{P}]+")
 async def heard(front_end, text, code):
     request = front_end.request(WholeText(text), Options(voice=f"{code}_female"))
     phonemes = await phonemes_of(await Planner(request).all_segments(), request)
-    return [coarse(word, code) for word in SOUNDS.findall(" ".join(phonemes))]
+    return [coarse(word, code) for each in phonemes for word in SOUNDS.findall(each.whole)]
 
 
 async def main(folder, *arguments):
