@@ -16,7 +16,7 @@ import wordfreq
 from training.held_out import is_held_out
 from training.names import FOLDER, ordinary_words
 from vaak.text.name_lists import ALSO_ENGLISH, corpus, entries
-from vaak.text.name_shapes import CERTAIN, LIKELY, PLAUSIBLE, indian_odds
+from vaak.text.name_shapes import LIKELY, PLAUSIBLE, indian_odds
 
 SIZES = (10, 20, 35, 40, 50, 55, 60)  # The larger lists have many Indian words.
 SEEN_IN_ENGLISH = 10**-7
@@ -33,10 +33,10 @@ def read(path):
 
 def lookalikes(folder):
     indian = corpus().keys() | entries().keys()
-    words = scowl(folder, "english-words", "american-words", "british-words")
+    words = scowl(folder, "english-words", "american-words", "british-words", "variant_1-words")
     yield from (word for word in words if word in indian or indian_odds(word) > PLAUSIBLE)
     names = scowl(folder, "english-upper", "english-proper-names") - indian
-    yield from (word for word in names if PLAUSIBLE < indian_odds(word) < CERTAIN)
+    yield from (word for word in names if PLAUSIBLE < indian_odds(word) <= LIKELY)
     # Brands, medicines and the names of other lands, unless they are typed for an Indian word too.
     indian |= {typed for typed, _ in ordinary_words(folder)}
     for word, frequency in wordfreq.get_frequency_dict("en", "large").items():

@@ -64,6 +64,7 @@ def test_a_name_in_capitals_sounds_as_it_does_in_title_case(voice, name):
         ("Ask Raj Kr. Singh.", "Ask Raj Kumar Singh."),
         ("Ask SK SHARMA or MD Asha Rao.", "Ask S K Sharma or M D Asha Rao."),
         ("Pay RAJ KUMAR EMI by NEFT.", "Pay Raj Kumar E M I by NEFT."),
+        ("Ask ABU TAHER or ANIL UKE.", "Ask Abu Taher or Anil Uke."),
         ("CALL AMIT AT HOME.", "CALL Amit at HOME."),
         ("The US IT sector and US GDP grew.", "The U S I T sector and U S G D P grew."),
         ("CALL US IF IT BREAKS.", "CALL US IF IT BREAKS."),

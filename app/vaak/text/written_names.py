@@ -25,9 +25,9 @@ _WORTH_TRYING = regex.compile(r"[A-Z]{3}|\b(?=[A-Z])(?i:\L<short>)\b", short=lis
 # No part of an address or a code.
 _WORD = regex.compile(r"(?<![\w@'])(?<!\w{5}\.)[A-Z][A-Za-z]{1,29}+(?![\w@]|\.[a-z]|-\d|'[A-RT-Z])")
 _GAP = regex.compile(r"(?:\.? |\.|-)(?:[A-Z](?:\.? |\.))*")
-# As in ANU, JOY, LEE and JHA, and not in OTP, SBI or IAS.
+# As in ANU, LEE and JHA, and not in OTP, SBI or IAS.
 _SHORT_NAME = regex.compile(r"[AEIOU][^AEIOU][AEIOUY]|[^AEIOU][AEIOU].|[^AEIOU]H[AEIOU]")
-_GREETINGS = frozenset({"Dear", "Hello", "Hi", "Namaste"})
+_GREETINGS = frozenset({"Dear", "Hello", "Hi", "Namaste", "प्रिय", "श्री", "श्रीमती", "नमस्ते"})
 _LONGEST_INITIALS, _LONGEST_ACRONYM = 3, 5
 
 Row = list[regex.Match[str]]
@@ -52,7 +52,7 @@ def _rows(text: str) -> list[Row]:
 
 def _edits(row: Row) -> list[tuple[int, int, str]]:
     words = [each[0] for each in row]
-    is_name = _names_among(words)
+    is_name = _names_among(words, _is_greeted(row[0]))
     is_shouted = all(map(str.isupper, words))
     edits = []
     for place, word in enumerate(row):
@@ -85,13 +85,20 @@ def _in_full(words: list[str], place: int, is_name: list[bool]) -> str | None:
     return _FULL_FORMS.get(short)
 
 
-def _names_among(words: list[str]) -> list[bool]:
+def _is_greeted(word: regex.Match[str]) -> bool:
+    earlier = word.string[max(0, word.start() - 12) : word.start()].split()
+    return not _GREETINGS.isdisjoint(earlier[-1:])
+
+
+def _names_among(words: list[str], is_greeted: bool) -> list[bool]:
     """A word that is surely a name vouches for those on either side, and a title for the next."""
     is_name = [_is_sure(word) for word in words]
+    is_name[0] |= is_greeted and _may_be(words[0])
     for place in range(1, len(words)):
         earlier = words[place - 1]
         is_led = earlier.title() in TITLES | _GREETINGS or earlier.lower() in _SHORT_FORMS
-        is_pair = _is_known(earlier) and _is_known(words[place])
+        pair = words[place - 1 : place + 1]
+        is_pair = all(map(_may_be, pair)) and any(_is_known(w) or _is_long(w) for w in pair)
         is_name[place] |= (is_name[place - 1] or is_led or is_pair) and _may_be(words[place])
     for place in reversed(range(len(words) - 1)):
         is_name[place] |= is_name[place + 1] and _may_be(words[place])
@@ -101,6 +108,10 @@ def _names_among(words: list[str]) -> list[bool]:
 def _is_known(word: str) -> bool:
     typed = word.lower()
     return typed in entries() or typed in corpus() or typed in entries(ALSO_ENGLISH)
+
+
+def _is_long(word: str) -> bool:
+    return len(word) > _LONGEST_INITIALS + 1
 
 
 def _is_reserved(word: str) -> bool:
@@ -124,6 +135,6 @@ def _may_be(word: str) -> bool:
     if _is_reserved(word) or not regex.search("(?i)[aeiouy]", word):
         return False
     if _is_known(word) or len(word) <= _LONGEST_INITIALS:
-        is_english = word.lower() in english_lookalikes()
+        is_english = word.lower() in english_lookalikes() and not acronyms.is_spelt(word.upper())
         return _is_known(word) or bool(_SHORT_NAME.fullmatch(word.upper()) and not is_english)
     return word.lower() not in english_lookalikes() and indian_odds(word.lower()) > PLAUSIBLE
