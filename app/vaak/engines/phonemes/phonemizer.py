@@ -40,7 +40,10 @@ def _answer(question: Callable[[], object]) -> object:
 if __name__ == "__main__":
     from vaak.engines.phonemes import espeak  # noqa: F401
     from vaak.text import names
+    from vaak.text.latin.sentences import guessed_spellings
 
-    list(names.names_in("Now"))  # Its lists load while the parent loads its model.
+    # Their lists load while the parent loads its model.
+    list(names.names_in("Now"))
+    guessed_spellings("Now")
 
     answer_questions(_answer)

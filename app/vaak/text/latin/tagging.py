@@ -25,7 +25,7 @@ from vaak.text.latin.vocabulary import EDGE, ENGLISH, Vocabulary
 # The costs of changing between the two kinds of stretch.
 _SWITCH, _SWITCH_AT_EDGE = 8.0, 2.0
 _NEIGHBOUR_WEIGHT = 0.8
-_BORROWING = 0.8
+_BORROWING, _BORROWING_UNLISTED = 0.8, 3.0
 _TELLING = 2.5  # A word tells of an Indian sentence if it leads its English reading by this.
 # An English word above the first score is a little one, and is borrowed with at most the second.
 _LITTLE, _BORROWED_LITTLE = -6.9, -8.0
@@ -138,6 +138,8 @@ def _choices(tokens: Sequence[Token], place: int, code: str) -> Iterator[Reading
     neighbours = [*tokens[max(0, place - 1) : place], *tokens[place + 1 : place + 2]]
     is_in_a_phrase = any(each.is_latin and _is_little(each, code) for each in neighbours)
     borrowed = _BORROWED_LITTLE if english > _LITTLE and not is_in_a_phrase else english
+    if token.shape is not Shape.ACRONYM and vocabulary("en").row(token.text.lower()) is None:
+        borrowed -= _BORROWING_UNLISTED
     yield Reading(None, borrowed - _BORROWING, False, words.row(ENGLISH))
     yield from (Reading(each.text, each.score, False, each.row) for each in own)
 
