@@ -54,6 +54,7 @@ def test_a_language_is_put_in_its_own_script_and_its_english_is_not(language, ty
         ("Mujhe mere@abc.com par likho", "मुझे mere "),
         ("Sorry to bother you, aapka bill due hai", "Sorry to bother you, आपका bill due है"),
         ("YE OFFER SIRF AAJ KE LIYE HAI", "ये OFFER सिर्फ आज के लिए है"),
+        ("KRIPYA KAL 10 BAJE BHUGTAN KAREIN", "कृपया कल दस बजे भुगतान करें"),
         ("aApKa kAaM hO gAyA", "आपका काम हो गया"),
         ("Ye BAHUT sasta hai AUR accha bhi", "बहुत सस्ता है और"),
     ],

@@ -14,6 +14,7 @@ from vaak.text.mapped import MappedText
 
 # A word that is at least this likely is not taken for a listed name that is typed like it.
 _EVERYDAY = -8.5
+_FAMILIAR = -13.5  # And from this, not for a name that is only guessed.
 
 
 class Respelling(NamedTuple):
@@ -69,7 +70,7 @@ def _names(text: str, tokens: list[Token], readings: list[Reading]) -> dict[int,
     for place, (token, reading) in enumerate(zip(tokens, readings, strict=True)):
         after = min(place + 1, len(tokens) - 1)
         goes_on = tokens[after].text.islower() and readings[after].spelling
-        is_word = reading.spelling and (reading.score > _EVERYDAY or (token.start == 0 and goes_on))
+        is_word = reading.spelling and (reading.score > _FAMILIAR or (token.start == 0 and goes_on))
         guess = None if is_word else found.get((token.start, token.end))
         if spelling := _listed_name(token, reading) or guess:
             named[token.start] = spelling
