@@ -149,3 +149,57 @@ def test_sounds_that_spelling_does_not_give(code, word, expected):
 def test_a_languages_exceptions_replace_its_sounds():
     phonology = languages()["hi"].phonology.model_copy(update={"exceptions": ["^k(ə>ɔ)l"]})
     assert word_phonemes("कल", phonology) == "kˈɔl"
+
+
+@pytest.mark.parametrize(
+    "text", ["RASHI JAMA HO CHUKI HAI.", "TUM KAL OFFICE AA JANA.", "UNKO BHI BULA LO."]
+)
+def test_shouted_hindi_sounds_as_it_does_in_small_letters(text):
+    assert sounds(text, "hi") == sounds(text.lower(), "hi")
+
+
+@pytest.mark.parametrize(
+    ("voice", "text", "expected"),
+    [
+        ("hi", "AAPKI EMI JAMA HO GAYI HAI.", "ई एम आई जमा हो"),
+        ("hi", "AI SE BAAT KAR LO.", "ए आई से"),
+        ("hi", "नया Bata showroom खुला है।", "बाटा"),
+        ("hi", "Mujhe Bata do.", "बता"),
+        ("hi", "Mere mama ne data manga hai.", "मामा ने data म"),
+        ("hi", "आप Rasidon लें।", "न लें"),
+        ("en", "We stock M, L, XXX.", "X X X"),
+        ("en", "Size: XL.", "X L"),
+        ("en", "Ask Smt Iyer.", "Shrimati Iyer"),
+        ("en", "See example.com/gym/byd now.", "slash gym slash B Y D"),
+    ],
+)
+def test_capitals_and_short_forms_are_read_by_their_place(voice, text, expected):
+    assert expected in said(text, voice, model="kokoro")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('Ask <say-as interpret-as="name">PAGE</say-as>.', "paːɡeː"),
+        ('Ask <say-as interpret-as="name">Pole</say-as>.', "oːleː"),
+        ("Ask Mr. Bane.", "baːneː"),
+        ("Ask Mr. Lane or Mr. Stone.", "leːn ɔːɾ mɪsʈəɾ sʈoːn"),
+        ("It is the bane of my life.", "beːn"),
+        ("The kheer is ready for you.", "kʰiːɾ"),
+        ("We ate rajma chawal.", "ɾaːɟmaː caːʋəl"),
+        ("We like pakoda kadhi.", "kʌɽʰi"),
+        ("It weighs a gram.", "ɡɾɛːm"),
+        ("Write to sunil.gore@example.com.", "sʊniːl ɖɔʈ ɡoːɾeː"),
+        ("Write to kale.salad@example.com.", "keːl"),
+        ("The staff dance.", "sʈaːf ɖaːns"),
+        ("Pass the gas, passenger.", "paːs də ɡɛːs, pɛːs"),
+        ("Ask Thamizhselvi.", "ɪl"),
+        ("Ask Mazhar.", "zh"),
+    ],
+)
+def test_a_word_has_the_sounds_that_india_gives_it(text, expected):
+    assert expected in sounds(text)
+
+
+def test_a_glide_before_a_final_e_is_only_a_spelling():
+    assert sounds("नये गये", "hi") == sounds("नए गए", "hi")

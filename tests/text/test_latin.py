@@ -87,6 +87,8 @@ def test_only_a_guess_at_another_language_than_hindi_has_a_warning():
 
     assert codes("Naan nalla irukken. Neenga eppadi?", "ta") == ["romanised_text"]
     assert codes("Main theek hoon.", "hi") == []
+    assert codes("Amit Banerjee কাল আসবেন। Sourav Ghosh বলছেন।", "bn") == []
+    assert codes("আমি Sourav Kumar Ghosh বলছি।", "bn") == []
 
 
 @pytest.mark.parametrize(

@@ -54,12 +54,12 @@ class Pronouncer:
         if not self._options.normalize:
             return text.strip()
         language = languages().get(delivery.language)
-        text = as_people_write(text) if language else text
         if not may_be_respelt(text, delivery):
-            return spoken_form(text, language, self._memory)
-        from vaak.text.latin.respelling import respelling  # It imports numpy, which is slow.
+            return spoken_form(as_people_write(text) if language else text, language, self._memory)
+        from vaak.text.latin.respelling import respelling, unshouted  # numpy is slow to import.
 
         own = languages()[delivery.voice.language]
+        text = as_people_write(unshouted(text, own.code)) if language else text
         found = respelling(text, self._memory.lead, own.code, self._given.has)
         if found.is_indian and own.code != "hi":
             message = f"The text seems to be {own.name} in Latin letters, so its words are guessed."
@@ -124,7 +124,7 @@ class Pronouncer:
             is_marked = latest and end <= self._names[latest - 1].end
             is_written = end - start == len(word[0]) and not self._given.has(Span(start, end))
             is_indian = is_marked and is_written and names.may_be_indian(word[0])
-            return names.in_devanagari(word[0].lower()) if is_indian else word[0]
+            return names.as_a_name(word[0].lower()) if is_indian else word[0]
 
         return text.sub(names.WORD, respelt)
 

@@ -18,11 +18,25 @@ from vaak.text.name_lists import (
 )
 from vaak.text.name_lists import listed as listed
 from vaak.text.name_shapes import CERTAIN, LIKELY, PLAUSIBLE, indian_odds
+from vaak.text.romanised import by_sound
 
 _KNOWN_ENGLISH = 3.0  # In Zipf units: one word in a million.
 _LONGEST_ACRONYM = 4
 WORD = regex.compile(r"(?<![\w'])[A-Za-z]{1,30}(?!\w)(?!'(?!s\b)\w)")
 _GAP = regex.compile(r"\.? (?:[A-Z]\.? ?)*")
+# As in Bhave and Shinde, whose e is said. Stone and George have other syllables.
+_CONSONANT = r"(?:[bcdgjkpst]h|[bdghjklmnprstvwyz])"
+_ENDS_IN_E = regex.compile(rf"{_CONSONANT}?(?:(?:aa|[aeiou]){_CONSONANT}{{1,2}})+e")
+_LIKE_KALE = regex.compile(rf"({_CONSONANT})a({_CONSONANT}e)")
+# Such a word is a family name after a title if English seldom uses it, and its odds are over this.
+_SELDOM_ENGLISH, _FAMILY_NAME_ODDS = 3.5, -2.0
+# Tamil's and Malayalam's ழ is nearest to l. Azhar and Mazhar have a z and an h.
+_TAMIL_ZH = regex.compile(r"(?<=[aeiou])zh(?!aa?r)")
+_SAID_N = regex.compile(r"[^aeiou][eio]n$")
+
+
+def is_in_corpus(word: str) -> bool:
+    return word.lower() in corpus()
 
 
 def is_listed(word: str) -> bool:
@@ -44,8 +58,21 @@ def names_in(text: str) -> Iterator[tuple[regex.Match[str], str]]:
     words = list(WORD.finditer(text))
     is_name = [_is_name(word[0]) for word in words]
     for place, word in enumerate(words):
-        if is_name[place] or (word[0].istitle() and _is_name_here(words, place, is_name)):
+        if is_name[place]:
             yield word, in_devanagari(word[0].lower())
+        elif word[0].istitle() and _is_name_here(words, place, is_name):
+            yield word, as_a_name(word[0].lower())
+
+
+def names_in_a_mailbox(parts: list[str]) -> Iterator[tuple[int, str]]:
+    """Before the @ of an address, a name needs no capital. Each comes with its place."""
+    follows_name = False
+    for place, typed in enumerate(map(str.lower, parts)):
+        is_given_name = typed in corpus() and not is_english(typed)
+        is_family_name = typed in entries(ALSO_ENGLISH) or _is_like_a_family_name(typed)
+        if is_listed(typed) or is_given_name or (follows_name and is_family_name):
+            follows_name = True
+            yield place, as_a_name(typed)
 
 
 def _is_name_here(words: list[regex.Match[str]], place: int, is_name: list[bool]) -> bool:
@@ -60,8 +87,16 @@ def _is_name_here(words: list[regex.Match[str]], place: int, is_name: list[bool]
     is_led = place - 1 in beside and _leads_a_name(words, place - 1, is_name)
     if typed in entries(ALSO_ENGLISH):
         return is_led
+    if is_led and _is_like_a_family_name(typed):
+        return True
     is_expected = is_led or (place + 1 in beside and is_name[place + 1])
     return is_expected and (typed in corpus() or indian_odds(typed) > CERTAIN)
+
+
+def _is_like_a_family_name(typed: str) -> bool:
+    if not _ENDS_IN_E.fullmatch(typed):
+        return False
+    return _english_zipf(typed) < _SELDOM_ENGLISH and indian_odds(typed) > _FAMILY_NAME_ODDS
 
 
 def _leads_a_name(words: list[regex.Match[str]], place: int, is_name: list[bool]) -> bool:
@@ -88,12 +123,28 @@ def may_be_indian(word: str) -> bool:
     typed = word.lower()
     if is_listed(word) or typed in entries(ALSO_ENGLISH) or typed in corpus():
         return True
+    if _ENDS_IN_E.fullmatch(typed):
+        return True
     needed = LIKELY if is_english(word) or typed in english_lookalikes() else PLAUSIBLE
     return len(word) > 1 and not word.isupper() and indian_odds(typed) > needed
+
+
+def as_a_name(typed: str) -> str:
+    """For a word that could be English, whose final e the models may take to be silent."""
+    written = in_devanagari(typed)
+    if is_listed(typed) or typed in entries(ALSO_ENGLISH) or not _ENDS_IN_E.fullmatch(typed):
+        return written
+    if parts := _LIKE_KALE.fullmatch(typed):
+        return by_sound(f"{parts[1]}aa{parts[2]}")
+    return regex.sub(r"(?<=[क-ह़])$", "े", written)
 
 
 @lru_cache(8192)
 def in_devanagari(typed: str) -> str:
     from vaak.text.name_spelling import spelling  # numpy is slow to import.
 
-    return listed(typed) or listed(typed, ALSO_ENGLISH) or spelling(typed)
+    if known := listed(typed) or listed(typed, ALSO_ENGLISH):
+        return known
+    guess = spelling(_TAMIL_ZH.sub("l", typed))
+    # The models have learnt Hindi's plurals, which end in a nasal vowel. A name's n is said.
+    return regex.sub("[ंँ]$", "न", guess) if _SAID_N.search(typed) else guess

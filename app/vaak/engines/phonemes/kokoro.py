@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import regex
+from rapidfuzz.distance import Levenshtein
 
 from vaak.engines.phonemes import espeak, ipa
 from vaak.engines.phonemes.indic import word_phonemes
@@ -35,6 +35,7 @@ _RUN = regex.compile(
     r"|\P{Latin}++",
     regex.DOTALL,
 )
+_MAY_BE_BROAD = regex.compile("æ[sfθðvnm]")
 _NOT_DEVANAGARI = regex.compile(rf"(?!\p{{Block=Devanagari}}){INDIAN_LETTER}")
 
 
@@ -88,7 +89,26 @@ def sentence_phonemes(text: str, speaker: str, language: str) -> list[str]:
 
 
 def _indian_english(text: str) -> list[str]:
-    return _from_espeak(text, "en-us", ipa.table("indian_english"))
+    american = _read(text, "en-us")
+    if _MAY_BE_BROAD.search(american):
+        american = _with_broad_a(american, _read(text, "en-gb-x-rp"))
+    return ipa.respelt(american, ipa.table("indian_english")).splitlines()
+
+
+def _read(text: str, espeak_voice: str) -> str:
+    """With a line for each sentence."""
+    return "\n".join(map("".join, espeak.phonemes(espeak.Alphabet(espeak_voice), text)))
+
+
+def _with_broad_a(american: str, british: str) -> str:
+    """India has England's long vowel in "last" and "ask". Spelling does not tell it from "gas"."""
+    british = british.replace("ɑː", "ɑ")
+    sounds = list(american)
+    for edit in Levenshtein.opcodes(american, regex.sub("[ɑa]", "æ", british)):
+        for place in range(edit.src_start, edit.src_end) if edit.tag == "equal" else ():
+            if sounds[place] == "æ" and british[edit.dest_start + place - edit.src_start] == "ɑ":
+                sounds[place] = "aː"
+    return "".join(sounds)
 
 
 def _indian(text: str, language: str) -> list[str]:
@@ -97,9 +117,8 @@ def _indian(text: str, language: str) -> list[str]:
     return list(filter(None, (_borrowed(each, language) for each in _SENTENCE.findall(text))))
 
 
-def _from_espeak(text: str, espeak_voice: str, table: Mapping[str, str] | None = None) -> list[str]:
-    sentences = map("".join, espeak.phonemes(espeak.Alphabet(espeak_voice), text))
-    return [ipa.respelt(each, table or _RESPELLINGS.get(espeak_voice, {})) for each in sentences]
+def _from_espeak(text: str, espeak_voice: str) -> list[str]:
+    return ipa.respelt(_read(text, espeak_voice), _RESPELLINGS.get(espeak_voice, {})).splitlines()
 
 
 def _borrowed(sentence: str, language: str) -> str:

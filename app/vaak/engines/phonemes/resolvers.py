@@ -7,6 +7,7 @@ sounds of `indic.py` for any other. The voice's accent then makes them its own.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 import regex
 
@@ -16,6 +17,7 @@ from vaak.engines.phonemes.indic import word_phonemes
 from vaak.engines.phonemes.interjections import interjections_in
 from vaak.text import names
 from vaak.text.languages import languages
+from vaak.text.latin.guests import are_only_guests, guests_in
 from vaak.text.latin.sentences import guessed_spellings
 from vaak.text.words import Resolver, located
 
@@ -30,10 +32,31 @@ def indian_names(words: Sequence[Word], language: str) -> Iterator[tuple[int, Wo
             yield index, said_as_hindi(words[index], spelling)
 
 
+def names_in_emails(words: Sequence[Word], language: str) -> Iterator[tuple[int, Word]]:
+    """The words that were read out of one address have one span."""
+    if language not in languages():
+        return
+    signs = {languages()[code].symbols.get("@", "at").split()[0] for code in ("en", language)}
+    for _, group in groupby(range(len(words)), lambda index: words[index].span):
+        indices = list(group)
+        parts = [words[index].text for index in indices]
+        at = next((place for place, part in enumerate(parts) if part in signs), 0)
+        for place, spelling in names.names_in_a_mailbox(parts[:at]):
+            yield indices[place], said_as_hindi(words[indices[place]], spelling)
+
+
+def hindi_guests(words: Sequence[Word], language: str) -> Iterator[tuple[int, Word]]:
+    if language == "en":
+        for index, spelling in located(words, guests_in(text_of(words))):
+            yield index, said_as_hindi(words[index], spelling)
+
+
 def romanised_text(words: Sequence[Word], language: str) -> Iterator[tuple[int, Word]]:
     """A guess at an Indian language, for an English voice. Any other's is respelt already."""
     for sentence in _SENTENCE.finditer(text_of(words)) if language == "en" else ():
         code, spellings = guessed_spellings(sentence[0])
+        if spellings and are_only_guests(sentence[0], set(dict(spellings))):
+            continue
         offset, phonology = sentence.start(), languages()[code].phonology
         found = (((offset + start, offset + end), each) for (start, end), each in spellings)
         for index, spelling in located(words, found) if spellings else ():
@@ -62,4 +85,11 @@ def said_as_hindi(word: Word, devanagari: str) -> Word:
 
 
 # Heteronyms follow the guesser, which decides whether "use" is English at all.
-RESOLVERS: tuple[Resolver, ...] = (interjections, indian_names, romanised_text, heteronyms)
+RESOLVERS: tuple[Resolver, ...] = (
+    interjections,
+    indian_names,
+    names_in_emails,
+    romanised_text,
+    hindi_guests,
+    heteronyms,
+)

@@ -16,16 +16,20 @@ from vaak.files import asset
 from vaak.text.joint_ngram import JointNgram
 from vaak.text.languages import languages
 from vaak.text.latin.vocabulary import ENGLISH, Vocabulary
+from vaak.text.name_shapes import indian_odds
 
 # The first of a script stands in for the other languages of that script.
 FITTED = ("hi", "mr", "bn", "gu", "pa", "ta", "te", "kn", "ml")
 
 _MOST_SPELLINGS, _CANDIDATES, _BEAM, _SPREAD = 4, 24, 24, 12.0
 # Letters that fit a listed word worse than this are not taken for it, however common it is.
-_WORST_FIT = -12.0
+_WORST_FIT, _WORST_FIT_IN_BOTH = -12.0, -3.0
 # A listed word loses this share of what it lags the best guess by, and an unlisted one this much.
 _LAG, _UNLISTED = 0.5, 1.0
 _IMPOSSIBLE = -1000.0
+# An English word may be a Hindi one too if it is rarer than this, and has these odds by its shape.
+_UNCOMMON_ENGLISH, _INDIAN_SHAPE = -10.75, -1.0
+_SHORTEST_HINDI = 4  # Anything shorter may be initials.
 _DRAWN_OUT = regex.compile(r"(.)\1{2,}")
 _VOWEL = regex.compile("[aeiouy]")
 _WELL_FORMED = regex.compile(r"\p{L}(?:\p{L}|(?<=\p{L}\p{ccc=7}?)\p{M}|[ँंঁংઁંਂੰੱಂంംः ])*")
@@ -74,6 +78,19 @@ def english_score(typed: str) -> float:
     return max(unlisted, *map(listed_english_score, {typed, *shortened}))
 
 
+def may_be_hindi(typed: str) -> bool:
+    """It needs none of Hindi's large files."""
+    is_uncommon = len(typed) >= _SHORTEST_HINDI and listed_english_score(typed) < _UNCOMMON_ENGLISH
+    return is_uncommon and indian_odds(typed) > _INDIAN_SHAPE
+
+
+def is_in_both_languages(typed: str, code: str) -> bool:
+    """Such as "mama", which the vocabulary knows only as borrowed from English."""
+    return (
+        code == "hi" and may_be_hindi(typed) and ENGLISH in dict(vocabulary(code).typed_as(typed))
+    )
+
+
 @lru_cache(8192)
 def spellings(typed: str, code: str) -> tuple[Spelling, ...]:
     """The likeliest first. There are none for a word that is only ever borrowed from English."""
@@ -81,8 +98,10 @@ def spellings(typed: str, code: str) -> tuple[Spelling, ...]:
     typed = _DRAWN_OUT.sub(r"\1\1", typed)
     fits = dict(words.typed_as(typed))
     is_borrowed = fits.pop(ENGLISH, None) is not None
+    is_both = is_in_both_languages(typed, code)
+    worst_fit = _WORST_FIT_IN_BOTH if is_both else _WORST_FIT
     scores = {}
-    if not is_borrowed and len(typed) > 1:
+    if (is_both or not is_borrowed) and len(typed) > 1:
         guesses = _model(f"{code}.pairs").best(typed, _CANDIDATES, _BEAM, _SPREAD)
         for guess in guesses:
             if (row := words.row(guess.text)) is not None:
@@ -92,8 +111,10 @@ def spellings(typed: str, code: str) -> tuple[Spelling, ...]:
                 score = words.unlisted_score + guess.score - _UNLISTED
                 scores[guess.text] = Spelling(guess.text, score, None)
     for word, fit in fits.items():
-        if fit > _WORST_FIT and (row := words.row(word)) is not None:
+        if fit > worst_fit and (row := words.row(word)) is not None:
             unlisted = scores[word].score if word in scores else _IMPOSSIBLE
             score = float(np.logaddexp(unlisted, fit + words.score(row)))
             scores[word] = Spelling(word, score, row, fit)
+    if is_both and typed.endswith("a"):  # English says that vowel, so yoga is not योग.
+        scores = {word: each for word, each in scores.items() if word.endswith("ा")}
     return tuple(sorted(scores.values(), key=lambda each: -each.score)[:_MOST_SPELLINGS])

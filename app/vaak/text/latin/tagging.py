@@ -15,6 +15,7 @@ from typing import NamedTuple
 from vaak.text.latin.spellings import (
     Spelling,
     english_score,
+    is_in_both_languages,
     listed_english_score,
     spellings,
     vocabulary,
@@ -26,6 +27,7 @@ from vaak.text.latin.vocabulary import EDGE, ENGLISH, Vocabulary
 _SWITCH, _SWITCH_AT_EDGE = 8.0, 2.0
 _NEIGHBOUR_WEIGHT = 0.8
 _BORROWING, _BORROWING_UNLISTED = 0.8, 3.0
+_BORROWING_LOOKALIKE = 1.5  # Among Hindi, papa is seldom the English word.
 _TELLING = 2.5  # A word tells of an Indian sentence if it leads its English reading by this.
 # An English word above the first score is a little one, and is borrowed with at most the second.
 _LITTLE, _BORROWED_LITTLE = -6.9, -8.0
@@ -140,6 +142,8 @@ def _choices(tokens: Sequence[Token], place: int, code: str) -> Iterator[Reading
     borrowed = _BORROWED_LITTLE if english > _LITTLE and not is_in_a_phrase else english
     if token.shape is not Shape.ACRONYM and vocabulary("en").row(token.text.lower()) is None:
         borrowed -= _BORROWING_UNLISTED
+    if own and is_in_both_languages(token.text.lower(), code):
+        borrowed -= _BORROWING_LOOKALIKE
     yield Reading(None, borrowed - _BORROWING, False, words.row(ENGLISH))
     yield from (Reading(each.text, each.score, False, each.row) for each in own)
 

@@ -13,6 +13,7 @@ from vaak.text.urls import EMAIL, HOST
 _PARTS = regex.compile(r"\d+|[A-Za-z]+|[-._/@+]")
 _FILE_KINDS = any_of(listed()["file_kinds"])
 _SPELT = listed()["in_addresses"] | listed()["banks"]
+_AROUND_A_Y = regex.compile(r"[^aeiouy]y[^aeiouy]")
 _RUN_TOGETHER = regex.compile(
     r"(?P<piece>\L<known>){1,4}(?P<piece>(?<=\L<letters>)[a-z]{4,})?"
     r"|(?P<piece>\L<known>)?(?P<piece>[b-df-hj-np-tv-xz]{2,5})(?P<piece>bank)",
@@ -31,11 +32,20 @@ def say_address(address: str, wording: Wording) -> str:
         if not part.isalpha():
             return wording.patterns.plus if part == "+" else wording.symbol(part)
         has_no_vowel = not regex.search("(?i)[aeiouy]", part)
-        is_letters = len(part) == 1 or has_no_vowel or part in _SPELT
+        is_letters = len(part) == 1 or has_no_vowel or part in _SPELT or _is_small_acronym(part)
         is_acronym = part.isupper() and is_spelt(part)
         return wording.letters(part) if is_letters or is_acronym else part
 
     return " ".join(say(piece) for part in _PARTS.findall(address) for piece in _pieces(part))
+
+
+def _is_small_acronym(part: str) -> bool:
+    """Such as kyc, but not gym."""
+    if not _AROUND_A_Y.fullmatch(part):
+        return False
+    from vaak.text import names  # Its word lists are slow to import.
+
+    return not names.is_english(part)
 
 
 def _pieces(part: str) -> list[str]:

@@ -46,6 +46,9 @@ class Context:
             self._behind[start] = self._clues_behind(start)
         return self._behind[start] | self._clues_ahead(end)
 
+    def opens_sentence(self, position: int) -> bool:
+        return position == self.start and not self.text.endswith((", ", "; ", ": "), 0, position)
+
     def name_at(self, position: int) -> str | None:
         return self._names.get(position)
 

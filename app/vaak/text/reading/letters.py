@@ -83,7 +83,7 @@ def roman_numeral(found: Match, context: Context) -> list[Proposal]:
         return [Proposal(wording.ordinal(value), end, kind="ordinal")] if agrees else []
     if len(numeral) == 1 and value > 10:
         return []
-    is_heading = found.start() == context.start and _ENDS_A_HEADING.match(found.string, end)
+    is_heading = context.opens_sentence(found.start()) and _ENDS_A_HEADING.match(found.string, end)
     seen = facts(
         one_letter=len(numeral) == 1,
         like_the_pronoun=numeral == "I" and context.word_before(found.start()).islower(),
@@ -104,11 +104,12 @@ def small_roman_numeral(found: Match, context: Context) -> Proposal:
     """As lists and laws number their parts."""
     text, (start, end), numeral = found.string, found.span(), found["numeral"]
     is_closed = text.startswith(")", end)
+    opens_item = context.opens_sentence(start) or (start == context.start and end + 2 < len(text))
     seen = facts(
         one_letter=len(numeral) == 1,
         also_an_acronym=numeral.upper() in listed()["not_numerals"],
         bracketed=is_closed and _OPENS_AN_ITEM.search(text, max(0, start - 3), start),
-        heading=start == context.start and len(numeral) > 1 and text.startswith(".", end),
+        heading=opens_item and len(numeral) > 1 and text.startswith(".", end),
         in_a_lettered_list=f"({chr(ord(numeral[0]) - 1)})" in text[:start] and len(numeral) == 1,
     )
     return Proposal(context.wording_for(start, end).number(_value_of(numeral.upper())), end, seen)
