@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from vaak.asr.choice import SMALL
 from vaak.asr.compare import judge
 from vaak.asr.transcriber import Transcriber
 from vaak.options import Options
@@ -13,13 +14,17 @@ from vaak.synthesis.synthesizer import Synthesizer
 pytestmark = pytest.mark.slow
 
 
-async def test_hindi_is_recognised_and_heard_well(monkeypatch, kokoro_voices):
+async def test_hindi_is_heard_better_than_by_the_small_whisper(monkeypatch, kokoro_voices):
     monkeypatch.delenv("VAAK_ASR_MODEL")
     text = "कृपया लाइन पर बने रहिए, मैं आपकी जानकारी देख रही हूँ।"
     settings = Settings.load(vaak_model="kokoro", vaak_voice_dir=kokoro_voices)
     async with Synthesizer(settings) as synthesizer:
         speech = await synthesizer.speak(text, Options(seed=1))
-    with closing(Transcriber(settings)) as transcriber:
-        heard = await transcriber.hear(speech.samples, None)
-    assert heard.language == "hi"
-    assert judge(text, heard.text, "hi").error_rate < 0.05, heard.text
+    heard = []
+    for each in (settings, Settings.load(vaak_asr_model=SMALL)):
+        with closing(Transcriber(each)) as transcriber:
+            heard.append(await transcriber.hear(speech.samples, None))
+    assert heard[0].language == "hi"
+    default, small = (judge(text, each.text, "hi") for each in heard)
+    assert default.status == "passed"
+    assert default.error_rate < small.error_rate, (default.heard, small.heard)

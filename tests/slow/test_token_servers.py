@@ -41,7 +41,8 @@ def test_vllm_serve(miniature, tmp_path):
             assert "does not answer as llama.cpp does" in mistaken.stderr
 
             next(each for each in vllm.process.children() if "EngineCor" in each.name()).kill()
-            assert "token server" in server.speak("Good morning.").json()["error"]["message"]
+            assert "log has the cause" in server.speak("Good morning.").json()["error"]["message"]
+            eventually(lambda: "The token server" in server.log())
             eventually(lambda: server.http.get("/health").status_code == 503)
 
 

@@ -51,6 +51,15 @@ def test_the_three_sdks(serve, engine, sdks):
 
 
 @pytest.fixture
+def node_script(program):
+    """Ask for it before `over_tls`, after which npm would trust only the test's own authority."""
+    (folder := CACHE / "clients" / "vendors-node").mkdir(parents=True, exist_ok=True)
+    flags = ("--no-audit", "--ignore-scripts", "--prefer-offline", "--save-exact")
+    output(program("npm"), "install", *flags, "--prefix", folder, *NODE_SDKS)
+    return shutil.copy(CLIENTS / "vendor_sdks.cjs", folder)
+
+
+@pytest.fixture
 def over_tls(serve, engine, tmp_path, monkeypatch):
     """Starts a server that Python and Node trust, and gives its address."""
     authority, files = trustme.CA(), {name: tmp_path / name for name in ("ca", "server")}
@@ -72,13 +81,9 @@ def over_tls(serve, engine, tmp_path, monkeypatch):
         ("cartesia", 4, 3, {"http": 401}),
     ],
 )
-def test_a_javascript_sdk(over_tls, program, vendor, audios, timings, errors):
+def test_a_javascript_sdk(node_script, over_tls, program, vendor, audios, timings, errors):
     """Over TLS, because Cartesia's socket always uses it."""
-    (folder := CACHE / "clients" / "vendors-node").mkdir(parents=True, exist_ok=True)
-    flags = ("--no-audit", "--ignore-scripts", "--prefer-offline", "--save-exact")
-    output(program("npm"), "install", *flags, "--prefix", folder, *NODE_SDKS)
-    script = shutil.copy(CLIENTS / "vendor_sdks.cjs", folder)
-    result = json.loads(output(program("node"), script, vendor, over_tls, TEXT))
+    result = json.loads(output(program("node"), node_script, vendor, over_tls, TEXT))
     assert list(result["seconds"].values()) == [SECONDS] * audios
     assert list(result["starts"].values()) == [STARTS] * timings
     assert result["errors"] == errors
