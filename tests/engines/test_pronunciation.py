@@ -195,6 +195,7 @@ def test_capitals_and_short_forms_are_read_by_their_place(voice, text, expected)
         ("Pass the gas, passenger.", "paːs də ɡɛːs, pɛːs"),
         ("Ask Thamizhselvi.", "ɪl"),
         ("Ask Mazhar.", "zh"),
+        ("Ask Nuzhat.", "zh"),
     ],
 )
 def test_a_word_has_the_sounds_that_india_gives_it(text, expected):

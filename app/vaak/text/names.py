@@ -30,8 +30,8 @@ _ENDS_IN_E = regex.compile(rf"{_CONSONANT}?(?:(?:aa|[aeiou]){_CONSONANT}{{1,2}})
 _LIKE_KALE = regex.compile(rf"({_CONSONANT})a({_CONSONANT}e)")
 # Such a word is a family name after a title if English seldom uses it, and its odds are over this.
 _SELDOM_ENGLISH, _FAMILY_NAME_ODDS = 3.5, -2.0
-# Tamil's and Malayalam's ழ is nearest to l. Azhar and Mazhar have a z and an h.
-_TAMIL_ZH = regex.compile(r"(?<=[aeiou])zh(?!aa?r)")
+# Tamil's and Malayalam's ழ is nearest to l. Azhar and Nuzhat have a z and an h.
+_TAMIL_ZH = regex.compile(r"(?<=[aeiou])zh(?=[eiou]|a[gklnv]|$|(?<=\w{6})a$)")
 _SAID_N = regex.compile(r"[^aeiou][eio]n$")
 
 
