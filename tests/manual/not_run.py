@@ -59,6 +59,10 @@ REASONS = {
     "It is a language's file. tests/real/test_new_language.py speaks Urdu from one like it": [
         'like = "hi"',
     ],
+    "It needs the Dakshina data set, which no test downloads": [
+        "python -m training.latin dakshina_dataset_v1.0 hi",
+        "python -m benchmarks.romanised dakshina_dataset_v1.0 hi",
+    ],
     "It changes the machine. .ci/run installs the same packages": [
         "sudo apt install tesseract-ocr tesseract-ocr-hin",
     ],

@@ -31,7 +31,7 @@ _LIKE_KALE = regex.compile(rf"({_CONSONANT})a({_CONSONANT}e)")
 # Such a word is a family name after a title if English seldom uses it, and its odds are over this.
 _SELDOM_ENGLISH, _FAMILY_NAME_ODDS = 3.5, -2.0
 # Tamil's and Malayalam's ழ is nearest to l. Azhar and Nuzhat have a z and an h.
-_TAMIL_ZH = regex.compile(r"(?<=[aeiou])zh(?=[eiou]|a[gklnv]|$|(?<=\w{6})a$)")
+_TAMIL_ZH = regex.compile(r"(?<=[aeiou])zh(?=[ceiopsu]|a[gklnv]|$|(?<=\w{6})a$)")
 _SAID_N = regex.compile(r"[^aeiou][eio]n$")
 
 
