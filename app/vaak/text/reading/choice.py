@@ -117,7 +117,6 @@ def explanation(choice: Choice) -> str:
         name = proposal.kind.replace("_", " ")
         weights = ", ".join(f"{reason} {weight:+g}" for reason, weight in reasons if weight)
         lines.append(f"  {'-' if place else '*'} {name}: {proposal.words.strip()!r}")
-        lines.append(
-            f"    chance {chance:.0%}, risk {risk:.2f}" + (f" ({weights})" * bool(weights))
-        )
+        figures = f"    chance {chance:.0%}, risk {risk:.2f}"
+        lines.append(f"{figures} ({weights})" if weights else figures)
     return "\n".join(lines)

@@ -16,6 +16,7 @@ from vaak.text.reading.wording import WORD_END, WORD_START, Wording
 
 _NEAR, _AHEAD, _TOPIC = 6, 6, 25
 _LABELS = frozenset({"code", "identifier", "number", "amount", "tally", "telephone"})
+_ENGLISH_NAMES = (PRODUCT, "team", "series")
 _SMALL_GAP = regex.compile(r"[ .:#=…(–-]{0,4}")
 _STOP = regex.compile(rf"[.,;!?{sentence_marks()}] ", regex.REVERSE)
 _CODE_SHAPE = regex.compile(r"\d{4,}")
@@ -58,11 +59,7 @@ class Context:
             return self.wording
         if self.wording.pattern(_BESIDE_A_LETTER).match(self.text, start):
             return self.in_english(end)
-        if _AFTER_LATIN.match(self.text, start) and self.name_at(start) in (
-            PRODUCT,
-            "team",
-            "series",
-        ):
+        if _AFTER_LATIN.match(self.text, start) and self.name_at(start) in _ENGLISH_NAMES:
             return self.in_english(end)
         return self.wording
 

@@ -57,7 +57,7 @@ def _edits(context: Context) -> Iterator[tuple[int, int, str]]:
             sides = pairs.Sides(start, phrase, next_start, following)
             words = choose(pairs.around_dash(sides, context), context, start).words
             gap = " "
-        elif following and gap == " " and text[phrase.end - 1 : next_start + 1 : 2].isdigit():
+        elif following and gap == " " and (text[phrase.end - 1] + text[next_start]).isdigit():
             gap = ", "  # Or "2000 8" would be heard as one number.
         yield start, phrase.end, _spaced(words, text, start, phrase.end)
         if following:
