@@ -15,6 +15,7 @@ import onnx
 from onnx import ModelProto, NodeProto, TensorProto, helper
 
 from vaak.engines.onnx.graph import UnknownGraph, attribute, derived_from, extract, needed_for
+from vaak.engines.onnx.piper.attention import with_banded_attention
 
 # A prime, so that no channel of a long sentence repeats another's noise in step.
 NOISE_LENGTH = 131_071
@@ -22,7 +23,7 @@ NOISE_LENGTH = 131_071
 _ELEMENT_WISE = ("Add", "Sub", "Mul", "Div", "Neg", "Exp", "Tanh", "Sigmoid", "LeakyRelu", "Relu")
 _OF_CHANNELS = ("Slice", "Split", "Concat", "Shape", "ConstantOfShape", "Unsqueeze")
 _POSITION_WISE = frozenset([*_ELEMENT_WISE, *_OF_CHANNELS, "Identity", "Cast"])
-VERSION = 3
+VERSION = 4
 
 
 def seeded(source: Path) -> tuple[ModelProto, str]:
@@ -55,6 +56,7 @@ def latent_of(model: ModelProto) -> str:
 def cut(source: Path, folder: Path) -> None:
     """Writes the encoder, the flow and the vocoder, and the reach of the last two."""
     model, latent = seeded(source)
+    with_banded_attention(model.graph)
     nodes, (audio, *durations) = list(model.graph.node), (each.name for each in model.graph.output)
     upsamplers = [node for node in nodes if node.op_type == "ConvTranspose"]
     if not latent or not upsamplers:
@@ -83,6 +85,14 @@ def cut(source: Path, folder: Path) -> None:
         onnx.save(extract(model, [start], [result], ones), folder / f"{name}.onnx")
     onnx.save(extract(model, [], [latent, *durations]), folder / "encoder.onnx")
     (folder / "reaches.json").write_text(json.dumps(reaches))
+
+
+def latent_channels(flow: Path) -> int:
+    """As many as its last convolution reads, because a flow keeps the shape of its input."""
+    graph = onnx.load(flow).graph
+    derived = derived_from([graph.input[0].name], graph.node)
+    last = [node for node in graph.node if node.op_type == "Conv" and node.input[0] in derived][-1]
+    return int(next(each for each in graph.initializer if each.name == last.input[1]).dims[1])
 
 
 def _reach(nodes: Sequence[NodeProto], source: str, result: str) -> tuple[int, int]:
