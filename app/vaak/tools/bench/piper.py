@@ -11,9 +11,11 @@ import httpx
 import numpy as np
 from piper import PiperVoice
 
+from vaak.core import Samples
 from vaak.engines.onnx.piper.files import PiperFiles
 from vaak.engines.onnx.piper.graph import NOISE_LENGTH
 from vaak.engines.onnx.piper.network import PiperGraph
+from vaak.engines.onnx.piper.rounding import signal_to_noise
 from vaak.engines.onnx.session import Runner
 from vaak.models.backends import load_card
 from vaak.settings import Settings
@@ -27,8 +29,10 @@ SENTENCE = (
 )
 
 
-def largest_difference(model: Path, stock: PiperVoice, text: str) -> float:
-    """Between the windows and the stock graph. Both have their noise turned off."""
+def stock_and_own(
+    model: Path, stock: PiperVoice, text: str, may_round: bool = True
+) -> tuple[Samples, Samples]:
+    """The samples of the stock graph and of the windows. Both have their noise turned off."""
     ids = stock.phonemes_to_ids(stock.phonemize(text)[0])
     inputs: dict[str, Any] = {
         "input": np.array([ids], np.int64),
@@ -37,8 +41,9 @@ def largest_difference(model: Path, stock: PiperVoice, text: str) -> float:
     }
     expected = stock.session.run(None, inputs)[0].reshape(-1)
     inputs["noise"] = np.zeros(NOISE_LENGTH, np.float32)
-    _, windows = PiperGraph(model, Settings.load().vaak_cache_dir).speak(inputs, True, Runner())
-    return float(np.abs(np.concatenate(list(windows)) - expected).max())
+    graph = PiperGraph(model, Settings.load().vaak_cache_dir, may_round)
+    _, windows = graph.speak(inputs, True, Runner())
+    return expected, np.concatenate(list(windows))
 
 
 def race(settings: Settings, rounds: int) -> dict[str, Any]:
@@ -47,6 +52,7 @@ def race(settings: Settings, rounds: int) -> dict[str, Any]:
     with local_server("piper") as client:
         rows = [(*_time_stock(stock), *_time_server(client)) for _ in range(1 + rounds)][1:]
     stock_first, stock_speed, own_first, own_speed = map(np.array, zip(*rows, strict=True))
+    expected, samples = stock_and_own(model, stock, SENTENCE)
     return {
         "piper_first_audio_ms": round(1000 * statistics.median(stock_first)),
         "vaak_first_audio_ms": round(1000 * statistics.median(own_first)),
@@ -54,7 +60,8 @@ def race(settings: Settings, rounds: int) -> dict[str, Any]:
         "piper_times_real_time": round(statistics.median(stock_speed), 1),
         "vaak_times_real_time": round(statistics.median(own_speed), 1),
         "speed_ratio": round(statistics.median(own_speed / stock_speed), 2),
-        "largest_difference": float(f"{largest_difference(model, stock, SENTENCE):.1e}"),
+        "signal_to_noise_db": round(signal_to_noise(expected, samples), 1),
+        "largest_difference": float(f"{np.abs(samples - expected).max():.1e}"),
     }
 
 

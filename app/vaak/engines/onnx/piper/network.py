@@ -15,7 +15,7 @@ from vaak.engines.acceleration import accelerated, cached, version_of
 from vaak.engines.convolution.kernel import Kernel
 from vaak.engines.convolution.layers import Workers
 from vaak.engines.onnx.piper import graph as piper_graph
-from vaak.engines.onnx.piper import pauses
+from vaak.engines.onnx.piper import pauses, rounding
 from vaak.engines.onnx.piper import vocoder as piper_vocoder
 from vaak.engines.onnx.piper.vocoder import Vocoder, VocoderStream
 from vaak.engines.onnx.session import Runner, open_session
@@ -23,7 +23,10 @@ from vaak.settings import usable_cores
 
 # In frames, of about 12 ms. Each can be made, on half of the cores, in the time that those before
 # it last.
-OPENING_WINDOWS, LONGEST_WINDOW = (20, 60), 240
+OPENING_WINDOWS = (12, 36)
+# The kernel does no work twice, and is fastest on a window that stays in the cache. onnxruntime
+# makes each window's context again.
+_KERNEL_WINDOW, _GRAPH_WINDOW = 60, 240
 # The flow's context is wide, and is work done twice. So after the first audio it runs well ahead.
 _FLOW_AHEAD = 880
 
@@ -49,16 +52,26 @@ class _Windowed:
         return output[..., (start - left) * self._rate : (end - left) * self._rate]
 
 
-def _open_vocoder(graph: Path, cache: Path) -> Vocoder:
-    kernel = Kernel(cache)
+def _trials(flow: _Windowed) -> list[Samples]:
+    """Inputs for the vocoder. If the voice has several speakers, they are the first one's."""
+    inputs = {"sid": np.zeros(1, np.int64)}
+    latents = rounding.trial_latents(piper_graph.latent_channels(flow.path))
+    return [flow.run(each, 0, each.shape[-1], inputs, Runner())[0].T for each in latents]
+
+
+def _open_vocoder(flow: _Windowed, graph: Path, cache: Path, may_round: bool) -> Vocoder:
+    kernel, shelf = Kernel(cache), cache / "piper"
     key = version_of(graph), kernel.panel, piper_vocoder.VERSION
-    return Vocoder(
-        kernel, cached(cache / "piper", key, partial(piper_vocoder.rewrite, graph, kernel))
-    )
+    exact = Vocoder(kernel, cached(shelf, key, partial(piper_vocoder.rewrite, graph, kernel)))
+    if not may_round:
+        return exact
+    write = partial(rounding.write_rounded, graph, kernel, exact, partial(_trials, flow))
+    folder = cached(shelf, (key, rounding.VERSION), write)
+    return exact.with_layers(rounding.read_rounded(kernel, folder))
 
 
 class PiperGraph:
-    def __init__(self, source: Path, cache: Path) -> None:
+    def __init__(self, source: Path, cache: Path, may_round: bool = True) -> None:
         def in_parts() -> tuple[Any, list[_Windowed]]:
             key = version_of(source), piper_graph.VERSION
             folder = cached(cache / "piper", key, partial(piper_graph.cut, source))
@@ -73,7 +86,8 @@ class PiperGraph:
         self._encoder, self._parts = accelerated(in_parts, whole, without_it)
         self._vocoder: Vocoder | None = None
         if self._parts:
-            faster = partial(_open_vocoder, self._parts[1].path, cache)
+            flow, vocoder = self._parts
+            faster = partial(_open_vocoder, flow, vocoder.path, cache, may_round)
             self._vocoder = accelerated(faster, lambda: None, f"{source.name} is a third slower")
 
     def speak(
@@ -107,7 +121,7 @@ class PiperGraph:
         length, flowed = latent.shape[-1], latent[..., :0]
         start, pushed, sizes = 0, 0, iter(OPENING_WINDOWS if is_urgent else ())
         while start < length:
-            end = min(length, start + next(sizes, LONGEST_WINDOW))
+            end = min(length, start + next(sizes, _KERNEL_WINDOW if stream else _GRAPH_WINDOW))
             done, needed = flowed.shape[-1], min(length, end + vocoder.context)
             if needed > done:
                 ahead = min(length, needed + (_FLOW_AHEAD if start > OPENING_WINDOWS[0] else 0))

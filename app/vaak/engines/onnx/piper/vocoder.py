@@ -6,6 +6,7 @@ and each residual sum into the convolution that it follows.
 
 from __future__ import annotations
 
+import copy
 import json
 from collections import Counter
 from pathlib import Path
@@ -23,7 +24,10 @@ from vaak.engines.convolution.streams import LayerStream, Sum
 from vaak.engines.onnx.graph import UnknownGraph, attribute
 from vaak.engines.onnx.session import Runner
 
-VERSION = 1
+VERSION = 2
+# Block DFTs save products where there are many taps, but take five times the weights. Only narrow
+# layers have so few that this does not matter.
+_FEWEST_DFT_TAPS, _MOST_DFT_CHANNELS = 5, 64
 
 
 class _Step(NamedTuple):
@@ -41,8 +45,8 @@ class _Value(NamedTuple):
     slope: float = 1.0
 
 
-def rewrite(graph_path: Path, kernel: Kernel, folder: Path) -> None:
-    graph, layers = onnx.load(graph_path).graph, LayerWriter(kernel, folder, may_round=False)
+def rewrite(graph_path: Path, kernel: Kernel, folder: Path, may_round: bool = False) -> None:
+    graph, layers = onnx.load(graph_path).graph, LayerWriter(kernel, folder, may_round)
     constants = {each.name: numpy_helper.to_array(each) for each in graph.initializer}
     readers = Counter(name for node in graph.node for name in node.input)
     values, steps = {graph.input[0].name: _Value("")}, list[_Step]()
@@ -57,7 +61,7 @@ def rewrite(graph_path: Path, kernel: Kernel, folder: Path) -> None:
         elif node.op_type == "Div" and is_plain and fixed and fixed[0].size == 1 and fixed[0] > 0:
             values[name] = given[0]._replace(scale=1 / fixed[0].item())
         elif node.op_type in ("Conv", "ConvTranspose") and given:
-            _write_layer(layers, node, given[0], *fixed)
+            _write_layer(layers, kernel, node, given[0], *fixed)
             steps.append(_Step(name, [given[0].step]))
             values[name] = _Value(name)
         elif node.op_type == "Add" and is_plain and len(given) == 2:
@@ -78,14 +82,24 @@ def rewrite(graph_path: Path, kernel: Kernel, folder: Path) -> None:
 
 
 def _write_layer(
-    layers: LayerWriter, node: NodeProto, x: _Value, weights: Weights, bias: Weights | None = None
+    layers: LayerWriter,
+    kernel: Kernel,
+    node: NodeProto,
+    x: _Value,
+    weights: Weights,
+    bias: Weights | None = None,
 ) -> None:
     name, weights = node.output[0], x.scale * weights
     (stride,), (dilation,) = attribute(node, "strides", [1]), attribute(node, "dilations", [1])
     is_plain = attribute(node, "group", 1) == 1
     if is_plain and node.op_type == "Conv":
         pads = attribute(node, "pads", [0, 0])
-        layers.convolution(name, weights, bias, pads=pads, dilation=dilation, slope=x.slope)
+        width, channels, taps = weights.shape
+        fits_dfts = width == channels and channels % kernel.panel == 0
+        by_dfts = fits_dfts and taps >= _FEWEST_DFT_TAPS and channels <= _MOST_DFT_CHANNELS
+        layers.convolution(
+            name, weights, bias, pads=pads, dilation=dilation, slope=x.slope, by_dfts=by_dfts
+        )
     elif is_plain and weights.shape[2] == 2 * stride and bias is not None:
         layers.transposed(name, weights, bias, x.slope)
     else:
@@ -97,6 +111,12 @@ class Vocoder:
         self.layers: dict[str, Layer] = read_layers(kernel, folder)
         self.steps = [_Step(*each) for each in json.loads((folder / "steps.json").read_bytes())]
         self.last_readers = {name: step.name for step in self.steps for name in step.inputs}
+
+    def with_layers(self, layers: dict[str, Layer]) -> Vocoder:
+        """A copy that has these in place of its own of the same names."""
+        vocoder = copy.copy(self)
+        vocoder.layers = self.layers | layers
+        return vocoder
 
 
 class VocoderStream:
