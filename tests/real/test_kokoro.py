@@ -1,14 +1,17 @@
 """Kokoro in our kernel against the stock graph, and in windows against the exact way."""
 
+import shutil
+
 import numpy as np
 import pytest
 
 from tests.support.fakes import ToneEngine
 from tests.support.servers import vaak
-from vaak.engines.onnx.kokoro import rehearsal
 from vaak.engines.onnx.kokoro.backend import KokoroBackend
 from vaak.engines.onnx.kokoro.network import StockNetwork, open_network
+from vaak.engines.onnx.kokoro.predictor import Predictor
 from vaak.engines.onnx.session import Runner, Stopped
+from vaak.files import asset
 from vaak.models.backends import load_card
 from vaak.options import Options
 from vaak.settings import Settings
@@ -18,6 +21,7 @@ from vaak.tools.bench.kokoro import inputs_for, spectral_distance
 pytestmark = pytest.mark.xdist_group("onnx")
 
 TEXT = "The ferry crossed the river, and then it came back."
+PREDICTOR = asset("kokoro-predictor.npz")
 
 
 @pytest.fixture
@@ -61,26 +65,68 @@ def test_windows_have_no_seam_and_a_stop_ends_them(settings):
         next(pieces)
 
 
-async def test_once_rehearsed_a_listener_gets_windows_and_nobody_else_does(settings, monkeypatch):
-    monkeypatch.setattr(rehearsal, "SENTENCES", 9)
-    monkeypatch.setattr(rehearsal, "VERSION", "brief")
+async def heard(synthesizer, options, text=TEXT):
+    async with synthesizer.stream(text, options) as stream:
+        return np.concatenate([chunk.samples async for chunk in stream]), stream
+
+
+@pytest.mark.parametrize(
+    ("speaker", "language", "text", "semitones"),
+    [
+        ("af_heart", "en", TEXT, 0),
+        ("hf_alpha", "hi", "नाव नदी के उस पार गई, और फिर शाम को लौट आई।", 0),
+        ("hf_alpha(3)+af_heart(2)", "ta", "படகு ஆற்றைக் கடந்து மாலையில் திரும்பி வந்தது.", -2),
+    ],
+)
+def test_predicted_statistics_sound_like_measured_ones(
+    settings, speaker, language, text, semitones
+):
+    kokoro = KokoroBackend(load_card("kokoro"), settings)
+    network = open_network(kokoro.files.model(), settings.vaak_cache_dir, 2)
+    sentence = network.sentence(inputs_for(kokoro, text, speaker, language), Runner(), semitones)
+    exact, _ = sentence.whole()
+    statistics = Predictor(PREDICTOR).predict(sentence.prosody)
+    streamed = np.concatenate(list(sentence.windows(statistics)))
+    assert len(streamed) == len(exact)
+    # The silence at the start is not made. It must have no click, and must take no speech with it.
+    onsets = [np.argmax(np.abs(each) > 0.003) / 24_000 for each in (exact, streamed)]
+    assert onsets[0] == pytest.approx(onsets[1], abs=0.02)
+    assert 0.2 < spectral_distance(exact, streamed) < 1.6
+    assert abs(20 * np.log10(streamed.std() / exact.std())) < 1
+
+
+def test_the_predictor_is_small_and_abstains_from_what_it_has_not_seen(settings):
+    assert PREDICTOR.stat().st_size < 10_000_000
+    predictor, (network, inputs) = Predictor(PREDICTOR), network_and_inputs(settings, TEXT)
+    prosody = network.sentence(inputs, Runner()).prosody
+    assert predictor.predict(prosody._replace(pitch=4 * prosody.pitch)) is None
+    assert predictor.knows_model(network.fingerprint)
+    assert not predictor.knows_model(1.001 * network.fingerprint)
+
+
+async def test_a_voice_file_unlike_the_known_ones_is_spoken_the_exact_way(settings, tmp_path):
+    one_clause = TEXT.replace(",", "")
+    shutil.copy(settings.vaak_voice_dir / "af_heart.bin", tmp_path)
+    styles = np.fromfile(tmp_path / "af_heart.bin", "<f4").reshape(-1, 256)
+    styles.tofile(tmp_path / "af_copy.bin")
+    styles[:, :128] = styles[:, 127::-1].copy()
+    styles.tofile(tmp_path / "af_stranger.bin")
+    async with Synthesizer(settings.model_copy(update={"vaak_voice_dir": tmp_path})) as synthesizer:
+        for voice, is_exact in [("af_copy", False), ("af_stranger", True)]:
+            options = Options(voice=voice, cache=False)
+            _, stream = await heard(synthesizer, options)
+            assert len(stream.segments) == (2 if is_exact else 1)  # It then opens with a clause.
+            streamed, _ = await heard(synthesizer, options, one_clause)
+            exact = await synthesizer.speak(one_clause, options)
+            assert np.array_equal(streamed, exact.samples) == is_exact
+
+
+async def test_from_the_first_request_a_listener_gets_windows_and_nobody_else_does(settings):
     timed = Options(word_timestamps=True)
-
-    async def heard(synthesizer):
-        async with synthesizer.stream(TEXT, timed) as stream:
-            return np.concatenate([chunk.samples async for chunk in stream]), stream
-
     async with Synthesizer(settings) as synthesizer:
-        assert len((await heard(synthesizer))[1].segments) == 2  # It opens with a clause.
-        chances = iter([True] * 200)
-        await synthesizer.registry.default.use_idle_time(lambda: next(chances, False))
-        assert len((await heard(synthesizer))[1].segments) == 2
-        await synthesizer.registry.default.use_idle_time(lambda: True)
-
-    async with Synthesizer(settings) as synthesizer:  # The next start finds it in the cache.
-        streamed, stream = await heard(synthesizer)
+        streamed, stream = await heard(synthesizer, timed)
         exact = await synthesizer.speak(TEXT, timed)
-        again, _ = await heard(synthesizer)
+        again, _ = await heard(synthesizer, timed)
     assert (len(stream.segments), exact.stats.cached_segments) == (1, 0)
     assert np.array_equal(again, exact.samples)
     assert [w.start for w in stream.words] == pytest.approx(

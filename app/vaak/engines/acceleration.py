@@ -44,7 +44,7 @@ def accelerated(fast: Callable[[], T], plain: Callable[[], T], without_it: str) 
 
 def cached(shelf: Path, key: object, build: Callable[[Path], object]) -> Path:
     """The folder that `build` fills. `key` is all that decides what it puts there."""
-    folder = _folder(shelf, key)
+    folder = shelf / hashlib.sha256(repr(key).encode()).hexdigest()[:16]
     try:
         remove_abandoned_drafts(shelf)
         if not _is_whole(folder):
@@ -53,14 +53,6 @@ def cached(shelf: Path, key: object, build: Callable[[Path], object]) -> Path:
         remedy = "make room there, delete it, or set VAAK_CACHE_DIR"
         raise StorageFailed(f"{shelf} cannot be written ({error.strerror}): {remedy}") from error
     return folder
-
-
-def found_in_cache(shelf: Path, key: object) -> Path | None:
-    return folder if _is_whole(folder := _folder(shelf, key)) else None
-
-
-def _folder(shelf: Path, key: object) -> Path:
-    return shelf / hashlib.sha256(repr(key).encode()).hexdigest()[:16]
 
 
 def version_of(source: Path) -> object:

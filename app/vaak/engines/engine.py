@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, Callable, Mapping
+from collections.abc import AsyncGenerator, Mapping
 from typing import Any
 
 from vaak.core import EngineInfo, Samples, Utterance, Voice
@@ -34,12 +34,9 @@ class Engine(ABC):
         """In place of the backend's, if the loaded model knows better. It may refuse the voice."""
         return None
 
-    def streams_sentences(self, voice: Voice, pitch: float) -> bool:
-        """For one that `is_slow_to_start`: whether this voice has ceased to be so."""
+    def streams_sentences(self, voice: Voice) -> bool:
+        """For one that `is_slow_to_start`: whether this voice is not so after all."""
         return False
-
-    def use_idle_time(self, may_go_on: Callable[[], bool]) -> None:  # noqa: B027 - few need it.
-        """Long work for a server that has no callers. It blocks, and is called again and again."""
 
     def failure(self) -> str | None:
         """Why it cannot speak until the process is restarted."""

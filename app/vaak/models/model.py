@@ -8,17 +8,16 @@ import gc
 import math
 import sys
 import time
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import replace
-from functools import partial
 
 from vaak.core import EngineInfo, Reference, Voice
 from vaak.engines.backend import Backend
 from vaak.engines.engine import Engine
 from vaak.errors import ModelUnavailable, VaakError
 from vaak.options import EngineOptions, Options
-from vaak.tasks import in_thread, stop_and_wait
+from vaak.tasks import stop_and_wait
 from vaak.voices.catalog import Catalog
 
 RETRY_SECONDS = 10
@@ -144,11 +143,6 @@ class Model:
             self.segment_limit(voice, Options())
             await self.prepare(voice)
 
-    async def use_idle_time(self, may_go_on: Callable[[], bool]) -> None:
-        if self.is_loaded:
-            async with self.in_use() as engine:
-                await in_thread(partial(engine.use_idle_time, may_go_on))
-
     async def find_voice(self, name: str) -> Voice | None:
         if preset := self.catalog.preset(name):
             return preset
@@ -164,10 +158,10 @@ class Model:
         exact = self._engine.segment_limit(voice, own) if self._engine else None
         return exact or self.backend.segment_limit(own)
 
-    def is_slow_to_start(self, voice: Voice, pitch: float) -> bool:
+    def is_slow_to_start(self, voice: Voice) -> bool:
         if not self.capabilities.is_slow_to_start:
             return False
-        return not (self._engine and self._engine.streams_sentences(voice, pitch))
+        return not (self._engine and self._engine.streams_sentences(voice))
 
     @property
     def is_loaded(self) -> bool:

@@ -13,7 +13,6 @@ from vaak import logs
 from vaak.errors import GenerationFailed
 from vaak.server.app import create_app
 from vaak.server.exposure import refuse_if_exposed
-from vaak.server.idle import working_when_idle
 from vaak.server.service import Service
 from vaak.settings import Settings
 from vaak.synthesis.synthesizer import Synthesizer
@@ -30,7 +29,6 @@ class Replica:
         self._open = AsyncExitStack()
         self._synthesizer = Synthesizer(settings, is_shared=True)
         service = Service(await self._open.enter_async_context(self._synthesizer))
-        await self._open.enter_async_context(working_when_idle(service))
         return create_app(service)
 
     async def check_health(self) -> None:

@@ -25,7 +25,6 @@ from vaak.server.errors import engine_down, shutting_down
 from vaak.server.exposure import refuse_if_exposed
 from vaak.server.http.connections import budgeted_websocket, impatient_http
 from vaak.server.http.middleware import BrokenStream
-from vaak.server.idle import working_when_idle
 from vaak.server.service import Service
 from vaak.server.sockets import MAX_MESSAGE_BYTES
 from vaak.settings import Settings
@@ -170,8 +169,7 @@ async def serve(synthesizer: Synthesizer, ready_file: Path | None = None) -> Non
                 host = f"[{address}]" if ":" in address else address
                 slots = server.service.streams.slots
                 log.info("Ready at %s://%s:%d, for %d streams at once", scheme, host, port, slots)
-                async with working_when_idle(server.service):
-                    await server.serve([listener])
+                await server.serve([listener])
         except asyncio.CancelledError:
             log.info("Stopped while starting")
             _abandon_start()

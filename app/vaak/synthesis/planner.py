@@ -99,9 +99,7 @@ class Planner:
         self._request.delivery = delivery
         model = self._router.model_of(delivery.voice)
         self._sounds = model.card.sounds
-        is_slow_to_start = self._request.has_listener and model.is_slow_to_start(
-            delivery.voice, delivery.pitch
-        )
+        is_slow_to_start = self._request.has_listener and model.is_slow_to_start(delivery.voice)
         is_hurried = self._is_cut_as_live or is_slow_to_start
         self._new_splitter = partial(
             SentenceSplitter, delivery, self._lexicon, first_clause=is_hurried

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
@@ -146,11 +146,8 @@ class BlockingEngine(Engine):
             finally:
                 self._making -= 1
 
-    def streams_sentences(self, voice: Voice, pitch: float) -> bool:
-        return self._model.streams_sentences(voice, pitch)
-
-    def use_idle_time(self, may_go_on: Callable[[], bool]) -> None:
-        self._model.use_idle_time(may_go_on)
+    def streams_sentences(self, voice: Voice) -> bool:
+        return self._model.streams_sentences(voice)
 
     def failure(self) -> str | None:
         # One long sentence on a slow, busy machine is not a stall.

@@ -44,12 +44,9 @@ class BlockingModel(ABC):
         """Downloads and opens what a preset needs. It is called before every request."""
         return None
 
-    def streams_sentences(self, voice: Voice, pitch: float) -> bool:
+    def streams_sentences(self, voice: Voice) -> bool:
         """As `Engine.streams_sentences`. It must not block."""
         return False
-
-    def use_idle_time(self, may_go_on: Callable[[], bool]) -> None:  # noqa: B027 - few need it.
-        """As `Engine.use_idle_time`."""
 
     def close(self) -> None:  # noqa: B027 - some hold nothing.
         """Ends its processes, and lets its weights go."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 import onnxruntime
@@ -17,10 +16,9 @@ class Stopped(GenerationFailed):
 
 
 class Runner:
-    """Runs one utterance's sessions. Another thread can stop it, as can `may_go_on`."""
+    """Runs one utterance's sessions. Another thread can stop it."""
 
-    def __init__(self, may_go_on: Callable[[], bool] = lambda: True) -> None:
-        self._may_go_on = may_go_on
+    def __init__(self) -> None:
         self._options = onnxruntime.RunOptions()
         self._options.log_severity_level = 4  # Being stopped is not an error.
 
@@ -36,12 +34,17 @@ class Runner:
 
     def raise_if_stopped(self) -> None:
         """For long work that is done outside a session."""
-        if self._options.terminate or not self._may_go_on():
+        if self._options.terminate:
             raise Stopped("The utterance was stopped.")
 
 
-def open_session(model: str | bytes, threads: int | None = None, keeps_memory: bool = True) -> Any:
-    """Keeping the memory of its largest run spares a session the page faults of the next."""
+def open_session(
+    model: str | bytes, threads: int | None = None, keeps_memory: bool = True, spins: bool = False
+) -> Any:
+    """Keeping the memory of its largest run spares a session the page faults of the next.
+
+    Threads that spin between operators start each sooner, but take cores from other listeners.
+    """
     onnxruntime.disable_telemetry_events()  # A program may have imported it before Vaak.
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads or usable_cores()
@@ -49,6 +52,6 @@ def open_session(model: str | bytes, threads: int | None = None, keeps_memory: b
     options.enable_cpu_mem_arena = keeps_memory
     # Every sentence has another shape, so planning its memory only makes the arena grow.
     options.enable_mem_pattern = False
-    # Threads that spin between operators would take the cores from another listener's step.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.add_session_config_entry("session.intra_op.allow_spinning", str(int(spins)))
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # When a run ends.
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])

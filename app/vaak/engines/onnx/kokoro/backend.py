@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -37,7 +36,7 @@ class KokoroBackend(BlockingBackend):
     def files(self) -> KokoroFiles:
         from vaak.engines.onnx.kokoro.files import KokoroFiles
 
-        return KokoroFiles(self.card, self.settings, after_pull=self._rehearse)
+        return KokoroFiles(self.card, self.settings)
 
     @cached_property
     def _front_end(self) -> KokoroFrontEnd:
@@ -49,11 +48,6 @@ class KokoroBackend(BlockingBackend):
         from vaak.engines.onnx.kokoro.model import Kokoro
 
         return Kokoro(self.files, self._front_end, self.settings.vaak_cache_dir)
-
-    def _rehearse(self, speaker: str) -> None:
-        with closing(self.open_model()) as kokoro:
-            kokoro.load(speaker)
-            kokoro.use_idle_time(may_go_on=lambda: True)
 
     def presets(self) -> list[Voice]:
         """Our card's Hindi speakers are lent to any language that has a phonology and no voice."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,12 +20,11 @@ _NAME = re.compile(rf"([{''.join(ESPEAK_VOICES)}])([fm])_[a-z0-9_]{{1,40}}")
 
 
 class KokoroFiles(SpeakerFiles):
-    def __init__(self, card: Card, settings: Settings, after_pull: Callable[[str], None]) -> None:
+    def __init__(self, card: Card, settings: Settings) -> None:
         self._name, self._repository = card.name, card.source
         self._presets = {voice.id.lower(): voice for voice in card.presets()}
         self._hub = Hub(settings)
         self._voice_dir = settings.vaak_voice_dir
-        self._after_pull = after_pull
         self._is_offline = settings.hf_hub_offline
 
     def model(self) -> Path:
@@ -42,10 +40,6 @@ class KokoroFiles(SpeakerFiles):
         self.model()
         self.tokenizer()
         return files
-
-    def pull(self, name: str) -> None:
-        self.fetch(name)
-        self._after_pull(name)
 
     def probe(self, voice: Voice) -> None:
         speaker = str(voice.speaker)

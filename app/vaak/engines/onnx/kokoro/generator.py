@@ -10,10 +10,9 @@ from __future__ import annotations
 import numpy as np
 
 from vaak.core import Samples
-from vaak.engines.convolution.block_dft import Weights
 from vaak.engines.convolution.layers import Output
 from vaak.engines.convolution.streams import Sum
-from vaak.engines.onnx.kokoro.parts import Parts, statistics_of
+from vaak.engines.onnx.kokoro.parts import Parts, Statistics, statistics_of
 from vaak.engines.onnx.kokoro.source import HOP
 
 # In each stage, the first block works on the source, and the rest on the signal.
@@ -28,7 +27,6 @@ def _layers_of(block: str) -> list[str]:
 
 
 NORMED_LAYERS = [name for stage in _STAGES for block in stage for name in _layers_of(block)]
-Statistics = dict[str, Weights]
 
 
 class Generator:

@@ -1,7 +1,8 @@
 """Takes Kokoro's graph apart, into a folder.
 
-What predicts its prosody stays a graph, untouched, so that no duration can change. The decoder and
-the generator become layers for our kernel.
+What sets its durations and its pitch stays a graph, untouched. The pitch is summed into phases,
+so even an error of one part in a million makes another waveform. The rest becomes layers for
+our kernel.
 """
 
 from __future__ import annotations
@@ -16,10 +17,12 @@ from vaak.engines.convolution.block_dft import Weights
 from vaak.engines.convolution.kernel import Kernel
 from vaak.engines.convolution.layers import SNAKE, LayerWriter
 from vaak.engines.onnx.graph import UnknownGraph, attribute, extract
-from vaak.engines.onnx.kokoro import decoder, generator, source
+from vaak.engines.onnx.kokoro import blocks, decoder, generator, source
+from vaak.engines.onnx.kokoro.prosody import ENERGY_BLOCKS
 from vaak.engines.onnx.session import open_session
 
-VERSION = 2
+VERSION = 3
+_BLOCKS = (*ENERGY_BLOCKS, *decoder.BLOCKS)
 
 
 class _Stock:
@@ -31,7 +34,11 @@ class _Stock:
         self._weights = {weight.name: weight for weight in model.graph.initializer}
 
     def node(self, name: str) -> NodeProto:
-        return self._nodes[f"/decoder/decoder/{name}"]
+        is_energy = name.startswith((*ENERGY_BLOCKS, "N_proj"))
+        return self._nodes[f"/encoder/{name}" if is_energy else f"/decoder/decoder/{name}"]
+
+    def has(self, name: str) -> bool:
+        return any(each.endswith(f"/{name}") for each in self._nodes)
 
     def behind(self, node: NodeProto, *inputs: int) -> NodeProto:
         """The node that is reached by following these inputs back."""
@@ -59,7 +66,7 @@ def rewrite(path: Path, kernel: Kernel, folder: Path) -> None:
     stock, layers = _Stock(onnx.load(path)), LayerWriter(kernel, folder, may_round=True)
     try:
         _write_prosody(stock, folder)
-        constants = _write_decoder(stock, layers) | _write_generator(stock, layers)
+        constants = _write_blocks(stock, layers) | _write_generator(stock, layers)
         constants |= _write_source(stock, layers)
         _write_norms(stock, layers)
     except (KeyError, IndexError) as part:
@@ -70,10 +77,10 @@ def rewrite(path: Path, kernel: Kernel, folder: Path) -> None:
 
 
 def _write_prosody(stock: _Stock, folder: Path) -> None:
-    frames, pitch, energy = (
-        stock.node(name).input[0] for name in ("Concat", "Unsqueeze", "Unsqueeze_1")
-    )
-    part = extract(stock.model, [], [frames, pitch, energy, durations_of(stock.model)[0]])
+    frames, pitch = (stock.node(name).input[0] for name in ("Concat", "Unsqueeze"))
+    # From before it is transposed, as the kernel wants time first.
+    hidden = stock.behind(stock.node("N.0/Add"), 1).input[0]
+    part = extract(stock.model, [], [frames, pitch, hidden, durations_of(stock.model)[0]])
     # onnxruntime maps weights that are in a file of their own, and holds no second copy.
     onnx.save(part, folder / "prosody.onnx", save_as_external_data=True, location="prosody.weights")
 
@@ -84,23 +91,27 @@ def _copy(
     node = stock.node(f"{name}/Conv")
     weights, *bias = stock.weights(f"{name}/Conv")
     pads, (stride,) = attribute(node, "pads"), attribute(node, "strides")
-    may_round = name.startswith(decoder.BLOCKS)  # The others are too small to gain by it.
+    may_round = name.startswith(_BLOCKS)  # The others are too small to gain by it.
     layers.convolution(
         name, scale * weights, *bias, pads=pads, stride=stride, slope=slope, may_round=may_round
     )
 
 
-def _write_decoder(stock: _Stock, layers: LayerWriter) -> dict[str, Weights]:
-    for name in ("F0_conv", "N_conv", "asr_res/asr_res.0"):
+def _write_blocks(stock: _Stock, layers: LayerWriter) -> dict[str, Weights]:
+    """Those of the energy curve and of the decoder, with the small layers around them."""
+    for name in ("N_proj", "F0_conv", "N_conv", "asr_res/asr_res.0"):
         _copy(stock, layers, name)
-    for block in decoder.BLOCKS:
-        _copy(
-            stock, layers, f"{block}/conv1", 1.0 if block == decoder.BLOCKS[-1] else decoder.SLOPE
-        )
-        _copy(stock, layers, f"{block}/conv2", decoder.SLOPE)
-        _copy(stock, layers, f"{block}/conv1x1")
-    taps, bias = stock.weights(f"{decoder.BLOCKS[-1]}/pool/ConvTranspose")
-    return {"pool": np.vstack([taps[:, 0].T, bias])}
+    pools = {}
+    for block in _BLOCKS:
+        has_pool = stock.has(f"{block}/pool/ConvTranspose")
+        if has_pool:
+            taps, bias = stock.weights(f"{block}/pool/ConvTranspose")
+            pools[f"{block}/pool"] = np.vstack([taps[:, 0].T, bias])
+        _copy(stock, layers, f"{block}/conv1", 1.0 if has_pool else blocks.SLOPE)
+        _copy(stock, layers, f"{block}/conv2", blocks.SLOPE)
+        if stock.has(f"{block}/conv1x1/Conv"):
+            _copy(stock, layers, f"{block}/conv1x1")
+    return pools
 
 
 def _write_generator(stock: _Stock, layers: LayerWriter) -> dict[str, Weights]:
@@ -156,7 +167,7 @@ def _write_source(stock: _Stock, layers: LayerWriter) -> dict[str, Weights]:
 
 def _write_norms(stock: _Stock, layers: LayerWriter) -> None:
     """From a style to each norm's gains and shifts."""
-    for name in (*decoder.NORMS, *generator.NORMED_LAYERS):
+    for name in (*blocks.norms_of(_BLOCKS), *generator.NORMED_LAYERS):
         weights, bias = stock.weights(f"{name.replace('convs', 'adain')}/fc/Gemm")
         bias[: len(bias) // 2] += 1
         layers.convolution(f"{name}/style", weights[:, :, None], bias, may_round=False)

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import hashlib
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -12,18 +10,17 @@ from typing import Any
 import numpy as np
 
 from vaak.core import Remark, Samples, Utterance, Voice
-from vaak.engines.acceleration import version_of
 from vaak.engines.blocking.model import MOST_PHONEMES, BlockingModel, StopSignal, in_runs
 from vaak.engines.onnx.kokoro.files import KokoroFiles
 from vaak.engines.onnx.kokoro.front_end import KokoroFrontEnd
-from vaak.engines.onnx.kokoro.network import Network, RewrittenNetwork, Sentence, open_network
+from vaak.engines.onnx.kokoro.network import Network, RewrittenNetwork, open_network
 from vaak.engines.onnx.kokoro.predictor import Predictor
-from vaak.engines.onnx.kokoro.rehearsal import Manner, Rehearsals
-from vaak.engines.onnx.session import Runner, Stopped
+from vaak.engines.onnx.kokoro.sentence import Sentence
+from vaak.engines.onnx.session import Runner
 from vaak.engines.phonemes.word_times import WordClock
+from vaak.files import asset
 from vaak.scheduling import is_pressing
 from vaak.settings import usable_cores
-from vaak.text.words import words_in
 
 STYLE_WIDTH = 256
 FRAME_SECONDS = 0.025
@@ -40,14 +37,19 @@ class Kokoro(BlockingModel):
         self._front_end = front_end
         self._cache_dir = cache_dir
         self._loaded_styles = lru_cache(64)(self._load)
+        self._unpredictable: set[str] = set()
 
     @cached_property
     def _network(self) -> Network:
         return open_network(self._files.model(), self._cache_dir, usable_cores())
 
     @cached_property
-    def _rehearsals(self) -> Rehearsals:
-        return Rehearsals(self._cache_dir / "predictors", version_of(self._files.model()))
+    def _predictor(self) -> Predictor | None:
+        predictor, network = Predictor(asset("kokoro-predictor.npz")), self._network
+        if isinstance(network, RewrittenNetwork) and predictor.knows_model(network.fingerprint):
+            self.usable_share = _SHARE_IN_WINDOWS
+            return predictor
+        return None
 
     def load(self, speaker: str) -> Samples:
         return self._loaded_styles(speaker)
@@ -55,36 +57,15 @@ class Kokoro(BlockingModel):
     def _load(self, speaker: str) -> Samples:
         styles = self.styles(speaker)
         self._front_end.phonemizer.start()
-        _ = self._network  # Now, and not while a listener waits for its first sentence.
-        self._predictor(speaker, styles, 0)
+        predictor = self._predictor  # Now, and not while a listener waits for its first sentence.
+        if predictor and predictor.knows_voice(styles):
+            self._unpredictable.discard(speaker)
+        else:
+            self._unpredictable.add(speaker)
         return styles
 
-    def _predictor(self, speaker: str, styles: Samples, pitch: float) -> Predictor | None:
-        digest = hashlib.sha256(styles[::16].tobytes()).hexdigest()
-        if not isinstance(self._network, RewrittenNetwork):
-            return None
-        predictor = self._rehearsals.find(Manner(speaker, digest, round(pitch)))
-        if predictor:
-            self.usable_share = _SHARE_IN_WINDOWS
-        return predictor
-
-    def streams_sentences(self, voice: Voice, pitch: float) -> bool:
-        return self._rehearsals.has(str(voice.speaker), round(pitch))
-
-    def use_idle_time(self, may_go_on: Callable[[], bool]) -> None:
-        """Rehearses the speakers that have been loaded, and do not yet stream."""
-        network, run = self._network, Runner(may_go_on)
-
-        def decode(manner: Manner, language: str, text: str) -> Sentence:
-            assert isinstance(network, RewrittenNetwork)
-            run.raise_if_stopped()
-            voice = Voice(manner.speaker, manner.speaker, language, speaker=manner.speaker)
-            utterance = Utterance(words_in(text, language), voice)
-            phonemes = self._front_end.transcribe(utterance).shown
-            return network.sentence(self._inputs(phonemes, manner.speaker), run, manner.semitones)
-
-        with suppress(Stopped):
-            self._rehearsals.rehearse(decode)
+    def streams_sentences(self, voice: Voice) -> bool:
+        return voice.speaker not in self._unpredictable
 
     def styles(self, speaker: str) -> Samples:
         parts, total = [], 0.0
@@ -115,7 +96,7 @@ class Kokoro(BlockingModel):
             progress.prompt_tokens += len(phonemes)
             if isinstance(network, RewrittenNetwork):
                 sentence = network.sentence(inputs, run, utterance.pitch)
-                tell_times(phonemes, sentence.durations)
+                tell_times(phonemes, sentence.prosody.durations)
                 yield from self._generate(sentence, utterance)
                 continue
             if utterance.pitch:
@@ -127,10 +108,10 @@ class Kokoro(BlockingModel):
             yield samples
 
     def _generate(self, sentence: Sentence, utterance: Utterance) -> Iterator[Samples]:
-        speaker, seconds = str(utterance.voice.speaker), sentence.durations.sum() * FRAME_SECONDS
-        predictor = self._predictor(speaker, self.load(speaker), utterance.pitch)
+        seconds = sentence.prosody.durations.sum() * FRAME_SECONDS
         is_hurried = seconds >= _SHORTEST_STREAMED and is_pressing(utterance.due(), seconds)
-        if is_hurried and predictor and (statistics := predictor.predict(sentence)):
+        predictor = self._predictor if self.streams_sentences(utterance.voice) else None
+        if is_hurried and predictor and (statistics := predictor.predict(sentence.prosody)):
             utterance.progress.approximate = True
             yield from sentence.windows(statistics)
         else:
@@ -143,7 +124,7 @@ class Kokoro(BlockingModel):
     def close(self) -> None:
         self._front_end.phonemizer.close()
         self._loaded_styles.cache_clear()
-        for opened in ("_network", "_rehearsals"):
+        for opened in ("_network", "_predictor"):
             vars(self).pop(opened, None)
 
 

@@ -13,7 +13,9 @@ from vaak.engines.convolution.layers import Layer, Workers
 from vaak.engines.convolution.streams import LayerStream
 from vaak.engines.onnx.session import Runner
 
-_EPSILON = 1e-5
+EPSILON = 1e-5
+# For each norm, two rows: the mean and the variance of each of its channels.
+Statistics = dict[str, Weights]
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Parts:
         """The gain and shift of each channel that normalise a signal, and give it the style."""
         mean, variance = statistics
         gain, shift = self.whole(f"{norm}/style", self.style).reshape(2, -1)
-        gain = gain / np.sqrt(variance + _EPSILON)
+        gain = gain / np.sqrt(variance + EPSILON)
         alpha = self.constants.get(f"{norm}/alpha", 1)
         affine: Samples = (alpha * np.array([gain, shift - mean * gain])).astype(np.float32)
         return affine

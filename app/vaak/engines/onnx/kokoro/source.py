@@ -9,7 +9,7 @@ from vaak.engines.onnx.kokoro.parts import Parts
 
 FRAME, HOP = 20, 5
 STEP = 300  # Samples for each value of the curve.
-_LOWEST_VOICED_HZ = 10
+LOWEST_VOICED_HZ = 10
 _HALF = np.float32(0.5)
 
 
@@ -18,7 +18,7 @@ class Source:
 
     def __init__(self, pitch: Samples, parts: Parts) -> None:
         self._parts = parts
-        self._is_voiced = pitch > _LOWEST_VOICED_HZ
+        self._is_voiced = pitch > LOWEST_VOICED_HZ
         orders = np.arange(1, len(parts.constants["harmonics"]) + 1, dtype=np.float32)
         turns = orders[:, None] * pitch / np.float32(SAMPLE_RATE)
         turns -= np.floor(turns)
