@@ -1,24 +1,32 @@
-"""Kokoro streamed against Kokoro made the exact way, on text that it was not rehearsed on."""
+"""Kokoro streamed against Kokoro made the exact way, on text that its predictor has not seen.
+
+python -m benchmarks.streaming [--hear] [VOICE[:LANGUAGE[:PITCH]] ...]
+"""
 
 import asyncio
 import statistics
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from tests.support.planning import segments_by
 from vaak.asr.compare import verify
+from vaak.audio.activity import FRAME
 from vaak.options import Options
 from vaak.settings import Settings
 from vaak.synthesis.synthesizer import Synthesizer
 from vaak.tools.bench.kokoro import spectral_distance
 
 HERE = Path(__file__).parent
+VOICES = [
+    *("en_female", "hi_female", "ta_female", "mr_male"),
+    *("af_bella(2)+af_sky(1):en", "hf_beta+hm_psi:hi", "bm_george:en:3"),
+]
 
 
 def texts_in(language):
-    """Ten sentences, two long ones, four phrases and four single words."""
+    """Ten sentences, two long ones and four phrases."""
     if language == "en":
         sentences = (HERE / "phrases-en.txt").read_text().splitlines()[-10:]
     else:
@@ -26,46 +34,51 @@ def texts_in(language):
         sentences = [row[1] for row in rows if row[0] == language]
     long = [f"{a[:-1]}, {b}" for a, b in zip(sentences[:2], sentences[2:], strict=False)]
     phrases = [" ".join(each.split()[:3]) + "?" for each in sentences[:4]]
-    words = [max(each[:-1].split(), key=len) + "." for each in sentences[4:8]]
-    return sentences + long + phrases + words
+    return sentences + long + phrases
 
 
-async def compare(synthesizer, voice):
-    language, rows = voice[:2], []
-    for text in texts_in(language):
-        options = Options(voice=voice, cache=False, first_chunk_size=1000)
-        exact = (await synthesizer.speak(text, options)).samples
-        streamed = np.concatenate([c.samples async for c in synthesizer.stream(text, options)])
-        # Trimming may find the onset a few milliseconds apart.
-        shifts = np.correlate(np.pad(streamed[:6000], 2400), exact[:6000], "valid")
-        aligned = np.pad(streamed, (2400, len(exact)))[shifts.argmax() :][: len(exact)]
-        heard = [
-            await verify(synthesizer.transcriber, x, text, language) for x in (exact, streamed)
-        ]
-        level = abs(20 * np.log10(aligned.std() / exact.std()))
-        errors = [len(text) * min(1, each.error_rate or 0) for each in heard]
-        rows.append((spectral_distance(exact, aligned), level, *errors))
-        print(f"  {np.round(rows[-1], 2)} {text} | {heard[1].heard}", file=sys.stderr, flush=True)
-    apart, levels, exact_errors, streamed_errors = zip(*rows, strict=True)
-    letters = sum(map(len, texts_in(language)))
-    windowed = [each for each in apart if each]
+async def both_ways(synthesizer, text, options):
+    exact = (await synthesizer.speak(text, options)).samples
+    streamed = np.concatenate([c.samples async for c in synthesizer.stream(text, options)])
+    # Trimming may find the onset a few of its frames apart.
+    padded = np.pad(streamed, (5 * FRAME, len(exact)))
+    shifted = (padded[frames * FRAME :][: len(exact)] for frames in range(11))
+    return exact, min(shifted, key=partial(spectral_distance, exact))
+
+
+async def whispers_error(synthesizer, clips, language):
+    wrong = 0
+    for text, samples in clips.items():
+        heard = await verify(synthesizer.transcriber, samples, text, language)
+        wrong += len(text) * min(1, heard.error_rate or 0)
+    return wrong / sum(map(len, clips))
+
+
+async def compare(synthesizer, hears, voice, language=None, pitch=0):
+    language = language or voice[:2]
+    options = Options(voice=voice, pitch=pitch, cache=False, first_chunk_size=1000)
+    pairs = {text: await both_ways(synthesizer, text, options) for text in texts_in(language)}
+    windowed = {text: pair for text, pair in pairs.items() if not np.array_equal(*pair)}
+    apart = [spectral_distance(*pair) for pair in windowed.values()]
+    levels = [20 * np.log10(streamed.std() / exact.std()) for exact, streamed in windowed.values()]
     print(
-        f"{voice}: {len(windowed)} of {len(rows)} in windows,"
-        f" median {statistics.median(windowed):.2f} dB, worst {max(apart):.2f} dB,"
-        f" level within {max(levels):.2f} dB; Whisper's error"
-        f" {sum(streamed_errors) / letters:.1%} streamed"
-        f" and {sum(exact_errors) / letters:.1%} exact",
+        f"{voice}: {len(windowed)} of {len(pairs)} in windows,"
+        f" median {statistics.median(apart):.2f} dB, worst {max(apart):.2f} dB,"
+        f" level within {max(map(abs, levels)):.2f} dB",
         flush=True,
     )
+    for way, name in enumerate(["exact", "streamed"] if hears else []):
+        clips = {text: pair[way] for text, pair in list(windowed.items())[:10]}
+        error = await whispers_error(synthesizer, clips, language)
+        print(f"  Whisper's error, {name}: {error:.1%}", flush=True)
 
 
-async def main(voices):
+async def main(arguments):
+    voices = [each for each in arguments if each != "--hear"] or VOICES
     async with Synthesizer(Settings.load(vaak_model="kokoro")) as synthesizer:
         for voice in voices:
-            await segments_by(synthesizer, "", Options(voice=voice), downloads=True)
-            await synthesizer.registry.default.use_idle_time(lambda: True)
-            await compare(synthesizer, voice)
+            await compare(synthesizer, "--hear" in arguments, *voice.split(":"))
 
 
 if __name__ == "__main__":
-    asyncio.run(main(sys.argv[1:] or ["en_female", "hi_female", "ta_female", "mr_male"]))
+    asyncio.run(main(sys.argv[1:]))

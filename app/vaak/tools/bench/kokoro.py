@@ -103,16 +103,17 @@ def _race_exact(
 def _race_server(model: Path, inputs: dict[str, Any], rounds: int) -> dict[str, Any]:
     stock = _stock(model, usable_cores())
     with local_server("kokoro") as client:
-        rows = [
+        opening, *rows = [
             (_timed(lambda: stock.run(None, inputs)[0])[1], listen(client, SENTENCE, SPEAKER))
             for _ in range(1 + rounds)
-        ][1:]
+        ]
     theirs, first, whole = np.array([(t, own.first_audio, own.took) for t, own in rows]).T
     return {
         "audio_seconds": round(rows[0][1].audio_seconds, 1),
         "stock_first_audio_ms": round(1000 * statistics.median(theirs)),
         "vaak_first_audio_ms": round(1000 * statistics.median(first)),
+        "vaak_first_audio_ms_of_the_first_request": round(1000 * (opening[1].first_audio or 0)),
         "first_audio_ratio": round(statistics.median(theirs / first), 2),
         "streamed_speed_ratio": round(statistics.median(theirs / whole), 2),
-        "dry_ms": round(1000 * sum(own.dry_seconds for _, own in rows)),
+        "dry_ms": round(1000 * sum(own.dry_seconds for _, own in [opening, *rows])),
     }

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import re
 import subprocess
 import sys
+import tempfile
 import time
 import uuid
 from collections.abc import Iterator
@@ -18,10 +20,16 @@ from vaak.tools.bench.serve import Listener
 
 @contextmanager
 def local_server(model: str) -> Iterator[httpx.Client]:
+    """It starts as a new install does, with nothing in its cache."""
     key = uuid.uuid4().hex
     flags = ["--model", model, "--host", "127.0.0.1", "--port", "0", "--api-key", key]
     command = [sys.executable, "-m", "vaak", "serve", *flags]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    with (
+        tempfile.TemporaryDirectory() as cache,
+        subprocess.Popen(
+            command, stderr=subprocess.PIPE, text=True, env={**os.environ, "VAAK_CACHE_DIR": cache}
+        ) as process,
+    ):
         try:
             assert process.stderr
             addresses = (re.search(r"Ready at (http\S+\d)", line) for line in process.stderr)
