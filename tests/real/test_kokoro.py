@@ -95,6 +95,16 @@ def test_predicted_statistics_sound_like_measured_ones(
     assert abs(20 * np.log10(streamed.std() / exact.std())) < 1
 
 
+def test_the_first_sound_of_a_stream_is_the_same_sound(settings):
+    """With the decoder's first block predicted too, this h was a hiss."""
+    kokoro = KokoroBackend(load_card("kokoro"), settings)
+    network = open_network(kokoro.files.model(), settings.vaak_cache_dir, 2)
+    inputs = inputs_for(kokoro, "हाँ, हम हर हफ़्ते आपसे बात करेंगे।", "hf_alpha", "hi")
+    sentence = network.sentence(inputs, Runner())
+    opening = next(sentence.windows(Predictor(PREDICTOR).predict(sentence.prosody)))
+    assert spectral_distance(sentence.whole()[0][: len(opening)], opening) < 2
+
+
 def test_the_predictor_is_small_and_abstains_from_what_it_has_not_seen(settings):
     assert PREDICTOR.stat().st_size < 10_000_000
     predictor, (network, inputs) = Predictor(PREDICTOR), network_and_inputs(settings, TEXT)

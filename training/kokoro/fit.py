@@ -55,7 +55,9 @@ GENERATOR = Recipe(
 DIMENSIONS = 176
 # Patterns are rounded to this, which is far below the error and makes the file small.
 FINEST_STEP = 0.001
-# How much further out than any example a voice or a sentence may lie.
+# A sentence must be as near to an example as this share of the examples are to each other.
+USUAL_PERCENT = 99.5
+# How much further out than the listed voices another may lie.
 MARGIN = 1.25
 _TIMBRE_NOISE = 1e-4
 
@@ -118,7 +120,7 @@ def fit(examples: list[Example], norms: list[str], recipe: Recipe) -> Regression
     print(f"On an example that is left out, the median error is {np.median(errors):.4f} deviations")
     return Regression(
         **places,
-        reach=MARGIN**2 * np.sort(distances)[:, 1].max(),
+        reach=np.percentile(np.sort(distances)[:, 1], USUAL_PERCENT),
         shares=shares.astype(np.float32),
         patterns=rounded,
         usual=usual,

@@ -11,30 +11,39 @@ from vaak.engines.onnx.kokoro.blocks import Blocks, norms_of
 from vaak.engines.onnx.kokoro.parts import Parts, Statistics
 from vaak.engines.onnx.kokoro.prosody import ROWS_A_FRAME, Prosody
 
-BLOCKS = ("encode", "decode.0", "decode.1", "decode.2", "decode.3")
-NORMS = norms_of(BLOCKS)
-# In frames. A row depends on nothing that comes later than this.
-_LOOK_AHEAD = 10
+FIRST_BLOCK, LATER_BLOCKS = "encode", ("decode.0", "decode.1", "decode.2", "decode.3")
+NORMS = norms_of(LATER_BLOCKS)
+# In frames. The later blocks make a row from nothing that comes later than this.
+_LOOK_AHEAD = 8
 
 
-def decode(prosody: Prosody, parts: Parts) -> tuple[Samples, Statistics]:
-    """All the rows, and the statistics that were measured on the way."""
-    blocks = Blocks(parts)
-    return _decode(prosody, len(prosody.frames), parts, blocks), blocks.statistics
+class Decoder:
+    """For one sentence.
 
+    Its first block always runs on the whole sentence. Some of that block's channels hardly vary,
+    so a small error in their statistics would turn one sound into another.
+    """
 
-def decode_opening(prosody: Prosody, rows: int, parts: Parts, statistics: Statistics) -> Samples:
-    """Only the first rows. They need the `statistics` of the whole sentence."""
-    frames = math.ceil(rows / ROWS_A_FRAME) + _LOOK_AHEAD
-    return _decode(prosody, frames, parts, Blocks(parts, statistics))[:rows]
+    def __init__(self, prosody: Prosody, parts: Parts) -> None:
+        self._parts = parts
+        pitch = parts.whole("F0_conv", prosody.pitch[:, None])
+        energy = parts.whole("N_conv", prosody.energy[:, None])
+        phonemes = parts.whole("asr_res/asr_res.0", prosody.frames)
+        self._reminder = np.hstack([phonemes, pitch, energy])
+        self._encoded = Blocks(parts).apply(FIRST_BLOCK, np.hstack([prosody.frames, pitch, energy]))
 
+    def whole(self) -> tuple[Samples, Statistics]:
+        """All the rows, and the statistics that were measured on the way."""
+        blocks = Blocks(self._parts)
+        return self._decode(len(self._encoded), blocks), blocks.statistics
 
-def _decode(prosody: Prosody, length: int, parts: Parts, blocks: Blocks) -> Samples:
-    frames, rows = prosody.frames[:length], ROWS_A_FRAME * length
-    pitch = parts.whole("F0_conv", prosody.pitch[:rows, None])
-    energy = parts.whole("N_conv", prosody.energy[:rows, None])
-    reminder = parts.whole("asr_res/asr_res.0", frames)
-    x = blocks.apply(BLOCKS[0], np.hstack([frames, pitch, energy]))
-    for name in BLOCKS[1:]:
-        x = blocks.apply(name, np.hstack([x, reminder, pitch, energy]))
-    return x
+    def opening(self, rows: int, statistics: Statistics) -> Samples:
+        """Only the first rows. They need the `statistics` of the whole sentence."""
+        frames = math.ceil(rows / ROWS_A_FRAME) + _LOOK_AHEAD
+        return self._decode(frames, Blocks(self._parts, statistics))[:rows]
+
+    def _decode(self, frames: int, blocks: Blocks) -> Samples:
+        x = self._encoded[:frames]
+        for name in LATER_BLOCKS:
+            x = blocks.apply(name, np.hstack([x, self._reminder[:frames]]))
+        return x

@@ -22,7 +22,7 @@ from vaak.engines.onnx.kokoro.prosody import ENERGY_BLOCKS
 from vaak.engines.onnx.session import open_session
 
 VERSION = 3
-_BLOCKS = (*ENERGY_BLOCKS, *decoder.BLOCKS)
+_BLOCKS = (*ENERGY_BLOCKS, decoder.FIRST_BLOCK, *decoder.LATER_BLOCKS)
 
 
 class _Stock:

@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from vaak.core import Samples
-from vaak.engines.onnx.kokoro.decoder import decode, decode_opening
+from vaak.engines.onnx.kokoro.decoder import Decoder
 from vaak.engines.onnx.kokoro.generator import Generator
 from vaak.engines.onnx.kokoro.parts import Parts, Statistics
 from vaak.engines.onnx.kokoro.prosody import ROWS_A_FRAME, Prosody
@@ -18,7 +18,7 @@ from vaak.engines.onnx.kokoro.source import STEP, Source
 # Each window can be made while those before it play.
 _FIRST_WINDOW, _NEXT_WINDOWS, _LONGEST_WINDOW = 21, (34, 80), 160
 # The second window waits for the whole decoder, so the first grows by this share of the sentence.
-_DECODERS_SHARE = 1 / 48
+_DECODERS_SHARE = 1 / 56
 # Of the silence before the sound, only these rows are made. The first few have a click.
 _RUN_UP, _CLICK = 7, 3
 # Under this energy, a row is quieter than -60 dB.
@@ -32,7 +32,7 @@ class Sentence:
 
     def whole(self) -> tuple[Samples, Statistics]:
         """The exact way, and the statistics that it measured."""
-        rows, statistics = decode(self.prosody, self._parts)
+        rows, statistics = Decoder(self.prosody, self._parts).whole()
         generator = Generator(self._parts)
         samples = generator.push(rows, self._source.spectra(0, len(rows)), is_last=True)
         return samples, statistics | generator.statistics
@@ -46,12 +46,13 @@ class Sentence:
             spectra = self._source.spectra(start, stop)
             return generator.push(rows[start:stop], spectra, is_last=stop == edges[-1])
 
-        opening = decode_opening(self.prosody, edges[1], self._parts, statistics)
+        decoder = Decoder(self.prosody, self._parts)
+        opening = decoder.opening(edges[1], statistics)
         first = np.pad(window(opening, edges[0], edges[1]), (STEP * edges[0], 0))
         if edges[0]:
             first[: STEP * (edges[0] + _CLICK)] = 0
         yield first
-        rows, _ = decode(self.prosody, self._parts)
+        rows, _ = decoder.whole()
         for start, stop in pairwise(edges[1:]):
             yield window(rows, start, stop)
 
