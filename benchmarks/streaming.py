@@ -6,19 +6,18 @@ python -m benchmarks.streaming [--hear] [VOICE[:LANGUAGE[:PITCH]] ...]
 import asyncio
 import statistics
 import sys
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from vaak.asr.compare import verify
-from vaak.audio.activity import FRAME
 from vaak.options import Options
 from vaak.settings import Settings
 from vaak.synthesis.synthesizer import Synthesizer
 from vaak.tools.bench.kokoro import spectral_distance
 
 HERE = Path(__file__).parent
+MOST_SHIFT = 2400
 VOICES = [
     *("en_female", "hi_female", "ta_female", "mr_male"),
     *("af_bella(2)+af_sky(1):en", "hf_beta+hm_psi:hi", "bm_george:en:3"),
@@ -40,10 +39,18 @@ def texts_in(language):
 async def both_ways(synthesizer, text, options):
     exact = (await synthesizer.speak(text, options)).samples
     streamed = np.concatenate([c.samples async for c in synthesizer.stream(text, options)])
-    # Trimming may find the onset a few of its frames apart.
-    padded = np.pad(streamed, (5 * FRAME, len(exact)))
-    shifted = (padded[frames * FRAME :][: len(exact)] for frames in range(11))
-    return exact, min(shifted, key=partial(spectral_distance, exact))
+    return exact, lined_up(streamed, exact)
+
+
+def lined_up(streamed, exact):
+    """Trimming may find the onsets some milliseconds apart. Waveforms would match a period off."""
+    padded = np.pad(streamed, (2 * MOST_SHIFT, len(exact)))
+
+    def distance(shift):
+        return spectral_distance(exact[:24_000], padded[shift:][: len(exact[:24_000])])
+
+    near = min(range(MOST_SHIFT, 3 * MOST_SHIFT + 1, 120), key=distance)
+    return padded[min(range(near - 60, near + 61, 6), key=distance) :][: len(exact)]
 
 
 async def whispers_error(synthesizer, clips, language):
