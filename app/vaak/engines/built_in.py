@@ -12,6 +12,9 @@ BUILT_IN = {
     "kokoro": "vaak.engines.onnx.kokoro.backend:KokoroBackend",
     "vits": "vaak.engines.vits.backend:VitsBackend",
     "command": "vaak.engines.command:CommandBackend",
+    "server": "vaak.engines.speech_server.backend:SpeechServerBackend",
+    "chatterbox": "vaak.engines.resident.chatterbox.backend:ChatterboxBackend",
+    "voxcpm": "vaak.engines.resident.voxcpm.backend:VoxCpmBackend",
 }
 FOR_CLONING = "That takes svara-clone."
 FOR_COMMERCIAL_USE = (
