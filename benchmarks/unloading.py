@@ -21,15 +21,15 @@ def megabytes():
 
 
 async def main(name):
-    async with Synthesizer(Settings.load(vaak_model=name)) as synthesizer:
+    async with Synthesizer(Settings.load(vaak_model=name, vaak_unload_seconds=1)) as synthesizer:
         gc.freeze()  # As a server does.
-        for _ in range(8):
+        for _ in range(4):
             started = time.perf_counter()
             await synthesizer.registry.default.load(synthesizer.router.presets[0])
             seconds = time.perf_counter() - started
             await synthesizer.speak(TEXT, Options(cache=False))
             loaded = megabytes()
-            await synthesizer.registry.default.unload()
+            await asyncio.sleep(3)
             print(f"{loaded:.0f} MB loaded, {megabytes():.0f} MB unloaded, {seconds:.1f} s to load")
 
 

@@ -51,6 +51,7 @@ class Settings(BaseSettings):
         default_factory=lambda: platformdirs.user_cache_path("vaak")
     )
     vaak_cache_mb: int = Field(128, ge=0)
+    vaak_unload_seconds: Seconds | None = None
     vaak_pronunciations: Annotated[FilePath, Home] | None = None
     vaak_asr_model: str | None = None
     hf_token: SecretStr | None = None

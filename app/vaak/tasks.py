@@ -1,10 +1,10 @@
-"""What asyncio lacks: ending a task or a thread's step cleanly, and a list as a stream."""
+"""What asyncio lacks: ending a task or a step cleanly, a list as a stream, and an idle timer."""
 
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncGenerator, Callable, Iterable
-from contextlib import suppress
+from collections.abc import AsyncGenerator, Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 from weakref import WeakSet
 
@@ -49,3 +49,31 @@ async def in_thread(step: Callable[[], T]) -> T:
     finally:
         if not running.done():
             await asyncio.wait([running])
+
+
+class IdleTimer:
+    """It calls `on_idle` on the event loop, `seconds` after the last use ends. None is never."""
+
+    def __init__(self, seconds: float | None, on_idle: Callable[[], object]) -> None:
+        self.users = 0
+        self._seconds, self._on_idle = seconds, on_idle
+        self._timer: asyncio.TimerHandle | None = None
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        self.users += 1
+        self._cancel()
+        try:
+            yield
+        finally:
+            self.users -= 1
+            if self._seconds and not self.users:
+                self._timer = asyncio.get_running_loop().call_later(self._seconds, self._on_idle)
+
+    def close(self) -> None:
+        self._seconds = None
+        self._cancel()
+
+    def _cancel(self) -> None:
+        if self._timer:
+            self._timer.cancel()

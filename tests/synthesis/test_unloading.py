@@ -4,11 +4,13 @@ import asyncio
 
 import pytest
 
-from tests.support import soon
+from tests.support import eventually, soon
 from tests.support.fakes import ToneEngine, hanging
 from tests.support.servers import synthesizer_over
 from vaak.errors import GenerationFailed, VaakError
 from vaak.options import Options
+
+BRIEF = 0.02
 
 
 class Reloaded(ToneEngine):
@@ -30,42 +32,58 @@ class Reloaded(ToneEngine):
 
 
 def test_a_server_is_healthy_with_its_default_unloaded_and_the_next_request_loads_it(serve):
-    server = serve(engine := Reloaded())
-    model = server.server.service.models.default
-    asyncio.run_coroutine_threadsafe(model.unload(), server.loop).result(30)
+    server = serve(engine := Reloaded(), vaak_unload_seconds=0.3)
+    eventually(lambda: "close" in engine.history)
     health = server.http.get("/health").json()
     assert (health["status"], health["models"][0]["status"]) == ("ok", "not loaded")
     for path in ("/metrics", "/playground/model.json", "/v1/voices"):
         assert server.http.get(path).status_code == 200
     assert engine.history == ["start", "close"]
     assert server.speak().status_code == 200
-    assert engine.history == ["start", "close", "start"]
+    assert engine.history[:3] == ["start", "close", "start"]
+
+
+async def test_by_default_it_stays_loaded():
+    async with synthesizer_over(engine := Reloaded()) as synthesizer:
+        await synthesizer.speak("Hello.", Options())
+        await asyncio.sleep(5 * BRIEF)
+        assert engine.history == ["start"]
 
 
 async def test_it_waits_for_a_stream():
-    async with synthesizer_over(engine := Reloaded(hanging)) as synthesizer:
-        model = synthesizer.registry.default
+    engine = Reloaded(hanging)
+    async with synthesizer_over(engine, vaak_unload_seconds=BRIEF) as synthesizer:
         async with synthesizer.stream("Hello.", Options()) as stream:
             await anext(stream)
-            unloading = asyncio.create_task(model.unload())
-            await asyncio.sleep(0.01)
-            assert (model.users, engine.history) == (1, ["start"])
-        await unloading
-        assert (model.users, engine.history) == (0, ["start", "close"])
+            before = list(engine.history)
+            await asyncio.sleep(5 * BRIEF)
+            assert (before[-1], engine.history) == ("start", before)
+        await soon(lambda: engine.history == [*before, "close"])
 
 
 async def test_requests_that_come_while_it_closes_wait_and_share_one_start():
-    async with synthesizer_over(engine := Reloaded()) as synthesizer:
-        model = synthesizer.registry.default
+    engine = Reloaded()
+    async with synthesizer_over(engine, vaak_unload_seconds=0.3) as synthesizer:
         engine.may_go_on.clear()
-        unloading = asyncio.create_task(model.unload())
         await soon(lambda: "close" in engine.history)
         speaking = asyncio.gather(*(synthesizer.speak("Hello.", Options()) for _ in range(3)))
-        await soon(lambda: model.users == 3)
+        await soon(lambda: synthesizer.registry.default.users == 3)
         assert engine.history == ["start", "close"]
         engine.may_go_on.set()
-        await asyncio.gather(unloading, speaking)
-        assert (model.users, engine.history) == (0, ["start", "close", "start"])
+        await speaking
+        assert engine.history == ["start", "close", "start"]
+
+
+async def test_a_load_whose_caller_has_left_is_unloaded_too():
+    engine = Reloaded()
+    async with synthesizer_over(engine, vaak_unload_seconds=BRIEF) as synthesizer:
+        await soon(lambda: "close" in engine.history)
+        engine.may_go_on.clear()
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(synthesizer.speak("Hello.", Options()), 5 * BRIEF)
+        await asyncio.sleep(5 * BRIEF)
+        engine.may_go_on.set()
+        await soon(lambda: engine.history == ["start", "close", "start", "close"])
 
 
 async def test_a_request_that_fails_is_no_longer_a_user():
@@ -76,8 +94,8 @@ async def test_a_request_that_fails_is_no_longer_a_user():
 
 
 async def test_one_that_was_closed_for_good_does_not_load_again():
-    async with synthesizer_over(engine := Reloaded()) as synthesizer:
-        await synthesizer.registry.default.unload()
+    async with synthesizer_over(engine := Reloaded(), vaak_unload_seconds=BRIEF) as synthesizer:
+        await soon(lambda: "close" in engine.history)
     with pytest.raises(VaakError, match="not open"):
         await synthesizer.speak("Hello.", Options())
     assert engine.history == ["start", "close"]

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
@@ -24,6 +25,7 @@ from vaak.core import SAMPLE_RATE, Samples
 from vaak.errors import BadInput, ModelUnavailable, VaakError
 from vaak.hub import Hub
 from vaak.settings import Settings, usable_cores
+from vaak.tasks import IdleTimer
 from vaak.worker_process import WorkerProcess
 
 log = logging.getLogger(__name__)
@@ -68,6 +70,11 @@ class Transcriber:
         self._thread = ThreadPoolExecutor(1, "vaak-hear")
         self._settings = settings
         self._workers = {name: _worker(name, settings) for name in whispers(settings)}
+        self._idle = {
+            # In the thread, because closing waits for the process to end.
+            name: IdleTimer(settings.vaak_unload_seconds, partial(self._thread.submit, each.close))
+            for name, each in self._workers.items()
+        }
 
     def require(self) -> None:
         if not is_installed():
@@ -112,6 +119,8 @@ class Transcriber:
             return None
 
     def close(self) -> None:
+        for timer in self._idle.values():
+            timer.close()
         self._thread.shutdown(wait=False, cancel_futures=True)
         for worker in self._workers.values():
             worker.close()
@@ -125,4 +134,5 @@ class Transcriber:
         return await self._ask_of(name, request)
 
     async def _ask_of(self, name: str, request: WindowRequest) -> WindowResult:
-        return await asyncio.wrap_future(self._thread.submit(self._workers[name].ask, request))
+        with self._idle[name].in_use():
+            return await asyncio.wrap_future(self._thread.submit(self._workers[name].ask, request))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import ctypes
 import gc
+import logging
 import math
 import sys
 import time
@@ -17,8 +18,10 @@ from vaak.engines.backend import Backend
 from vaak.engines.engine import Engine
 from vaak.errors import ModelUnavailable, VaakError
 from vaak.options import EngineOptions, Options
-from vaak.tasks import stop_and_wait
+from vaak.tasks import IdleTimer, stop_and_wait
 from vaak.voices.catalog import Catalog
+
+log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 10
 _NOT_OPEN = "The speaker is not open. Use it in a `with` or `async with` block."
@@ -34,8 +37,7 @@ class Model:
         self.capabilities = backend.capabilities
         self.catalog = Catalog(backend.presets(), backend.settings, backend.card)
         self.is_open = False
-        self.users = 0
-        self._has_no_users = asyncio.Event()
+        self._idle = IdleTimer(backend.settings.vaak_unload_seconds, self._begin_unloading)
         self._engine: Engine | None = None
         self._last_info: EngineInfo | None = None
         self._loading: asyncio.Task[None] | None = None
@@ -46,32 +48,29 @@ class Model:
     @asynccontextmanager
     async def in_use(self, warm_voice: Voice | None = None) -> AsyncIterator[Engine]:
         """The engine, which is loaded if need be, and stays loaded until the block ends."""
-        self.users += 1
-        self._has_no_users.clear()
-        try:
+        with self._idle.in_use():
             yield await self._loaded(warm_voice)
-        finally:
-            self.users -= 1
-            if not self.users:
-                self._has_no_users.set()
+
+    @property
+    def users(self) -> int:
+        return self._idle.users
 
     async def load(self, warm_voice: Voice) -> None:
         async with self.in_use(warm_voice):
             pass
 
-    async def unload(self) -> None:
-        """Frees the engine's memory as soon as nobody uses it. The next user loads it again."""
-        while self.users or self._change:
-            await (asyncio.wait([self._change]) if self._change else self._has_no_users.wait())
-        if self._engine:
+    def _begin_unloading(self) -> None:
+        """Nobody is using it. The next user loads it again."""
+        if self._engine and not self._engine.failure():  # A failure must still restart the server.
+            log.info("Unloading %s, which has been idle", self.name)
             self._last_info = self._engine.info
             self._unloading = asyncio.create_task(_free(self._engine))
             self._engine = None
-            await asyncio.shield(self._unloading)
 
     async def aclose(self) -> None:
         """For good, whoever is using it."""
         self.is_open = False
+        self._idle.close()
         if self._loading:
             await stop_and_wait(self._loading)
         if self._change:
@@ -101,7 +100,8 @@ class Model:
         return self._engine
 
     async def _start(self, warm_voice: Voice) -> None:
-        self._engine = await self.backend.start(warm_voice)
+        with self._idle.in_use():  # Its callers may all leave before it has loaded.
+            self._engine = await self.backend.start(warm_voice)
 
     async def prepare(self, voice: Voice) -> Voice:
         """Loads the model if need be. A voice that could not be had is not retried at once."""
