@@ -1,0 +1,1 @@
+"""Any server with OpenAI's speech route, as an engine."""
