@@ -1,4 +1,4 @@
-"""Text to speech for 19 Indian languages."""
+"""Text to speech for 20 Indian languages."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -14,6 +14,7 @@ like = "hi"
 name = "Madeup"
 native_name = "ମେଡ"
 script = "Oriya"
+telltales = ["ଅଟେ"]
 sentence_marks = "꧉"
 [money]
 rupee = "ଟଙ୍କା"

@@ -59,9 +59,9 @@ def test_each_route_takes_its_own_key_and_gives_the_audio(serve, path, header, b
 
 def test_errors_have_each_vendors_shape(serve):
     post = serve(ToneEngine()).http.post
-    odia = post("/text-to-speech", json={"text": TEXT, "language_code": "od-IN"})
-    assert (odia.status_code, odia.json()["error"]["code"]) == (400, "invalid_request_error")
-    assert "'od-IN' is not known" in odia.json()["error"]["message"]
+    urdu = post("/text-to-speech", json={"text": TEXT, "language_code": "ur-IN"})
+    assert (urdu.status_code, urdu.json()["error"]["code"]) == (400, "invalid_request_error")
+    assert "'ur-IN' is not known" in urdu.json()["error"]["message"]
     long = post(GEORGE, json={"text": "a" * 50_001}).json()
     assert long["detail"]["status"] == "max_character_limit_exceeded"
     wrong = post("/tts/bytes", json={"transcript": TEXT, "output_format": {"encoding": "x"}}).json()

@@ -219,7 +219,7 @@ def test_the_examples_do_what_they_say(visit):
 def test_borrowed_voices_and_those_to_download_say_so(visit, monkeypatch, tmp_path):
     monkeypatch.setattr("vaak.hub.Hub.has", lambda *_: False)
     page = visit(ToneEngine(), vaak_model="piper,kokoro", vaak_voice_dir=kokoro_voices(tmp_path))
-    assert page.locator("#language option").count() == 19
+    assert page.locator("#language option").count() == 20
     page.select_option("#language", "pa")
     assert shows(page, "#voice-note", "borrowed from Hindi")
     assert shows(page, "#voice-note", "must be downloaded")

@@ -192,7 +192,8 @@ def test_the_listener_is_told_once_of_sentences_that_cannot_be_read():
 @pytest.mark.parametrize("code", languages())
 def test_the_notice_is_in_the_voices_own_script(code):
     language = languages()[code]
-    assert language.left_out in said(f"{language.listening[0]} Я не приеду.", code)
+    text = f"{language.listening[0]} Я не приеду."
+    assert language.left_out in said(text, code, model="svara,kokoro")
     assert not regex.search(rf"(?!\p{{{language.script}}})\p{{L}}", language.left_out)
 
 

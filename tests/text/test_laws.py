@@ -38,7 +38,7 @@ def test_text_in_pieces_gives_what_it_gives_whole(text, data, normalize):
 @settings(max_examples=300)
 @given(readable, st.sampled_from(list(languages())))
 def test_segments_fit_have_a_letter_and_no_digit(text, code):
-    for spoken in texts(text, code, chunk_size=50):
+    for spoken in texts(text, code, chunk_size=50, model="svara,kokoro"):
         assert len(spoken) <= 50
         assert regex.search(r"\p{L}|^$", spoken)
         assert not regex.search(r"\d", spoken)

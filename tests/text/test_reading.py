@@ -1,6 +1,7 @@
 """What is said, for what is written. The expected wording is model-labelled."""
 
 import unicodedata
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -109,12 +110,13 @@ def test_indian_numbers(language, text, spoken):
 @pytest.mark.parametrize("code", languages())
 def test_every_language_reads_every_kind_in_its_own_script(code):
     kinds = "1,25,000 ; -3.5 ; 5-9 ; 12% ; 4th ; 8 km ; ₹7.50 ; $2 ; 15/08/1947 ; 10:30 pm ; 0471"
-    spoken = said(kinds, code)
+    say = partial(said, language=code, model="svara,kokoro")  # Svara lacks Odia.
+    spoken = say(kinds)
     assert not any(c.isdigit() or c in "%₹$/:-{}|\u200c\u200d" for c in spoken)
     script = languages()[code].script.upper()
     assert all(unicodedata.name(c).startswith(script) for c in spoken if c.isalpha())
-    assert said("४०", code) == said("৪০", code) == said("௪௦", code) == said("40", code)
-    assert not any(map(str.isdigit, said(languages()[code].sample, code)))
+    assert say("४०") == say("৪০") == say("௪௦") == say("40")
+    assert not any(map(str.isdigit, say(languages()[code].sample)))
     assert len(listening := languages()[code].listening) >= 3
     assert all(unicodedata.name(c).startswith(script) for c in "".join(listening) if c.isalpha())
 
@@ -131,7 +133,7 @@ def test_languages_without_a_library_borrow_words_unchanged():
     assert {c: (each.numbers, each.respell) for c, each in borrowers.items()} == dict.fromkeys(
         ["bh", "hne", "mag"], ("hi", languages()["hi"].respell)
     )
-    assert len(languages()) == 19
+    assert len(languages()) == 20
 
 
 @pytest.mark.parametrize(
@@ -244,7 +246,7 @@ def test_languages_by_tag_or_name(name, code):
 
 
 def test_a_script_suggests_a_language():
-    for code in ("hi", "bn", "as", "pa", "gu", "ta", "te", "kn", "ml"):
+    for code in ("hi", "bn", "as", "pa", "gu", "ta", "te", "kn", "ml", "or"):
         assert language_of_script(languages()[code].sample).code == code
     assert (
         language_of_script("The word जल means water, and it appears in many place names.") is None

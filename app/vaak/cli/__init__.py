@@ -19,7 +19,7 @@ _EXIT_CODES = "Exit codes: 0 done, 1 a problem or a failed run, 2 bad input, 3 a
 
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        "vaak", description="Text to speech for 19 Indian languages.", epilog=_EXIT_CODES
+        "vaak", description="Text to speech for 20 Indian languages.", epilog=_EXIT_CODES
     )
     parser.add_argument("--version", action="version", version=f"vaak {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")

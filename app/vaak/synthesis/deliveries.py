@@ -221,6 +221,10 @@ class Deliveries:
                 # How the text is read can still be shown.
                 message = f"{voice.model}'s {voice.id} cannot be downloaded, so speech would fail."
                 self._report.warn_once("voice_unavailable", "kept", message)
+            if voice.language != language and self._router.follows_text(self._options):
+                name = languages()[language].name
+                message = f"{voice.model} has no {name} voice, so {voice.id} speaks."
+                self._report.warn_once("voice_unavailable", "kept", message)
         return await self._delivery(voice, language)
 
     async def _delivery(self, voice: Voice, language: str) -> Delivery:

@@ -10,7 +10,7 @@ import regex
 from vaak.text.languages import Language, languages
 from vaak.text.mapped import MappedText
 
-_STOPS = ".॰०:ः\u0983"
+_STOPS = ".॰०:ः\u0983\u0b03"
 _INNER_STOP = regex.compile(r"\.(?=\p{L})")
 
 

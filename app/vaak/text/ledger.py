@@ -10,6 +10,7 @@ from typing import Literal
 import regex
 
 from vaak.core import LeftOut
+from vaak.text.languages import sentence_marks
 from vaak.text.mapped import MappedText, Span
 
 Reason = Literal[
@@ -29,7 +30,8 @@ Reason = Literal[
 LeaveOut = Callable[[Span, Reason], None]
 
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
-_LETTER_OR_DIGIT = regex.compile(r"[\p{L}\p{N}]")
+# To Unicode, one of the marks that end an Odia sentence is a number.
+_LETTER_OR_DIGIT = regex.compile(rf"(?![{sentence_marks()}])[\p{{L}}\p{{N}}]")
 _ONLY_PUNCTUATION = regex.compile(r"[\s\p{P}]*")
 
 

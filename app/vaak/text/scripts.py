@@ -33,7 +33,7 @@ _TO_DEVANAGARI: dict[int, int | str] = {
 }
 # The letters that only one script has.
 _TO_DEVANAGARI |= str.maketrans(
-    {"ৎ": "त्", "ৰ": "र", "ৱ": "व", "ੰ": "ं", "ੜ": "ड़", "ൗ": "ौ"}
+    {"ৎ": "त्", "ৰ": "र", "ৱ": "व", "ੰ": "ं", "ੜ": "ड़", "ൗ": "ौ", "ୱ": "व"}
     | {"ൺ": "ण्", "ൻ": "न्", "ർ": "र्", "ൽ": "ल्", "ൾ": "ळ्", "ൿ": "क्"}
 )
 _ADDAK = regex.compile(r"ੱ(\p{L})?")
@@ -49,7 +49,7 @@ def language_of_word(word: str, usual: str) -> Language:
     if own and _run_of(own.script).fullmatch(word):
         return own
     written = language_of_script(word)
-    if written is None:  # Odia, which sounds its vowels as Sanskrit does.
+    if written is None:  # Only signs that the scripts share, such as Vedic accents.
         return languages()["sa"]
     return own if own and own.script == written.script else written
 

@@ -29,10 +29,24 @@ _BUILT_LETTERS = {
     "অা": "আ",
     "અા": "આ",
     "ਅਾ": "ਆ",
+    "ଅା": "ଆ",
+    "୷": "।",
+    "ଯ଼": "ୟ",
+    "ଓ୍ବ": "ୱ",
+    "ଓ୍ଵ": "ୱ",
+    "ଓ୍ୱ": "ୱ",
+    # Odia's ba, va and wa look the same under another letter.
+    "ମ୍ୱ": "ମ୍ବ",
+    "ମ୍ଵ": "ମ୍ବ",
+    "ଵ": "ୱ",
 }
 _BUILT = regex.compile("|".join(_BUILT_LETTERS))
 # One conjunct, as fonts have had it typed. In "Henry" and "enrol" the letters are apart.
 _MALAYALAM_NTA = regex.compile(r"ൻ്റ|ന്\u200cറ|ൻറ(?!(?<=ഹെ..)ി|(?<=എ..)[ോി])")
+# So do its ja and ya. Under a reph, the letter is written whole, and is a ja.
+_ODIA_YA = regex.compile(r"୍ଯ(?<!ର..)")
+# A letter that is typed for the zero that it looks like. After a six, it means "sixth".
+_ODIA_ZERO = regex.compile(r"ଠ(?<=[୦-୫୭-୯].)(?![\p{L}\p{M}])")
 _WORD = regex.compile(r"\S+")
 _LETTER = regex.compile(r"\p{L}")
 
@@ -42,6 +56,8 @@ def canonical(text: str) -> str:
         return text
     text = unicodedata.normalize("NFC", _STRAY_JOINER.sub("", text))
     text = _BUILT.sub(lambda built: _BUILT_LETTERS[built[0]], text)
+    text = _ODIA_YA.sub("୍ୟ", text)
+    text = _ODIA_ZERO.sub("୦", text)
     return _MALAYALAM_NTA.sub("ന്റ", text)
 
 

@@ -9,9 +9,9 @@ import regex
 from vaak.text.mapped import MappedText
 from vaak.text.reading.wording import WORD_END, WORD_START, Wording
 
-_TYPED_FOR = {"º": "°", "˚": "°", "ः": ":", "\u0983": ":"}
+_TYPED_FOR = {"º": "°", "˚": "°", "ः": ":", "\u0983": ":", "\u0b03": ":"}
 _OTHER_FORMS = regex.compile(
-    r"[^\D0-9]|[¼-¾⅐-⅞\u3380-\u33df]|[º˚](?<=\d ?.)|[ः\u0983](?<=\d.)(?=\d)"
+    r"[^\D0-9]|[¼-¾⅐-⅞\u3380-\u33df]|[º˚](?<=\d ?.)|[ः\u0983\u0b03](?<=\d.)(?=\d)"
     r"|(?<=\d)[\u02b0-\u02e4\u1d43-\u1d5b\u207f]{2}"  # A raised ending, as of an ordinal.
 )
 _DIGIT = regex.compile(r"\d")
