@@ -20,6 +20,8 @@ COPY . /opt/vaak
 RUN UV_TORCH_BACKEND=cpu /opt/vaak/docker/install.sh "$EXTRAS" && /opt/vaak/docker/add-user.sh
 ENV HOME=/data HF_HOME=/data/models VAAK_CACHE_DIR=/data/cache VAAK_VOICE_DIR=/data/voices \
     API_HOST=0.0.0.0
+# For the environments of Chatterbox and VoxCPM2, which uv builds in the volume on first use.
+ENV UV_CACHE_DIR=/data/cache/uv UV_TORCH_BACKEND=cpu
 USER vaak
 WORKDIR /data
 EXPOSE 8080
@@ -37,6 +39,8 @@ RUN /opt/vaak/docker/install.sh "$EXTRAS" && /opt/vaak/docker/add-user.sh
 # By name, so that a missing GPU stops the container and never falls back to another model.
 ENV HOME=/data HF_HOME=/data/models VAAK_CACHE_DIR=/data/cache VAAK_VOICE_DIR=/data/voices \
     FLASHINFER_WORKSPACE_BASE=/data/cache/flashinfer API_HOST=0.0.0.0 VAAK_MODEL=svara
+# For the environments of Chatterbox and VoxCPM2. Links spare the volume a second copy of each.
+ENV UV_CACHE_DIR=/data/cache/uv UV_LINK_MODE=hardlink
 USER vaak
 WORKDIR /data
 EXPOSE 8080

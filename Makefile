@@ -17,7 +17,7 @@ QUICK := asr audio books manual synthesis text
 PINNED := -c .ci/constraints.txt --override .ci/overrides.txt
 INSTALL_TEST := $(TEST)/uv pip install -q -p .venv-test --compile-bytecode $(PINNED)
 
-.PHONY: serve test-quick test test-all test-gpu lint pins
+.PHONY: serve test-quick test test-all test-gpu lint pins worker-pins
 
 serve: .venv/ready$(EXTRA)  ## Start the server. Flags go in ARGS, as ARGS='--port 9000'.
 	PATH="$(CURDIR)/.venv/bin:$$PATH" exec vaak serve $(ARGS)
@@ -28,7 +28,7 @@ test-quick: .venv-test/ready  ## Text, audio, synthesis, books and the manual, i
 test: .venv-test/ready $(LLAMA)  ## Everything that a CPU can prove in minutes.
 	$(TEST)/pytest -n 2 --dist loadgroup $(ARGS)
 
-test-all: test  ## Also other clients, the browser, compose, supervisord and Ray.
+test-all: test  ## Also other clients and models, the browser, compose, supervisord and Ray.
 	$(INSTALL_TEST) --group slow
 	$(TEST)/pytest -m slow $(ARGS)
 
@@ -44,6 +44,12 @@ lint: .venv-test/ready
 
 pins: .venv-test/ready  ## Write the versions that are installed as the ones to test with.
 	$(TEST)/uv pip freeze -q -p .venv-test --exclude-editable | grep -vE '^(pip|uv|torch)==' > .ci/constraints.txt
+
+worker-pins: .venv-test/ready  ## Pin the newest packages that Chatterbox and VoxCPM2 allow.
+	for recipe in $(dir $(wildcard app/vaak/engines/resident/*/requirements.txt)); do \
+	  $(TEST)/uv pip compile -qU --universal --python-version 3.11 --no-header --no-annotate \
+	    --excludes $${recipe}excludes.txt $${recipe}requirements.txt -o $${recipe}constraints.txt || exit; \
+	done
 
 .venv/ready$(EXTRA): $(PACKAGE) | .venv/bin/uv
 	.venv/bin/uv pip install -p .venv --compile-bytecode -e '.$(EXTRA:%=[%])'

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import pickle
+import re
 import subprocess
 import sys
 import threading
@@ -88,6 +89,11 @@ def _child_environment() -> dict[str, str]:
     """It imports from where we do. On busy cores its threads sleep, and do not spin."""
     search_path = os.pathsep.join(map(str, sys.path))
     return {"OMP_WAIT_POLICY": "PASSIVE", **os.environ, "PYTHONPATH": search_path}
+
+
+def inherited_variables(names: str) -> dict[str, str]:
+    """Those whose names match the pattern, for a child that must not get our keys."""
+    return {name: value for name, value in os.environ.items() if re.fullmatch(names, name)}
 
 
 def answer_questions(answer: Callable[[Any], object]) -> None:

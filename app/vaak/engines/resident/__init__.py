@@ -1,0 +1,1 @@
+"""Models that run their makers' own package, in a process and an environment of their own."""

@@ -1,0 +1,1 @@
+"""OpenBMB's VoxCPM2."""
