@@ -28,6 +28,7 @@ from vaak.files import asset, read_text
 
 Table = dict[str, Any]
 _NON_COMMERCIAL = re.compile(r"non-?commercial|\bNC\b", re.IGNORECASE)
+_NOT_CLEARED = "Not cleared for commercial use."
 
 
 @dataclass(frozen=True)
@@ -119,6 +120,7 @@ class Card(BaseModel):
     repository: Source = ""
     revision: Revision | None = None
     licence: str
+    restriction: str | None = Field(None, min_length=1)
     styles: tuple[Tag, ...] = ()
     sounds: tuple[Tag, ...] = ()
     voices: Mapping[str, CardVoice] = Field(min_length=1)
@@ -177,11 +179,19 @@ class Card(BaseModel):
                 borrowed_from=each.borrowed_from,
                 loudness=each.loudness,
                 commercial=self._is_commercial(each),
+                restriction=None if self._is_commercial(each) else self.restriction or _NOT_CLEARED,
             )
             for key, each in self.voices.items()
         ]
 
+    @property
+    def is_restricted(self) -> bool:
+        """The licence of the whole model, and not only that of some voices, restricts its use."""
+        return not any(map(self._is_commercial, self.voices.values()))
+
     def _is_commercial(self, voice: CardVoice) -> bool:
+        if self.restriction:
+            return False
         if voice.commercial is not None:
             return voice.commercial
         return _NON_COMMERCIAL.search(voice.licence or self.licence) is None

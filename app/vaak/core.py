@@ -63,8 +63,9 @@ class Voice:
         model: The name of the model that speaks it.
         borrowed_from: The language whose accent it has, if that is not its own.
         loudness: Its usual level in LUFS, if that is known.
-        commercial: Whether a business may use it.
+        commercial: Whether a business may use it freely.
         owner: A label for the API key that a stored voice belongs to, or None if it is shared.
+        restriction: What its licence forbids or demands, if it is not `commercial`.
     """
 
     id: str
@@ -80,6 +81,7 @@ class Voice:
     loudness: float | None = field(default=None, repr=False)
     commercial: bool = field(default=True, repr=False)
     owner: str | None = None
+    restriction: str | None = field(default=None, repr=False)
 
 
 class Remark(NamedTuple):

@@ -50,3 +50,9 @@ def test_a_key_of_another_engine_is_refused_and_is_not_taken_from_a_card_that_it
     assert "hi_female" in run("voices", "--model", "my.toml").out
     Path("my.toml").write_text(lines + 'layout = "svara"')
     assert "layout: there is no such key" in run("voices", "--model", "my.toml").err
+
+
+def test_the_list_marks_restricted_voices_and_says_once_what_is_restricted(run):
+    table, note = run("voices", "--model", "veena,indic-speak").out.split("\n\n")
+    assert all(("Restricted: " in row) == ("indic-speak" in row) for row in table.splitlines())
+    assert note.startswith("Restricted voices of indic-speak: Hosting it for others needs")

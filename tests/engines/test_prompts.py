@@ -185,7 +185,7 @@ def test_a_card_like_another_takes_what_it_leaves_out(tmp_path):
     svara, clone = load_card("svara"), load_card("svara-clone")
     assert (clone.repository, clone.layout) == ("kenpath/svara-tts-voiceclone-beta", "svara")
     assert (clone.voices, clone.sampling) == (svara.voices, svara.sampling)
-    with pytest.raises(BadInput, match="like: choose kokoro, mms, orpheus"):
+    with pytest.raises(BadInput, match=r"like: choose .*kokoro, mms, orpheus"):
         load_card(users_card(tmp_path, 'like = "my.toml"'))
 
 

@@ -89,6 +89,7 @@ async def test_llama_server_is_told_to_sample_as_vllm_does(files):
     expected = {"temperature": 0.75, "top_p": 0.9, "top_k": 40, "min_p": 0, "repeat_penalty": 1.1}
     expected |= {"repeat_last_n": 4096, "seed": -1, "key": "Bearer k", "cache_prompt": True}
     expected |= {"stop": ["<custom_token_2>", "<custom_token_6>"], "ignore_eos": False}
+    expected |= {"logit_bias": [[128001, -100], [128009, -100]]}
     assert usual.items() >= expected.items()
     assert usual["samplers"].index("temperature") < usual["samplers"].index("top_p")
     assert usual["samplers"][:2] == ["penalties", "top_k"]
@@ -104,6 +105,7 @@ async def test_vllm_is_told_every_value_so_that_its_own_defaults_do_not_count(fi
     first, second = mock.asked[-2:]
     expected = {"model": "team/svara", "temperature": 0.75, "top_p": 0.5, "top_k": 40, "min_p": 0}
     expected |= {"repetition_penalty": 1.1, "stop_token_ids": [128258, 128262], "priority": 0}
+    expected |= {"logit_bias": {"128001": -100, "128009": -100}}
     assert first.items() >= (expected | {"seed": derive_seed(7, 0, 0)}).items()
     assert (second["priority"], second["seed"]) == (1, derive_seed(7, 1, 0))
 

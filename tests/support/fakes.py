@@ -120,12 +120,12 @@ def small_snac():
 
 
 @cache
-def byte_prompter():
+def byte_prompter(family="svara"):
     from tests.support.miniature import byte_tokenizer
     from vaak.engines.snac_lm.prompt import Prompter
 
     with tempfile.TemporaryDirectory() as folder:
-        byte_tokenizer().save(str(path := Path(folder, "tokenizer.json")))
+        byte_tokenizer(family).save(str(path := Path(folder, "tokenizer.json")))
         return Prompter(path)
 
 
@@ -171,8 +171,10 @@ class ScriptedTokens(Counted):
     async def start(self, backend):
         from vaak.engines.snac.encoder import ReferenceEncoder
         from vaak.engines.snac_lm.engine import SnacLmEngine
+        from vaak.engines.snac_lm.layouts import LAYOUTS
 
         card, settings = backend.card, backend.settings
         info = EngineInfo(card.name, "script", "cpu", "float32", self.most_streams)
-        prompter, encoder = byte_prompter(), ReferenceEncoder(small_snac())
+        family = LAYOUTS[card.layout].family
+        prompter, encoder = byte_prompter(family), ReferenceEncoder(small_snac())
         return SnacLmEngine(info, prompter, self, self.pool(settings), encoder, card)

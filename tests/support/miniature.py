@@ -24,10 +24,11 @@ VOCABULARY, WIDTH, CHAIN_WIDTH = 156_940, 128, 96
 STRAY = ord("A")
 MORNING = b"English (Female): Good morning."
 LONG_TEXT = "This sentence is long enough to need many frames, so there is time to interrupt it."
+VEENAS = ("kavya", "apsara", "agastya", "vinaya", "maitri", *(f"other{n}" for n in range(6)))
 
 
-def byte_tokenizer():
-    """Id n is byte n. The added tokens have the real ids, and the real mix of special and not."""
+def byte_tokenizer(family="svara"):
+    """Id n is byte n. The added tokens have the real ids, and Svara's mix of special and not."""
     printable = [b for b in range(256) if chr(b) in pre_tokenizers.ByteLevel.alphabet()]
     others = [b for b in range(256) if b not in printable]
     vocabulary = {chr(b): b for b in printable} | {chr(256 + n): b for n, b in enumerate(others)}
@@ -37,9 +38,22 @@ def byte_tokenizer():
     tokenizer.decoder = decoders.ByteLevel()
     named = {0: "<|begin_of_text|>", 9: "<|eot_id|>"}
     tokenizer.add_special_tokens([named.get(n, f"<|reserved_{n}|>") for n in range(256)])
+    if family == "indic-speak":
+        tokenizer.add_special_tokens(_indic_speaks_tokens())
+        return tokenizer
     tokenizer.add_tokens([AddedToken(f"<custom_token_{n}>", special=False) for n in range(28_683)])
     tokenizer.add_special_tokens(["<|audio|>"])
+    if family == "veena":
+        tokenizer.add_special_tokens([f"<spk_{name}>" for name in VEENAS])
     return tokenizer
+
+
+def _indic_speaks_tokens():
+    turns = [f"<|{edge}_of_{n}|>" for n in ("speech", "human", "ai") for edge in ("start", "end")]
+    controls = ["<|spare_0|>", *turns, "<|pad|>", "<|spare_1|>", "<|spare_2|>"]
+    fields = ["<|speaker>", "<speaker|>", "<|style>", "<style|>"]
+    codes, sounds = (f"<|snac_{n}|>" for n in range(28_672)), (f"<|sound_{n}|>" for n in range(18))
+    return [*controls, *codes, *fields, *sounds]
 
 
 def lively_snac(**changes):
@@ -92,7 +106,7 @@ def build(folder):
     frames["hindi"][4] = (*frames["hindi"][4][:2], 0, *frames["hindi"][4][3:])  # Code 0 is valid.
     frames["rut"] = [tuple(next(codes).tolist()) for _ in range(2)]
     miniature = Miniature(folder / "model", codec, snac, reference, prompts, frames)
-    _train(miniature).save_pretrained(miniature.model)
+    train(miniature, VOCABULARY, _add_slips).save_pretrained(miniature.model)
     byte_tokenizer().save(str(miniature.model / "tokenizer.json"))
     return miniature
 
@@ -138,12 +152,13 @@ def _prompts(snac, reference):
     }
 
 
-def _train(miniature):
+def train(miniature, vocabulary_size, add_slips):
+    """`add_slips` edits the lookup table, and gives any prompts that it has made lessons of."""
     from transformers import LlamaConfig, LlamaForCausalLM
 
     torch.manual_seed(0)
     config = LlamaConfig(
-        vocab_size=VOCABULARY,
+        vocab_size=vocabulary_size,
         hidden_size=WIDTH,
         intermediate_size=WIDTH,
         num_hidden_layers=2,
@@ -168,18 +183,7 @@ def _train(miniature):
     for lesson, name in enumerate(miniature.prompts):
         head[miniature.tokens(name)[0], CHAIN_WIDTH + lesson] = 8
         chain(miniature.tokens(name))
-    # The rut's second frame leads to itself, and its first token ties with the right one.
-    rut = miniature.tokens("rut")[:-1]
-    chain([*rut, rut[7]])
-    head[rut[0]] = head[miniature.tokens("stumble")[21]]
-    # A text token that beats the right one once, wherever the head lets text through.
-    head[STRAY] = 1.5 * head[miniature.tokens("stray")[9]]
-    embed[STRAY] = embed[miniature.tokens("stray")[9]]
-
-    # The early layout stops short of the start of speech, so saying that is one more lesson.
-    head[128257, CHAIN_WIDTH + len(miniature.prompts)] = 8
-
-    prompts = [*miniature.prompts.values(), miniature.prompts["early"][:-1]]
+    prompts = [*miniature.prompts.values(), *add_slips(miniature, embed, head, chain)]
     batch = torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, prompts)), batch_first=True)
     lessons, ends = torch.arange(len(prompts)), torch.tensor(list(map(len, prompts))) - 1
     optimiser = torch.optim.Adam(model.model.layers.requires_grad_().parameters(), 2e-3)
@@ -192,3 +196,20 @@ def _train(miniature):
         (1 - cosines).square().mean().backward()
         optimiser.step()
     raise AssertionError(f"the miniature did not learn its lessons: {cosines}")
+
+
+def add_stray(miniature, embed, head, token):
+    """A text token that beats the right one once, wherever the head lets text through."""
+    head[token] = 1.5 * head[miniature.tokens("stray")[9]]
+    embed[token] = embed[miniature.tokens("stray")[9]]
+
+
+def _add_slips(miniature, embed, head, chain):
+    # The rut's second frame leads to itself, and its first token ties with the right one.
+    rut = miniature.tokens("rut")[:-1]
+    chain([*rut, rut[7]])
+    head[rut[0]] = head[miniature.tokens("stumble")[21]]
+    add_stray(miniature, embed, head, STRAY)
+    # The early layout stops short of the start of speech, so saying that is one more lesson.
+    head[128257, CHAIN_WIDTH + len(miniature.prompts)] = 8
+    return [miniature.prompts["early"][:-1]]

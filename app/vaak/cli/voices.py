@@ -74,15 +74,24 @@ def run(arguments: Namespace) -> None:
         if consents:
             print(f"Consents given: {consents}")
     else:
-        rows = [_row(voice) for voice in synthesizer.voices()]
-        print_table([("ID", "NAME", "LANGUAGE", "MODEL", "SPEAKER", "LICENCE", "OWNER"), *rows])
+        _print_voices(synthesizer.voices())
+
+
+def _print_voices(voices: list[Voice]) -> None:
+    """A restriction is too long for a column, so each is written once, under the table."""
+    heading = ("ID", "NAME", "LANGUAGE", "MODEL", "SPEAKER", "LICENCE", "OWNER")
+    print_table([heading, *map(_row, voices)])
+    restrictions = dict.fromkeys((v.model, v.restriction) for v in voices if v.restriction)
+    for model, restriction in restrictions:
+        print(f"\nRestricted voices of {model}: {restriction}")
 
 
 def _row(voice: Voice) -> tuple[object, ...]:
     borrowed = f" (borrowed from {voice.borrowed_from})" if voice.borrowed_from else ""
     speaker = (voice.speaker or "(stored)") + borrowed
     owner = "" if voice.speaker else voice.owner or "shared"
-    return voice.id, voice.name, voice.language, voice.model, speaker, voice.licence or "", owner
+    licence = ("Restricted: " if voice.restriction else "") + (voice.licence or "")
+    return voice.id, voice.name, voice.language, voice.model, speaker, licence, owner
 
 
 def _read_key(keys: KeyRing) -> Caller:

@@ -1,4 +1,4 @@
-"""Tells an operator of the voices that a business may not use, before any of them speaks."""
+"""Tells an operator of the voices whose use is restricted, before any of them speaks."""
 
 from __future__ import annotations
 
@@ -7,11 +7,20 @@ from vaak.models.registry import Registry
 
 
 def licence_warning(registry: Registry) -> str | None:
+    warnings = [
+        f"The licence of {model.name} restricts its use. {model.card.restriction}"
+        for model in registry
+        if model.card.restriction
+    ]
+    if named := ", ".join(_not_cleared(registry)):
+        warnings.append(
+            f"These voices are not cleared for commercial use: {named}. {FOR_COMMERCIAL_USE}"
+        )
+    return " ".join(warnings) or None
+
+
+def _not_cleared(registry: Registry) -> list[str]:
     """Only the models that the operator named can leave an id with no other voice."""
-    presets = registry.presets
+    presets = [each for each in registry.presets if not registry.model_of(each).card.restriction]
     free = {voice.id for voice in presets if voice.commercial}
-    restricted = dict.fromkeys(voice.id for voice in presets if voice.id not in free)
-    if not restricted:
-        return None
-    named = ", ".join(restricted)
-    return f"These voices are not cleared for commercial use: {named}. {FOR_COMMERCIAL_USE}"
+    return list(dict.fromkeys(voice.id for voice in presets if voice.id not in free))

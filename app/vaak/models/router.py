@@ -112,8 +112,8 @@ class Router:
 
     def _in_language(self, voice: Voice, language: str, options: Options) -> Voice:
         if _INDIAN_ENGLISH.fullmatch(options.language or ""):
-            named = self._registry.named(options.model)
-            for model in [named] if named else self._registry:
+            models = self._models_to_choose_from(voice, options)
+            for model in sorted(models, key=lambda model: model.card.is_restricted):
                 if indian := model.catalog.preset(f"en_in_{voice.gender or 'female'}"):
                     return indian
         return self.counterpart(voice, language, options)
@@ -122,11 +122,21 @@ class Router:
         """The preset that is most like this voice in that language."""
         if language == voice.language:
             return voice
-        model = self._registry.named(options.model)
-        presets = model.catalog.presets if model else self.presets
+        models = self._models_to_choose_from(voice, options)
+        if self._registry.named(options.model):
+            presets = models[0].catalog.presets
+        else:
+            presets = [each for each in self.presets if self.model_of(each) in models]
         speakers = [each for each in presets if each.language == language]
         of_its_gender = [each for each in speakers if each.gender == voice.gender]
         return (of_its_gender or speakers or [voice])[0]
+
+    def _models_to_choose_from(self, voice: Voice, options: Options) -> list[Model]:
+        """A restricted model must be asked for: by name, by a voice, or by coming first."""
+        if named := self._registry.named(options.model):
+            return [named]
+        asked_for = (voice.model, self._registry.default.name)
+        return [m for m in self._registry if m.name in asked_for or not m.card.is_restricted]
 
     async def warm_up(self, language: str) -> None:
         """Readies a language's rules off the event loop, the first time that it is met."""
@@ -142,7 +152,8 @@ class Router:
         may_replace = not (options.strict or self._registry.named(options.model))
         stand_ins = self._registry.stand_ins(voice)
         if voice.id.startswith("en_in_") and self.follows_text(options):  # Any English will do.
-            stand_ins += [e for e in self.presets if e.id == voice.id.replace("_in_", "_")]
+            english = voice.id.replace("_in_", "_")
+            stand_ins += [each for each in self.presets if each.id == english and each.commercial]
         *others, last = [voice, *(stand_ins if may_replace else [])]
         for candidate in others:
             with suppress(ModelUnavailable):

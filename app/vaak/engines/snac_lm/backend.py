@@ -1,4 +1,4 @@
-"""Svara, Orpheus and their fine-tunes, before they are loaded."""
+"""Svara, Orpheus, Indic-Speak, Veena and their fine-tunes, before they are loaded."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from vaak.engines.engine import Engine
 from vaak.engines.snac_lm import budget, checkpoint
 from vaak.engines.snac_lm.card import SnacLmCard
 from vaak.engines.snac_lm.embedded.provider import EmbeddedProvider
-from vaak.engines.snac_lm.layouts import LAYOUTS
+from vaak.engines.snac_lm.layouts import LAYOUTS, layouts_like
 from vaak.engines.snac_lm.remote.provider import RemoteProvider
 from vaak.engines.snac_lm.sampling import Sampling
 from vaak.engines.snac_lm.tokens import Provider
@@ -35,7 +35,8 @@ class SnacLmBackend(Backend):
     def __init__(self, card: SnacLmCard, settings: Settings) -> None:
         _check_layouts(card, settings)
         super().__init__(_with_settings(card, settings), settings)
-        has_svaras_layout = (card.layout or settings.vaak_layout) != "orpheus"
+        layout = card.layout or settings.vaak_layout
+        has_svaras_layout = layout != "orpheus" and layout in layouts_like("svara")
         clones = has_svaras_layout if card.clones is None else card.clones
         caveat = _V1_CLONES_BADLY if _may_be_svara_v1(self.card) else ""
         self.capabilities = Capabilities(clones=clones, needs_gpu=True, cloning_caveat=caveat)
@@ -66,7 +67,7 @@ class SnacLmBackend(Backend):
         return scripts | INDIAN if self._is_of_svaras_family else scripts
 
     def segment_limit(self, options: Sampling) -> int:
-        context = self.settings.vllm_max_model_len
+        context = self.card.context_within(self.settings.vllm_max_model_len)
         return budget.segment_limit(options.over(self.card.sampling), budget.USUAL_PROMPT, context)
 
     def examine(self) -> Iterator[Finding]:
@@ -122,6 +123,12 @@ def _may_be_svara_v1(card: SnacLmCard) -> bool:
 def _check_layouts(card: SnacLmCard, settings: Settings) -> None:
     if settings.vaak_layout and settings.vaak_layout not in LAYOUTS:
         raise BadInput(f"VAAK_LAYOUT: choose {', '.join(LAYOUTS)}.", param="VAAK_LAYOUT")
+    if card.layout and settings.vaak_layout not in (None, *layouts_like(card.layout)):
+        raise BadInput(
+            f"VAAK_LAYOUT: {card.name} lacks the tokens of the {settings.vaak_layout} layout. "
+            f"Unset it, or choose {', '.join(layouts_like(card.layout))}.",
+            param="VAAK_LAYOUT",
+        )
     if not (card.layout or settings.vaak_layout):
         raise _unstated_layout(card, "layout", card.repository)
     for key, voice in card.voices.items():

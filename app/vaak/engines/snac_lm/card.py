@@ -14,6 +14,7 @@ from vaak.cards import (
     Revision,
     Source,
     Table,
+    Tag,
     check_revision,
     has_own_weights,
 )
@@ -50,6 +51,8 @@ class SnacLmCard(RepositoryCard):
     codec: Source = Field("hubertsiuzdak/snac_24khz", validate_default=True)
     layout: Layout | None = None
     clones: bool | None = None
+    context_length: int | None = Field(None, ge=512)
+    style_prompts: Mapping[Tag, Annotated[str, Field(min_length=1)]] = {}
     sampling: Sampling = Sampling()
     voices: Mapping[str, SnacLmCardVoice] = Field(min_length=1)
 
@@ -65,6 +68,14 @@ class SnacLmCard(RepositoryCard):
         elif unstated:
             written.pop("layout", None)  # It describes the adapters, which are all that it adds.
         return super().filled_in(written, like)
+
+    def style_prompt(self, style: str | None) -> str | None:
+        """The model's own words for a style, if it has that style."""
+        return self.style_prompts.get(style, style) if style and style in self.styles else None
+
+    def context_within(self, available: int) -> int:
+        """A model may have been trained on less than its config or its server allows."""
+        return min(available, self.context_length or available)
 
     def presets(self) -> list[Voice]:
         return [self._with_its_prompt(voice) for voice in super().presets()]

@@ -58,9 +58,11 @@ class SnacLmEngine(Engine):
         taken = len(self.prompter.prompt("", voice))
         if voice.reference and not isinstance(voice, ClonedVoice):
             taken += ids.FRAME_TOKENS * math.ceil(len(voice.reference.samples) / FRAME_SAMPLES)
-        return budget.segment_limit(
-            options.over(self.card.sampling), taken, self.source.context_length
-        )
+        return budget.segment_limit(options.over(self.card.sampling), taken, self._context_length)
+
+    @property
+    def _context_length(self) -> int:
+        return self.card.context_within(self.source.context_length)
 
     async def speak(self, utterance: Utterance) -> AsyncGenerator[Samples, None]:
         """Tokens are read as fast as they come. They are decoded only as the caller asks."""
@@ -80,7 +82,7 @@ class SnacLmEngine(Engine):
 
     async def _read(self, utterance: Utterance, stream: PooledStream) -> None:
         progress, parser, detector = utterance.progress, FrameParser(), LoopDetector()
-        style = utterance.style if utterance.style in self.card.styles else None
+        style = self.card.style_prompt(utterance.style)
         prompt = self.prompter.prompt(utterance.text, utterance.voice, style)
         progress.prompt_tokens = len(prompt)
         asked: Sampling = utterance.options
@@ -89,7 +91,7 @@ class SnacLmEngine(Engine):
         allowed = min(
             needed,
             asked.max_tokens or needed,
-            self.source.context_length - len(prompt),
+            self._context_length - len(prompt),
         )
 
         def accept(frames: list[Frame]) -> None:

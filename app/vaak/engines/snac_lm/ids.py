@@ -1,11 +1,11 @@
-"""The token ids that Svara and Orpheus share."""
+"""The token ids that this engine's models share. Those after the codes are each model's own."""
 
 FIRST_CONTROL = BOS = 128000
-END_OF_TURN = 128009
+END_OF_TEXT, END_OF_TURN = 128001, 128009
 START_OF_SPEECH, END_OF_SPEECH = 128257, 128258
 START_OF_HUMAN, END_OF_HUMAN = 128259, 128260
 START_OF_AI, END_OF_AI = 128261, 128262
-AUDIO = 156939
+AUDIO = 156939  # Svara's alone.
 
 FRAME_TOKENS, CODES = 7, 4096
 FIRST_CODE = 128266

@@ -1,6 +1,7 @@
 """Prompt layouts: the control ids that go around a text. Svara's makers have used several."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from vaak.engines.snac_lm.ids import (
     AUDIO,
@@ -12,6 +13,9 @@ from vaak.engines.snac_lm.ids import (
     START_OF_SPEECH,
 )
 
+# Whose tokenizer a layout needs. That also decides how the speaker and the style are written.
+Family = Literal["svara", "indic-speak", "veena"]
+
 
 @dataclass(frozen=True)
 class Template:
@@ -20,6 +24,7 @@ class Template:
     before: tuple[int, ...]
     after: tuple[int, ...]
     leading_space: bool = False
+    family: Family = "svara"
 
 
 LAYOUTS: dict[str, Template] = {
@@ -43,9 +48,25 @@ LAYOUTS: dict[str, Template] = {
         before=(BOS, START_OF_HUMAN, AUDIO),
         after=(END_OF_HUMAN, END_OF_TURN, START_OF_AI, START_OF_SPEECH),
     ),
-    # Orpheus's own and, by report, that of the makers' demo page. It alone has no AUDIO token.
+    # Orpheus's own and, by report, that of the makers' demo page. It has no AUDIO token.
     "orpheus": Template(
         before=(START_OF_HUMAN, BOS),
         after=(END_OF_TURN, END_OF_HUMAN, START_OF_AI, START_OF_SPEECH),
     ),
+    # As its model card has it. Its makers' server leaves START_OF_SPEECH to the model.
+    "indic-speak": Template(
+        before=(START_OF_HUMAN, BOS),
+        after=(END_OF_TURN, END_OF_HUMAN, START_OF_AI, START_OF_SPEECH),
+        family="indic-speak",
+    ),
+    "veena": Template(
+        before=(START_OF_HUMAN,),
+        after=(END_OF_HUMAN, START_OF_AI, START_OF_SPEECH),
+        family="veena",
+    ),
 }
+
+
+def layouts_like(layout: str) -> list[str]:
+    """Those that the same weights can be asked in. Any other has ids that mean something else."""
+    return [name for name, each in LAYOUTS.items() if each.family == LAYOUTS[layout].family]

@@ -19,7 +19,10 @@ MOST_STREAMS_A_GPU = 200
 
 async def load_prompter(card: SnacLmCard, settings: Settings) -> Prompter:
     tokenizer = await asyncio.to_thread(checkpoint.fetch_tokenizer, card, settings)
-    return await asyncio.to_thread(Prompter, tokenizer)
+    prompter = await asyncio.to_thread(Prompter, tokenizer)
+    for voice in card.presets():
+        prompter.prompt("", voice)  # Another model's tokenizer is refused before a long download.
+    return prompter
 
 
 async def start_codec(card: SnacLmCard, settings: Settings) -> tuple[DecodePool, ReferenceEncoder]:

@@ -11,9 +11,9 @@ from vaak.core import Voice
 from vaak.engines.snac.frame import Frame
 from vaak.engines.snac_lm import ids
 from vaak.engines.snac_lm.frames import frame_tokens
-from vaak.engines.snac_lm.layouts import LAYOUTS
+from vaak.engines.snac_lm.layouts import LAYOUTS, Template
 from vaak.engines.snac_lm.voices import ClonedVoice, PresetVoice
-from vaak.errors import BadInput
+from vaak.errors import BadInput, ModelUnavailable
 
 _ANSWER = [ids.START_OF_AI, ids.START_OF_SPEECH]
 _END_OF_ANSWER = [ids.END_OF_SPEECH, ids.END_OF_AI, ids.END_OF_TURN]
@@ -24,20 +24,43 @@ class Prompter:
         # Without its added tokens, the tokenizer cannot make a control id of "<custom_token_2>".
         # Its switch for special tokens would not do: these are added, but not special.
         definition = json.loads(tokenizer_file.read_bytes())
+        self._added = {each["content"]: each["id"] for each in definition["added_tokens"]}
         definition.update(added_tokens=[], post_processor=None, truncation=None, padding=None)
         self._tokenizer = Tokenizer.from_str(json.dumps(definition))
 
     def prompt(self, text: str, voice: Voice, style: str | None = None) -> list[int]:
-        if style:
-            text = f"{text} <{style}>"
+        """`style` is in the model's own words."""
         if voice.reference:
             frames = voice.frames if isinstance(voice, ClonedVoice) else ()
-            return self._cloning_prompt(text, voice.reference.transcript, frames)
-        assert isinstance(voice, PresetVoice)
+            return self._cloning_prompt(_tagged(text, style), voice.reference.transcript, frames)
+        assert isinstance(voice, PresetVoice) and voice.speaker
         template = LAYOUTS[voice.layout]
-        space = " " if template.leading_space else ""
-        words = self._encode(f"{space}{voice.speaker}: {text}")
-        return [*template.before, *words, *template.after]
+        body = self._body(template, voice.speaker, text, style)
+        return [*template.before, *body, *template.after]
+
+    def _body(self, template: Template, speaker: str, text: str, style: str | None) -> list[int]:
+        match template.family:
+            case "svara":
+                space = " " if template.leading_space else ""
+                return self._encode(f"{space}{speaker}: {_tagged(text, style)}")
+            case "indic-speak":
+                manner = self._field("style", style) if style else []
+                return [*self._field("speaker", speaker), *manner, *self._encode(text)]
+            case "veena":
+                return [self._token(f"<spk_{speaker}>"), *self._encode(f" {_tagged(text, style)}")]
+
+    def _field(self, name: str, value: str) -> list[int]:
+        opening, closing = self._token(f"<|{name}>"), self._token(f"<{name}|>")
+        return [opening, *self._encode(value), closing, *self._encode("\n")]
+
+    def _token(self, name: str) -> int:
+        """An added token. Only a layout or a card names one, and never a caller's text."""
+        if name not in self._added:
+            raise ModelUnavailable(
+                f"The model's tokenizer has no token {name}, which its prompt needs. Check the "
+                "card's layout and speakers, VLLM_MODEL and TOKENIZER_MODEL."
+            )
+        return int(self._added[name])
 
     def _cloning_prompt(
         self, text: str, transcript: str | None, frames: tuple[Frame, ...]
@@ -56,3 +79,7 @@ class Prompter:
         if max(words, default=0) >= ids.FIRST_CONTROL:
             raise BadInput("The text holds one of the model's control tokens.", param="input")
         return words
+
+
+def _tagged(text: str, style: str | None) -> str:
+    return f"{text} <{style}>" if style else text

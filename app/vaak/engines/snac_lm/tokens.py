@@ -8,13 +8,23 @@ from typing import Protocol
 
 from vaak.engines.engine import Engine
 from vaak.engines.snac_lm.card import SnacLmCard
-from vaak.engines.snac_lm.ids import CODES, END_OF_AI, END_OF_SPEECH, FRAME_TOKENS
+from vaak.engines.snac_lm.ids import (
+    CODES,
+    END_OF_AI,
+    END_OF_SPEECH,
+    END_OF_TEXT,
+    END_OF_TURN,
+    FRAME_TOKENS,
+)
 from vaak.engines.snac_lm.sampling import Sampling
 from vaak.engines.snac_lm.voices import PresetVoice
 from vaak.findings import Finding
 from vaak.settings import Settings
 
 STOPS = (END_OF_SPEECH, END_OF_AI)
+# Llama's own ends never follow speech in training, but Indic-Speak is reported to give one early,
+# and a server would stop there. The speech head cannot give them, and other heads get this bias.
+TEXT_ENDS_BIAS = dict.fromkeys((END_OF_TEXT, END_OF_TURN), -100.0)
 
 
 class TokenSource(Protocol):

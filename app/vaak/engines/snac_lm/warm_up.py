@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from vaak.engines.snac_lm import budget
 from vaak.engines.snac_lm.frames import FrameParser
-from vaak.engines.snac_lm.layouts import LAYOUTS
+from vaak.engines.snac_lm.layouts import layouts_like
 from vaak.engines.snac_lm.prompt import Prompter
 from vaak.engines.snac_lm.sampling import Sampling
 from vaak.engines.snac_lm.tokens import TokenSource
@@ -35,7 +35,7 @@ async def warm_up(
 
     if await speaks(voice):
         return
-    for layout in LAYOUTS:
+    for layout in layouts_like(voice.layout):
         if layout != voice.layout and await speaks(replace(voice, layout=layout)):
             remedy = f"Set VAAK_LAYOUT={layout}"
             if voice.adapter:

@@ -37,6 +37,7 @@ def describe_voice(voice: Voice) -> dict[str, Any]:
         "gender": voice.gender,
         "description": f"{spoken}, {kind} voice{accent}",
         "licence": voice.licence,
+        "restriction": voice.restriction,
         "borrowed_from": voice.borrowed_from,
         **stored,
     }

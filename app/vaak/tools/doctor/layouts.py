@@ -6,7 +6,7 @@ import statistics
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from vaak.engines.snac_lm.layouts import LAYOUTS
+from vaak.engines.snac_lm.layouts import layouts_like
 from vaak.engines.snac_lm.voices import PresetVoice
 from vaak.findings import Finding
 from vaak.synthesis.synthesizer import Synthesizer
@@ -61,7 +61,7 @@ async def score_layouts(
 ) -> list[Score]:
     """`heard` has the auditions in the layout in use, which are not spoken again."""
     scores = []
-    for layout in LAYOUTS:
+    for layout in layouts_like(next(iter(heard)).layout):
         auditions = []
         for voice in one_voice_a_language(list(heard)):
             if voice.layout == layout:
@@ -75,6 +75,9 @@ async def score_layouts(
 
 def rank_layouts(scores: Sequence[Score], in_use: str) -> Iterator[Finding]:
     """The best first, and last the line to set. A tie goes to the layout in use."""
+    if len(scores) == 1:
+        yield Finding("Layouts", f"{in_use} is the only one that this model can take")
+        return
     failures = [each.failure for score in scores for each in score.auditions if each.failure]
     if failures:
         yield Finding("Layouts", f"not ranked: {failures[0]}", "problem", TROUBLESHOOTING)

@@ -17,8 +17,9 @@ from vllm.sampling_params import RequestOutputKind
 from vllm.v1.attention.backends.registry import AttentionBackendEnum
 
 from vaak.engines.snac_lm.embedded.adapters import Adapter
+from vaak.engines.snac_lm.plugin import ARCHITECTURE
 from vaak.engines.snac_lm.sampling import Sampling
-from vaak.engines.snac_lm.tokens import STOPS, sampling_values
+from vaak.engines.snac_lm.tokens import STOPS, TEXT_ENDS_BIAS, sampling_values
 from vaak.errors import BadInput, GenerationFailed
 from vaak.scheduling import token_priority
 from vaak.settings import Settings
@@ -44,7 +45,13 @@ class VllmTokens:
     concurrency = None
     outage = None
 
-    def __init__(self, engine: Any, stall_seconds: float, adapters: Sequence[Adapter] = ()) -> None:
+    def __init__(
+        self,
+        engine: Any,
+        stall_seconds: float,
+        adapters: Sequence[Adapter] = (),
+        has_speech_head: bool = False,
+    ) -> None:
         self._engine, self._stall_seconds = engine, stall_seconds
         self._adapters = {
             each.source: LoRARequest(each.source, number, str(each.folder))
@@ -52,6 +59,7 @@ class VllmTokens:
         }
         self.context_length: int = engine.model_config.max_model_len
         self.dtype = str(engine.model_config.dtype).removeprefix("torch.")
+        self._bias = None if has_speech_head else TEXT_ENDS_BIAS
         self._waiting = 0
         self._is_closed = False
         self._probe: asyncio.Task[None] | None = None
@@ -65,7 +73,8 @@ class VllmTokens:
         engine = await asyncio.to_thread(
             AsyncLLMEngine.from_engine_args, AsyncEngineArgs(**arguments)
         )
-        return cls(engine, stall_seconds, adapters)
+        has_speech_head = ARCHITECTURE in engine.model_config.architectures
+        return cls(engine, stall_seconds, adapters, has_speech_head)
 
     async def generate(
         self,
@@ -80,6 +89,7 @@ class VllmTokens:
         parameters = SamplingParams(
             **sampling_values(sampling),
             seed=seed,
+            logit_bias=self._bias,
             stop_token_ids=list(stops),
             ignore_eos=not stops,
             detokenize=False,

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Protocol
 
 from vaak.engines.snac_lm.ids import SPEECH
 from vaak.engines.snac_lm.sampling import Sampling
-from vaak.engines.snac_lm.tokens import sampling_values
+from vaak.engines.snac_lm.tokens import TEXT_ENDS_BIAS, sampling_values
 from vaak.errors import GenerationFailed
 from vaak.scheduling import token_priority
 
@@ -94,6 +94,8 @@ class LlamaCppApi:
             "seed": -1 if request.seed is None else request.seed % (2**32 - 1),  # 2³² - 1 is none.
             # A prompt that is read in other batches gives slightly other logits.
             "cache_prompt": request.seed is None,
+            "logit_bias": list(TEXT_ENDS_BIAS.items()),
+            # Where the stops have other names, as in Indic-Speak, the client hangs up at their ids.
             "stop": [f"<custom_token_{stop - SPEECH.start}>" for stop in request.stops],
             "ignore_eos": not request.stops,
         }
@@ -118,6 +120,7 @@ class VllmApi:
             **_NEUTRAL,
             **sampling_values(request.sampling),
             "seed": None if request.seed is None else request.seed % 2**63,
+            "logit_bias": TEXT_ENDS_BIAS,
             "stop_token_ids": list(request.stops),
             "ignore_eos": not request.stops,
             "priority": token_priority(request.urgent),
