@@ -23,6 +23,8 @@ def registry_of(models):
     [
         ("veena,indic-speak", TAMIL, {}, "veena"),
         ("veena,indic-speak", "Hello", {"voice": "alloy", "language": "ta"}, "veena"),
+        ("svara,indic-speak", "Hello", {"language": "or"}, "svara"),
+        ("indic-speak,svara", "Hello", {"language": "or"}, "indic-speak"),
         ("veena,mms", TAMIL, {}, "veena"),
         ("orpheus,indic-speak", "Hello", {"language": "en-IN"}, "orpheus"),
         ("veena,indic-speak,kokoro", TAMIL, {}, "kokoro"),
