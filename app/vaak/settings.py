@@ -193,6 +193,16 @@ class BuildEnvironment(BaseSettings):
     cxx: str | None = None
 
 
+def variable(name: str) -> str:
+    """One that a card names. It comes from the environment, and then `.env`, as settings do."""
+
+    class Variable(BaseSettings):
+        model_config = Settings.model_config
+        value: str = Field("", validation_alias=name)
+
+    return Variable().value
+
+
 def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
     """The cores that this process may really use: its affinity, capped by a container's quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()

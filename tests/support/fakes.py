@@ -17,8 +17,7 @@ from vaak.engines.snac_lm import ids
 from vaak.engines.snac_lm.frames import frame_tokens
 from vaak.models.backends import BACKENDS
 
-_FAKED = ("snac_lm", "piper", "kokoro", "vits", "command")
-_REAL = {engine: resolve_name(BACKENDS[engine]) for engine in _FAKED}
+_REAL = {engine: resolve_name(name) for engine, name in BACKENDS.items()}
 
 
 class Counted:

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import re
 
-from pydantic import Field, SecretStr
-from pydantic_settings import BaseSettings
+from pydantic import SecretStr
 
 from vaak.engines.speech_server.card import ServerCard
 from vaak.errors import BadInput
 from vaak.files import read_text
-from vaak.settings import Settings
+from vaak.settings import variable
 
 _TELLING_LENGTH = 6
 
@@ -20,7 +19,7 @@ def read_key(card: ServerCard) -> SecretStr | None:
     if card.key_file:
         key, place = read_text(card.key_file), str(card.key_file)
     elif card.key_env:
-        key, place = _variable(card.key_env), f"the variable {card.key_env}"
+        key, place = variable(card.key_env), f"the variable {card.key_env}"
     elif card.key is not None:
         key, place = card.key.get_secret_value(), "its card"
     else:
@@ -30,16 +29,6 @@ def read_key(card: ServerCard) -> SecretStr | None:
     if not re.fullmatch(r"[!-~]+", key.strip()):
         raise BadInput(f"{card.name}'s key in {place} must be one word of printable ASCII.")
     return SecretStr(key.strip())
-
-
-def _variable(name: str) -> str:
-    """From where the settings come: the environment, and then `.env`."""
-
-    class Variable(BaseSettings):
-        model_config = Settings.model_config
-        value: str = Field("", validation_alias=name)
-
-    return Variable().value
 
 
 def without_key(text: str, key: SecretStr | None) -> str:
