@@ -14,6 +14,7 @@ from vaak.text.scripts import to_devanagari
 
 _SHORT_AT_THE_END = {"aa": "a", "ee": "i", "oo": "u"}
 _FINAL_VOWEL = regex.compile(r"(?<=[^aeiou])[ai]$")
+_PALATAL_NASAL = regex.compile(r"ञ्(?=[च-झ])")  # As in "panch".
 _NASAL_BEFORE_STOP = regex.compile(r"न्(?=[क-घच-झट-ढ])")
 
 
@@ -41,7 +42,8 @@ def in_latin_letters(word: str) -> str:
         "Gujarati",
         "Bengali",
     )
-    return romanised(to_devanagari(word), drops).capitalize()
+    letters = _PALATAL_NASAL.sub("न्", to_devanagari(word))
+    return romanised(letters, drops).capitalize()
 
 
 def by_sound(typed: str) -> str:

@@ -47,6 +47,10 @@ _MALAYALAM_NTA = regex.compile(r"ൻ്റ|ന്\u200cറ|ൻറ(?!(?<=ഹെ..
 _ODIA_YA = regex.compile(r"୍ଯ(?<!ର..)")
 # A letter that is typed for the zero that it looks like. After a six, it means "sixth".
 _ODIA_ZERO = regex.compile(r"ଠ(?<=[୦-୫୭-୯].)(?![\p{L}\p{M}])")
+# Newspapers' fonts leave a ring for the anusvara. After a digit, or before C or F, it is a degree.
+_ODIA_ANUSVARA = regex.compile(r"˚(?<=(?=\p{Oriya})[\p{L}\p{M}].)(?![CF])")
+# The short form of "date", typed against its number with no stop.
+_ODIA_DATE_MARK = regex.compile(r"(?<!\w)ତା(?=\d)")
 _WORD = regex.compile(r"\S+")
 _LETTER = regex.compile(r"\p{L}")
 
@@ -58,6 +62,8 @@ def canonical(text: str) -> str:
     text = _BUILT.sub(lambda built: _BUILT_LETTERS[built[0]], text)
     text = _ODIA_YA.sub("୍ୟ", text)
     text = _ODIA_ZERO.sub("୦", text)
+    text = _ODIA_ANUSVARA.sub("ଂ", text)
+    text = _ODIA_DATE_MARK.sub("ତା.", text)
     return _MALAYALAM_NTA.sub("ന്റ", text)
 
 

@@ -45,13 +45,15 @@ def _year(written: str, wording: Wording) -> str:
     return wording.year(int(written) + (2000 if int(written) < 10 else 0))
 
 
-@rule(r"""(?<![\d/.])(?:
-    (?P<year>\d{4})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?:T(?=\d\d:))?
-  | (?P<day>\d\d?)(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<year>\d{4})
-  | (?P<day>\d\d?)(?P<mark>[-/])(?P<month>\d\d?)(?P=mark)(?P<year>\d\d)(?!-\d)
+@rule(r"""(?<![\d/.]|\d।)(?:
+    (?P<year>\d{4})(?P<mark>[-/.।])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?:T(?=\d\d:))?
+  | (?P<day>\d\d?)(?P<mark>[-/.।])(?P<month>\d\d?)(?P=mark)(?P<year>\d{4})
+  | (?P<day>\d\d?)(?P<mark>[-/।])(?P<month>\d\d?)(?P=mark)(?P<year>\d\d)(?!-\d)
   | (?P<day>\d\d?)(?P<dot>\.)(?P<month>\d\d?)\.(?P<year>\d\d)
-)(?:(?<=T)|(?![/.]?\d))""")
+)(?:(?<=T)|(?![/.।]?\d))""")
 def numeric_date(found: Match, context: Context) -> Proposal | None:
+    if found["mark"] == "।" and context.wording.language.calendar:
+        return None  # Dandas mark a date of the language's own calendar.
     words = say_date(int(found["day"]), int(found["month"]), found["year"], context.wording)
     if words is None:
         return None
