@@ -9,8 +9,17 @@ from typing import Any
 class VaakError(Exception):
     code = "error"
 
-    def __init__(self, message: str, *, param: str | None = None, code: str | None = None) -> None:
+    def __init__(
+        self,
+        message: str,
+        *,
+        param: str | None = None,
+        code: str | None = None,
+        summary: str | None = None,
+    ) -> None:
+        """Anyone may be shown the `summary`, where the message is only for the operator."""
         super().__init__(message)
+        self.summary = summary
         self.param = param
         self.code = code or self.code
 

@@ -35,6 +35,7 @@ class EngineOptions(BaseModel):
     def of(cls, request: Options) -> Self:
         """Those of the request's options that this engine takes."""
         asked = {name: getattr(request, name) for name in SamplingFields.model_fields}
+        asked["instructions"] = request.instructions or None
         asked |= request.given_engine_options
         own = {name: asked[name] for name in cls.model_fields if asked.get(name) is not None}
         try:

@@ -31,7 +31,8 @@ from vaak.core import Span, Utterance, Word
 from vaak.engines.speech_server.request import ServerOptions, body_of
 from vaak.errors import BadInput, GenerationFailed, ModelUnavailable
 from vaak.models.backends import load_backend, load_card
-from vaak.server.errors import as_public_error
+from vaak.options import Options
+from vaak.server.errors import as_public_error, error_response
 from vaak.settings import Settings
 from vaak.synthesis.sound import sound_name
 
@@ -129,6 +130,13 @@ def test_a_request_beats_a_voice_which_beats_the_card(tmp_path):
     }
 
 
+def test_a_requests_instructions_are_sent_whole(tmp_path):
+    card = load_card(str(server_card(tmp_path, NOWHERE)))
+    own = ServerOptions.of(Options(instructions="Like a cheerful pirate."))
+    spoken = utterance(card.presets()[0], "happy", **own.model_dump())
+    assert body_of(spoken, card)["instructions"] == "Like a cheerful pirate."
+
+
 def test_a_sound_is_named_by_its_server_and_fields_and_never_by_the_key(tmp_path):
     def name(url=NOWHERE, more=""):
         card = load_card(str(server_card(tmp_path, url, more)))
@@ -197,8 +205,10 @@ async def test_a_failure_before_audio_is_tried_again(server, start, failure):
 async def test_a_busy_server_is_asked_three_times_and_is_no_outage(server, start):
     engine = await start(is_watched=True)
     server.usual = whole({"error": {"code": "overloaded"}}, status=503)
-    with pytest.raises(GenerationFailed, match="too busy"):
+    with pytest.raises(GenerationFailed, match="too busy") as caught:
         await heard(engine.say())
+    reply = error_response(as_public_error(caught.value))
+    assert (reply.status_code, reply.headers["retry-after"]) == (429, "1")
     assert (len(server.bodies), engine.outage()) == (3, None)
 
 

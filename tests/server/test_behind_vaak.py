@@ -12,6 +12,8 @@ from tests.support.signals import decoded, pitch, recording, tone
 from tests.support.speech_servers import server_card
 from vaak import Speaker
 from vaak.errors import GenerationFailed, ModelUnavailable
+from vaak.models.backends import load_backend
+from vaak.settings import Settings
 
 KEY = "the-far-servers-own-key-7f3a9c"
 VOICES = """
@@ -101,3 +103,39 @@ def test_the_real_command_streams_cancels_fails_and_recovers(serve, tmp_path):
         assert near.speak().status_code == 200
         assert str(far.port) not in health.text + refusal.text
         assert KEY not in health.text + refusal.text + near.log()
+
+
+def test_callers_and_health_are_told_which_voice_or_model_fails(serve, tmp_path):
+    card = server_card(tmp_path, serve(ToneEngine()).url, VOICES)
+    locked = serve(ToneEngine(), vaak_api_key=KEY)
+    (tmp_path / "key").write_text("wrong")
+    later = tmp_path / "later.toml"
+    later.write_text(f'engine = "server"\nurl = "{locked.url}"\nkey_file = "key"')
+    with vaak_serve(env={"VAAK_MODEL": f"{card},{later}"}) as near:
+        error = near.speak(voice="lost").json()["error"]["message"]
+        assert "For the voice lost" in error and "has no voice" not in error
+
+        assert near.http.get("/health").json()["models"][1]["status"] == "not loaded"
+        assert near.speak(model="later").status_code == 503
+        health = near.http.get("/health")
+        row = health.json()["models"][1]
+        assert (health.status_code, row["status"]) == (200, "load failed")
+        assert row["error"] == "The speech server of later refuses the key."
+
+
+def test_the_doctor_tries_each_listed_voice(serve, tmp_path):
+    card = server_card(tmp_path, serve(ToneEngine()).url, VOICES)
+    findings = load_backend(str(card), Settings.load()).examine()
+    assert [(each.subject.split()[-1], each.status) for each in findings] == [
+        ("asha", "ok"),
+        ("lost", "problem"),
+    ]
+
+
+def test_instructions_pass_through_and_a_name_that_cannot_is_told_of(serve, tmp_path):
+    far = ToneEngine()
+    with Speaker(server_card(tmp_path, serve(far).url)) as speaker:
+        assert speaker.speak("Hello.", instructions="Speak cheerfully.").warnings == []
+        assert far.asked[-1].style == "happy"
+        [warning] = speaker.speak("Hello.", "onyx").warnings
+    assert "lists no voices" in warning.message

@@ -3,13 +3,18 @@
 import pytest
 
 from tests.support.fakes import ToneEngine
+from tests.support.planning import planned
 from tests.support.servers import serving
+from vaak.errors import BadInput
 from vaak.models.backends import BACKENDS, load_card
 from vaak.models.licences import licence_warning
 from vaak.models.registry import Registry
 from vaak.options import Options
 from vaak.settings import Settings
 from vaak.synthesis.front_end import FrontEnd
+from vaak.synthesis.planner import Planner
+from vaak.synthesis.source import WholeText
+from vaak.tools.doctor.checks import examine
 
 TAMIL = "வணக்கம் நண்பர்களே"
 
@@ -42,6 +47,34 @@ async def test_it_speaks_only_for_those_who_ask_for_it(models, text, options, sp
     router = FrontEnd(Settings.load(vaak_model=models)).router
     voice, _ = await router.route(Options(**options), text)
     assert voice.model == speaks
+
+
+@pytest.mark.parametrize(
+    ("models", "named", "codes"),
+    [
+        ("svara,indic-speak", None, ["restricted_model"]),
+        ("svara,indic-speak", "indic-speak", []),
+        ("indic-speak,svara", None, []),
+    ],
+)
+async def test_a_voice_that_only_it_has_gives_a_warning_unless_it_was_asked_for(
+    models, named, codes
+):
+    front_end = FrontEnd(Settings.load(vaak_model=models))
+    request = front_end.request(WholeText("ନମସ୍କାର"), Options(voice="or_female", model=named))
+    await Planner(request).all_segments()
+    assert [each.code for each in request.report.warnings] == codes
+
+
+def test_an_unknown_voice_names_the_models_in_a_list():
+    with pytest.raises(BadInput, match=r"svara, veena and mms have no voice 'x'\. They have"):
+        planned("Hi", model="svara,veena,mms", voice="x")
+
+
+def test_the_doctor_gives_the_restriction_with_the_licence():
+    findings = examine(registry_of("indic-speak"), Settings.load())
+    licence = next(each for each in findings if each.subject == "Licence")
+    assert licence.status == "note" and "written approval" in licence.remedy
 
 
 def test_it_never_stands_in():

@@ -42,10 +42,34 @@ def test_a_voice_that_lacks_it_is_replaced_with_a_warning_or_refused():
 
 @pytest.mark.parametrize("model", ["svara", "piper"])
 def test_a_model_that_lacks_it_says_so(model):
-    _, report = planned(TEXT, "od-IN", model=model, is_asked=True, voice=None)
-    assert [each.message for each in report.warnings] == [
-        f"{model} has no Odia voice, so en_female speaks."
-    ]
+    for voice in (None, "alloy", "en_female"):
+        _, report = planned(TEXT, model=model, voice=voice)
+        assert [each.message for each in report.warnings] == [
+            f"{model} has no Odia voice, so en_female speaks."
+        ]
+        with pytest.raises(BadInput, match="no Odia voice, and the request is strict"):
+            planned("ନମସ୍କାର ୫", model=model, voice=voice, strict=True)
+        with pytest.raises(BadInput, match=f"language: {model} has no Odia voice"):
+            planned(TEXT, "od-IN", model=model, is_asked=True, voice=voice)
+
+
+def test_a_tag_or_another_language_with_no_voice_is_still_spoken():
+    for text, language in [
+        (f'<speak><lang xml:lang="or">{TEXT}</lang></speak>', None),
+        ("Hi", "ta"),
+    ]:
+        _, report = planned(text, language, model="veena", is_asked=True, voice=None)
+        assert [each.code for each in report.warnings] == ["voice_unavailable"]
+
+
+@pytest.mark.parametrize("model", ["chatterbox", "veena"])
+@pytest.mark.parametrize(
+    ("written", "spoken"), [("ନମସ୍କାର ୫", "Namaskaara Paancha"), ("வணக்கம் 5", "Vanakkam Aintu")]
+)
+def test_numbers_are_romanised_with_the_words_around_them(model, written, spoken):
+    (segment,), report = planned(written, model=model, voice=None)
+    assert segment.text.rstrip(".।") == spoken
+    assert [each.code for each in report.warnings] == ["voice_unavailable"]
 
 
 @pytest.mark.parametrize("mark", ["।", " |", " ୷", "୷"])
@@ -70,6 +94,12 @@ def test_what_is_typed_for_a_danda(mark):
         ("୧ଟି, 5 ଟି, ୯୦୧ଟି", "ଗୋଟିଏ, ପାଞ୍ଚଟି, ନଅ ଶହ ଏକଟି"),
         ("୨ୟ, ୬ଠ, ୧୦ମରୁ, ୧୨ଶ, 75 ତମ", "ଦ୍ୱିତୀୟ, ଷଷ୍ଠ, ଦଶମରୁ, ଦ୍ୱାଦଶ, ପଞ୍ଚସ୍ତରିତମ"),
         ("୫ଶହ, ୫ମାସ", "ପାଞ୍ଚ ଶହ, ପାଞ୍ଚ ମାସ"),
+        ("ସ˚ପର୍କରେ ମ˚ଜୁର ଏବ˚", "ସଂପର୍କରେ ମଂଜୁର ଏବଂ"),
+        ("୩୦˚ ଏବ˚ ୪୦˚C", "ତିରିଶ ଡିଗ୍ରୀ ଏବଂ ଚାଳିଶ ଡିଗ୍ରୀ ସେଲସିୟସ୍"),
+        ("ତା୧୫।୦୮।୨୦୨୬ରିଖ", "ତାରିଖ ପନ୍ଦର ଅଗଷ୍ଟ ଦୁଇ ହଜାର ଛବିଶ ତାରିଖ"),
+        ("୧୫।୮।୧୯୪୭ରେ", "ପନ୍ଦର ଅଗଷ୍ଟ ଉଣେଇଶ ଶହ ସତଚାଳିଶରେ"),
+        ("ଟ ୧,୨୦୦/-", "ଏକ ହଜାର ଦୁଇ ଶହ ଟଙ୍କା"),
+        ("ଟିକଟ ୫", "ଟିକଟ ପାଞ୍ଚ"),
         ("୧ଠ ଲକ୍ଷ", "ଦଶ ଲକ୍ଷ"),
         ("୧୦-୧୫ ଦିନ", "ଦଶରୁ ପନ୍ଦର ଦିନ"),
         ("୫ କି.ମି. ଦୂର", "ପାଞ୍ଚ କିଲୋମିଟର୍ ଦୂର"),

@@ -40,6 +40,7 @@ def run(arguments: Namespace) -> None:
     synthesizer = Synthesizer(settings)
 
     async def say() -> float:
+        await synthesizer.check(options, text)
         with writing(arguments.output, arguments.format, arguments.sample_rate) as encoder:
             async with synthesizer, synthesizer.stream(text, options, has_listener=False) as stream:
                 await encode_to_file(stream, encoder)

@@ -105,6 +105,7 @@ async def _narrate(arguments: Namespace) -> Narration:
     synthesizer = Synthesizer(settings)
     if arguments.verify:
         synthesizer.transcriber.require()  # Before a model is loaded for nothing.
+    await synthesizer.check(options)
     async with synthesizer:
         with shared.progress_bars() as show:
             return await narrate(synthesizer, job, options, show)

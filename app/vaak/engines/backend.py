@@ -31,6 +31,7 @@ class Capabilities:
         is_deterministic: Every take of a text is the same, so the cache may always be used.
         is_slow_to_start: It may make a whole sentence before any is heard, so a clause goes first.
         blends: Its voices can be mixed, which the playground then offers.
+        chooses_own_voice: It is told of no voice, so a name such as "onyx" changes nothing.
         needs_gpu: The doctor need not say what a GPU would add.
         other_voices: A sentence on the voices beyond its card's, for one who names an unknown one.
         cloning_caveat: A warning for the log, the first time that it clones.
@@ -43,6 +44,7 @@ class Capabilities:
     is_deterministic: bool = False
     is_slow_to_start: bool = False
     blends: bool = False
+    chooses_own_voice: bool = False
     needs_gpu: bool = False
     other_voices: str = ""
     cloning_caveat: str = ""

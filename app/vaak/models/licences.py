@@ -12,11 +12,13 @@ def licence_warning(registry: Registry) -> str | None:
         for model in registry
         if model.card.restriction
     ]
+    return " ".join(filter(None, [*warnings, voices_warning(registry)])) or None
+
+
+def voices_warning(registry: Registry) -> str | None:
     if named := ", ".join(_not_cleared(registry)):
-        warnings.append(
-            f"These voices are not cleared for commercial use: {named}. {FOR_COMMERCIAL_USE}"
-        )
-    return " ".join(warnings) or None
+        return f"These voices are not cleared for commercial use: {named}. {FOR_COMMERCIAL_USE}"
+    return None
 
 
 def _not_cleared(registry: Registry) -> list[str]:

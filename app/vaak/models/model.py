@@ -37,6 +37,8 @@ class Model:
         self.capabilities = backend.capabilities
         self.catalog = Catalog(backend.presets(), backend.settings, backend.card)
         self.is_open = False
+        # Why its last load failed, in words that anyone may be shown.
+        self.load_failure: str | None = None
         self._idle = IdleTimer(backend.settings.vaak_unload_seconds, self._begin_unloading)
         self._engine: Engine | None = None
         self._last_info: EngineInfo | None = None
@@ -101,7 +103,14 @@ class Model:
 
     async def _start(self, warm_voice: Voice) -> None:
         with self._idle.in_use():  # Its callers may all leave before it has loaded.
-            self._engine = await self.backend.start(warm_voice)
+            try:
+                self._engine = await self.backend.start(warm_voice)
+            except Exception as error:
+                log.info("%s did not load: %s", self.name, error)  # A stand-in may hide it.
+                summary = error.summary if isinstance(error, VaakError) else None
+                self.load_failure = summary or "The server's log has the cause."
+                raise
+            self.load_failure = None
 
     async def prepare(self, voice: Voice) -> Voice:
         """Loads the model if need be. A voice that could not be had is not retried at once."""

@@ -100,11 +100,26 @@ class Router:
         language = asked_language or _language_of(text, voice.language)
         return Route(self._in_language(voice, language, options), language)
 
-    async def check(self, options: Options) -> None:
-        """Refuses a wrong voice, language, style or recording, before there is any text."""
+    async def check(self, options: Options, text: str = "") -> None:
+        """Refuses a wrong voice, language, style, option or recording. It loads no model."""
         Styles(self.styles).choose(options.style, options.instructions)
-        voice, _ = await self.route(options, "")
+        voice, _ = await self.route(options, text)
+        self.check_language(options, voice)
         self.model_of(voice).segment_limit(voice, options)
+
+    def check_language(self, options: Options, voice: Voice) -> None:
+        """Refuses a language that was asked for, if it needs a voice of its own and has none."""
+        if not options.language or voice.reference:
+            return
+        language = find_language(options.language)
+        voices = [voice] if self.follows_text(options) else [voice, *self.presets]
+        if language.needs_own_voice and all(each.language != language.code for each in voices):
+            raise BadInput(
+                f"language: {voice.model} has no {language.name} voice. Name a model that has one, "
+                "with `model` or VAAK_MODEL. docs/languages.md lists them.",
+                param="language",
+                code="voice_unavailable",
+            )
 
     def follows_text(self, options: Options) -> bool:
         """No voice, or an alias, says nothing of language."""
@@ -138,6 +153,10 @@ class Router:
         asked_for = (voice.model, self._registry.default.name)
         return [m for m in self._registry if m.name in asked_for or not m.card.is_restricted]
 
+    def is_asked_for(self, model: Model, options: Options) -> bool:
+        """By its name, or by coming first."""
+        return model in (self._registry.default, self._registry.named(options.model))
+
     async def warm_up(self, language: str) -> None:
         """Readies a language's rules off the event loop, the first time that it is met."""
         if language not in self._warm:
@@ -157,11 +176,12 @@ class Router:
         *others, last = [voice, *(stand_ins if may_replace else [])]
         for candidate in others:
             with suppress(ModelUnavailable):
-                return await self._prepared(candidate, downloads)
-        return await self._prepared(last, downloads)
+                return await self._prepared(candidate, options, downloads)
+        return await self._prepared(last, options, downloads)
 
-    async def _prepared(self, voice: Voice, downloads: bool) -> Voice:
+    async def _prepared(self, voice: Voice, options: Options, downloads: bool) -> Voice:
         model = self.model_of(voice)
+        model.engine_options(options)  # A wrong value must not cost a download.
         seconds = 2 * self._settings.vaak_stall_seconds if self.is_shared else None
         try:
             async with asyncio.timeout(seconds):
@@ -238,14 +258,16 @@ def _is_named(options: Options) -> bool:
 
 
 def _names(models: list[Model]) -> str:
-    return " or ".join(model.name for model in models)
+    *others, last = (model.name for model in models)
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _not_found(name: str, models: list[Model]) -> BadInput:
     known = dict.fromkeys(voice.id for each in models for voice in each.catalog.presets)
     nearest = difflib.get_close_matches(name, known, n=3, cutoff=0.5) or list(known)[:3]
     others = " ".join(model.capabilities.other_voices for model in models)
-    message = f"voice: {_names(models)} has no voice {name!r}. It has {', '.join(nearest)}, and "
+    lacks, has = ("has no", "It has") if len(models) == 1 else ("have no", "They have")
+    message = f"voice: {_names(models)} {lacks} voice {name!r}. {has} {', '.join(nearest)}, and "
     message += f"the others that `vaak voices` and /v1/audio/voices list. {others}"
     return BadInput(message.strip(), param="voice", code="voice_not_found")
 

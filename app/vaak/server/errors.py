@@ -21,10 +21,15 @@ from vaak.errors import (
 log = logging.getLogger(__name__)
 
 _STATUSES = ((NotFound, 404), (BadInput, 400), (ModelUnavailable, 503), (StorageFailed, 507))
-_STATUS_BY_CODE = {"extra_missing": 501, "engine_down": 503, "voice_shared": 403}
+_STATUS_BY_CODE = {
+    "extra_missing": 501,
+    "engine_down": 503,
+    "engine_busy": 429,
+    "voice_shared": 403,
+}
 _TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
 # These failures are told in Vaak's own words, and tell the caller what to do.
-_OWN_WORDS = re.compile(r"extra_missing|still_downloading|engine_down|generation_\w+")
+_OWN_WORDS = re.compile(r"extra_missing|still_downloading|engine_down|engine_busy|generation_\w+")
 _PATH_OR_ADDRESS = re.compile(r"[/\\]")
 _SUMMARIES = (
     (ModelUnavailable, "The model or voice cannot be loaded."),
@@ -56,7 +61,7 @@ def as_public_error(error: Exception) -> VaakError:
     log.error("%s", error)
     for kind, summary in _SUMMARIES:
         if isinstance(error, kind):
-            return kind(f"{summary} {_SEE_THE_LOG}", code=error.code)
+            return kind(f"{error.summary or summary} {_SEE_THE_LOG}", code=error.code)
     return VaakError("The server failed. Its log has the cause.", code="internal_error")
 
 
@@ -99,6 +104,8 @@ def refusal(error: VaakError, body: object, status: int | None = None) -> Respon
     status, headers = status or status_of(error), {}
     if isinstance(error, HttpError) and error.retry_after:
         headers["retry-after"] = str(error.retry_after)
+    if error.code == "engine_busy":
+        headers["retry-after"] = "1"
     if isinstance(error, ModelUnavailable | StorageFailed) and error.code != "still_downloading":
         headers["x-should-retry"] = "false"
     if status == 401:

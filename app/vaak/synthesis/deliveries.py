@@ -12,6 +12,7 @@ from vaak.core import Voice
 from vaak.errors import BadInput, ModelUnavailable
 from vaak.options import LOUDEST_DB, MOST_SEMITONES, Options
 from vaak.synthesis.request import Request
+from vaak.synthesis.voice_notices import VoiceNotices
 from vaak.text.languages import Language, find_language, language_of_script, languages
 from vaak.text.markup.events import (
     CastMember,
@@ -50,6 +51,7 @@ class Deliveries:
         self._options = request.options
         self._router = request.router
         self._report = request.report
+        self._notices = VoiceNotices(request)
         self._default_style = style
         self._downloads = downloads
         self._foresees = foresees
@@ -107,12 +109,13 @@ class Deliveries:
         written = _other_script(passage)
         if not (written and _is_foreign(passage.text.text, written, delivery)):
             return
-        if self._router.counterpart(voice, written.code, self._options) != voice:
-            message = (
-                f"input: {voice.id} does not speak {written.name}, and the request is strict. "
-                "Name a voice for that part with a [voice: …] tag."
-            )
-            raise BadInput(message, param="input", code="voice_changed")
+        if self._router.counterpart(voice, written.code, self._options) == voice:
+            self._notices.no_voice(voice, written.code)
+        message = (
+            f"input: {voice.id} does not speak {written.name}, and the request is strict. "
+            "Name a voice for that part with a [voice: …] tag."
+        )
+        raise BadInput(message, param="input", code="voice_changed")
 
     def _telling(self, text: str) -> str:
         """What tells a passage's language: its whole sentence, or the last if it is too short."""
@@ -136,6 +139,8 @@ class Deliveries:
         voice = delivery.voice
         if not voice.reference:
             wanted = self._router.counterpart(voice, language, self._options)
+            if wanted.language != language:
+                self._notices.no_voice(voice, language)
             with suppress(ModelUnavailable):
                 voice = await self._available(wanted)
         if voice != delivery.voice:
@@ -145,7 +150,11 @@ class Deliveries:
 
     def _honoured(self, delivery: Delivery) -> Delivery:
         model = self._router.model_of(delivery.voice)
-        if delivery.style and delivery.style not in model.card.styles:
+        # A model that is given the instructions reads for itself the style that they name.
+        is_instructed = "instructions" in model.backend.options_type.model_fields and (
+            delivery.style == self._default_style and not self._options.style
+        )
+        if delivery.style and delivery.style not in model.card.styles and not is_instructed:
             self._ignore(f"{model.name} has no style {delivery.style}")
         for name in self._options.given_engine_options:
             if name not in model.backend.options_type.model_fields:
@@ -212,7 +221,12 @@ class Deliveries:
 
     async def _route(self, sample: str) -> Delivery:
         voice, language = await self._router.route(self._options, sample)
+        if not self._outer:  # A tag's language is only a hint.
+            self._router.check_language(self._options, voice)
         if not voice.reference:
+            if voice.language != language and self._router.follows_text(self._options):
+                self._notices.no_voice(voice, language)
+            self._notices.chosen(voice, self._options)
             try:
                 voice = await self._available(voice)
             except ModelUnavailable:
@@ -220,10 +234,6 @@ class Deliveries:
                     raise
                 # How the text is read can still be shown.
                 message = f"{voice.model}'s {voice.id} cannot be downloaded, so speech would fail."
-                self._report.warn_once("voice_unavailable", "kept", message)
-            if voice.language != language and self._router.follows_text(self._options):
-                name = languages()[language].name
-                message = f"{voice.model} has no {name} voice, so {voice.id} speaks."
                 self._report.warn_once("voice_unavailable", "kept", message)
         return await self._delivery(voice, language)
 
@@ -256,12 +266,7 @@ class Deliveries:
             return wanted
         voice = await self._router.available(wanted, self._options, downloads=self._downloads)
         if voice.model != wanted.model:
-            message = (
-                f"{wanted.model}'s {wanted.id} cannot be downloaded, so {voice.model}'s speaks."
-            )
-            if lender := languages().get(voice.borrowed_from or ""):
-                message += f" It is borrowed from {lender.name}, and has its accent."
-            self._report.warn_once("voice_unavailable", "replaced", message)
+            self._notices.stood_in(voice, wanted)
         return voice
 
     def _style(self, tagged: str | None) -> str | None:

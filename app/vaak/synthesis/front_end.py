@@ -32,6 +32,11 @@ class FrontEnd:
         self.router = Router(self.registry, settings, is_shared)
         self._dictionary = read_dictionary(settings.vaak_pronunciations)
 
+    async def check(self, options: Options, text: str = "") -> None:
+        """For a command, which would otherwise fetch the first model before it met a mistake."""
+        await self.router.check_settings()
+        await self.router.check(options, text)
+
     def request(
         self,
         source: TextSource,

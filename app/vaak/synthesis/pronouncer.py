@@ -53,6 +53,14 @@ class Pronouncer:
         """For text that `readable` gave."""
         if not self._options.normalize:
             return text.strip()
+        # The words of a number are in the text's language, whose script the voice may lack.
+        unreadable = outside(delivery.scripts)
+        given = set(unreadable.findall(text.text))
+        return self._in_words(text, delivery).sub(
+            unreadable, lambda word: word[0] if word[0] in given else _romanised(word)
+        )
+
+    def _in_words(self, text: MappedText, delivery: Delivery) -> MappedText:
         language = languages().get(delivery.language)
         if not may_be_respelt(text, delivery):
             return spoken_form(as_people_write(text) if language else text, language, self._memory)
@@ -72,7 +80,7 @@ class Pronouncer:
         if self._options.normalize:
             written = canonical_mapped(written)
         if self._options.normalize and delivery.language in languages():
-            say_address = partial(_address_in_words, delivery.language)
+            say_address = partial(_address_in_words, delivery)
         text = self._lexicon.apply(written, partial(self._give, delivery), say_address)
         text = self._with_marked_names(text, delivery)
 
@@ -80,8 +88,7 @@ class Pronouncer:
             return word[0] in written.text  # A pronunciation is the caller's own choice.
 
         def romanised(word: regex.Match[str]) -> str:
-            can_be = has_brahmic(word[0]) and is_written(word)
-            return in_latin_letters(word[0]) if can_be else word[0]
+            return _romanised(word) if is_written(word) else word[0]
 
         text = text.sub(outside(delivery.scripts), romanised)
         unreadable = filter(is_written, outside(delivery.scripts).finditer(text.text))
@@ -192,11 +199,17 @@ def may_be_respelt(text: MappedText, delivery: Delivery) -> bool:
     return delivery.needs_own_script and _LATIN_LETTER.search(text.text) is not None
 
 
+def _romanised(word: regex.Match[str]) -> str:
+    return in_latin_letters(word[0]) if has_brahmic(word[0]) else word[0]
+
+
 def _notice(delivery: Delivery) -> str:
-    return languages().get(delivery.language, languages()["en"]).left_out
+    notice = languages().get(delivery.language, languages()["en"]).left_out
+    return outside(delivery.scripts).sub(_romanised, notice)
 
 
-def _address_in_words(language: str, part: str) -> str:
+def _address_in_words(delivery: Delivery, part: str) -> str:
     from vaak.text.reading.addresses import say_address  # Its rules are slow to compile.
 
-    return say_address(part, wording(language))
+    words = say_address(part, wording(delivery.language))
+    return outside(delivery.scripts).sub(_romanised, words)

@@ -131,6 +131,7 @@ class Language(_Table):
     counts_in_singular: bool = False
     scales: dict[str, int]
     letters: list[str]
+    needs_own_voice: bool = False
     rupee_marks: list[str]
     hour_words: list[str]
     spoken_hour_words: dict[str, str] = {}

@@ -12,6 +12,7 @@ from vaak.cards import Card, RepositoryCard
 from vaak.core import Utterance, Voice
 from vaak.engines.backend import Backend, ModelFiles
 from vaak.engines.engine import Engine
+from vaak.engines.gpus import ask_driver
 from vaak.engines.resident.environment import Environment
 from vaak.engines.resident.messages import Job
 from vaak.engines.resident.text import without_brackets
@@ -111,6 +112,12 @@ class ResidentBackend(Backend):
         return _LONGEST_SEGMENT
 
     def examine(self) -> Iterator[Finding]:
+        if gpus := ask_driver().gpus:
+            yield Finding("GPU", "; ".join(gpu.name for gpu in gpus))
+        else:
+            yield Finding(
+                "GPU", "none", "note", f"{self.card.name} is slow without an NVIDIA card."
+            )
         environment = self.files.environment
         if environment.is_built:
             yield Finding("Environment", str(environment.folder))

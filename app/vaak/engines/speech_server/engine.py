@@ -53,6 +53,8 @@ class SpeechServerEngine(Engine):
             if isinstance(failure, Refused) and failure.param in given:
                 message = f"{failure.param}: {self._card.name} does not take this value."
                 raise BadInput(message, param=failure.param) from None
+            if not failure.is_outage:
+                failure.name_voice(utterance.voice.id)
             raise
 
     def streams_sentences(self, voice: Voice) -> bool:

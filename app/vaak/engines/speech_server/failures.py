@@ -27,6 +27,12 @@ class ServerFailed(GenerationFailed):
         # That code keeps a message from callers, and sends it to the log.
         super().__init__(self.told_of("The speech server"), code="engine_failed" if words else None)
 
+    def name_voice(self, voice: str) -> None:
+        """For a failure that may be this voice's alone."""
+        server = f"For the voice {voice}, the speech server"
+        self.args = (self.told_of(server),)
+        self.summary = f"{server} {self.state}."
+
     def told_of(self, server: str) -> str:
         return f"{server} {self.state}" + (f": {self.words!r}." if self.words else ".")
 
@@ -46,6 +52,7 @@ class NotReady(Faltered):
 
 
 class Busy(NotReady):
+    code = "engine_busy"
     casts_doubt = False
 
 

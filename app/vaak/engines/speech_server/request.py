@@ -19,7 +19,7 @@ Body = dict[str, JsonValue]
 class ServerOptions(EngineOptions):
     """Each is sent only if a request gives it, because a strict server refuses what it lacks."""
 
-    instructions: str | None = Field(None, max_length=2_000)
+    instructions: str | None = Field(None, max_length=50_000)
     temperature: float | None = Field(None, ge=0, le=2)
     top_p: float | None = Field(None, ge=0, le=1)
     top_k: int | None = Field(None, ge=-1)

@@ -41,13 +41,17 @@ async def health(request: Request, service: InjectedService) -> JSONResponse:
 
 
 def _health_of(model: Model, service: Service, shows_use: bool) -> dict[str, Any]:
-    if not shows_use:  # A model is loaded, and its slots are measured, when somebody first uses it.
-        return {"model": model.name, "status": "failed" if model.trouble() else "ok"}
-    return {
-        "model": model.name,
-        "status": "failed" if model.trouble() else "ok" if model.is_loaded else "not loaded",
-        "streams": _load(service.streams.of[model]),
-    }
+    """A model is loaded, and its slots are measured, when somebody first uses it."""
+    row: dict[str, Any] = {"model": model.name, "status": "ok"}
+    if model.trouble():
+        row["status"] = "failed"
+    elif model.load_failure:
+        row |= {"status": "load failed", "error": model.load_failure}
+    elif shows_use and not model.is_loaded:
+        row["status"] = "not loaded"
+    if shows_use:
+        row["streams"] = _load(service.streams.of[model])
+    return row
 
 
 def _load(streams: StreamSlots | Admission) -> dict[str, int]:

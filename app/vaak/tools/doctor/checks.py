@@ -13,7 +13,7 @@ from vaak.engines.snac_lm.embedded import preflight
 from vaak.engines.snac_lm.embedded.host import installed_version
 from vaak.errors import VaakError
 from vaak.findings import Finding
-from vaak.models.licences import licence_warning
+from vaak.models.licences import voices_warning
 from vaak.models.model import Model
 from vaak.models.registry import Registry
 from vaak.settings import Settings, usable_cores
@@ -36,7 +36,7 @@ def examine(registry: Registry, settings: Settings) -> Iterator[Finding]:
     )
     for model in registry:
         yield from _examine_model(model, registry)
-    if warning := licence_warning(registry):
+    if warning := voices_warning(registry):
         yield Finding("Licence", warning, "note")
     if not any(model.capabilities.needs_gpu for model in registry):
         yield from _what_svara_would_need()
@@ -62,7 +62,8 @@ def _what_svara_would_need() -> Iterator[Finding]:
 def _examine_model(model: Model, registry: Registry) -> Iterator[Finding]:
     source = model.card.repository or model.card.engine
     yield Finding("Model", f"{model.name} ({source}), because {registry.reason}")
-    yield Finding("Licence", model.card.licence)
+    card = model.card
+    yield Finding("Licence", card.licence, "note" if card.is_restricted else "ok", card.restriction)
     yield from model.backend.examine()
     if model is not registry.default:
         yield Finding("Model access", f"{model.name} is fetched on first use")

@@ -41,7 +41,9 @@ class ChatterboxBackend(ResidentBackend):
     recipe = Path(__file__).parent
     files_type = ChatterboxFiles
     options_type = ChatterboxOptions
-    capabilities = Capabilities(clones=True, reads_romanised=False, is_slow_to_start=True)
+    capabilities = Capabilities(
+        clones=True, reads_romanised=False, is_slow_to_start=True, needs_gpu=True
+    )
 
     def job(self, text: str, utterance: Utterance) -> Job:
         """The language is the text's, because a cloned voice speaks both."""

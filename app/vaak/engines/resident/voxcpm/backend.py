@@ -68,7 +68,7 @@ class VoxCpmBackend(ResidentBackend):
     card_type = VoxCpmCard
     files_type = VoxCpmFiles
     options_type = VoxCpmOptions
-    capabilities = Capabilities(clones=True, reads_romanised=False)
+    capabilities = Capabilities(needs_gpu=True, clones=True, reads_romanised=False)
 
     def job(self, text: str, utterance: Utterance) -> Job:
         voice, description = utterance.voice, utterance.options.description

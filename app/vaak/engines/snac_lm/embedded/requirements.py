@@ -32,7 +32,7 @@ def check_host(host: Host, settings: Settings) -> Iterator[Finding]:
 def _check_gpu(host: Host) -> Finding:
     if host.build != "cuda":
         detail = f"none is used, because this is vLLM's {host.build} build"
-        return Finding("GPU", detail, "note", "Svara keeps real time on an NVIDIA card.")
+        return Finding("GPU", detail, "note", "For live speech, this model needs an NVIDIA card.")
     if host.gpu is None:
         remedy = (
             "Check that `nvidia-smi` lists one, and CUDA_VISIBLE_DEVICES. Docker needs the NVIDIA "
