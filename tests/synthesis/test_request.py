@@ -7,7 +7,8 @@ from tests.support.servers import synthesizer_over
 from vaak.errors import BadInput
 from vaak.options import Options
 from vaak.server.keys import Key
-from vaak.server.service import RequestLog, Service
+from vaak.server.request_log import RequestLog
+from vaak.server.service import Service
 from vaak.synthesis.request import Mode
 from vaak.synthesis.source import WholeText, open_text
 from vaak.voices.owners import Caller

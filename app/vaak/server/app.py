@@ -23,8 +23,9 @@ from vaak.server.dialects.vendors.sarvam import SARVAM
 from vaak.server.errors import HttpError
 from vaak.server.http.auth import AuthMiddleware
 from vaak.server.http.middleware import BodyLimitMiddleware, ErrorMiddleware, RequestLogMiddleware
+from vaak.server.request_log import request_log_of
 from vaak.server.routes import consents, playground, preview, status, transcriptions, voices
-from vaak.server.service import Service, request_log_of
+from vaak.server.service import Service
 
 _EXPOSED = [
     *("x-request-id", "x-sample-rate", "x-channels", "retry-after"),

@@ -21,6 +21,7 @@ from prometheus_client.registry import Collector
 from vaak.server.keys import Key
 from vaak.server.slots import StreamSlots
 from vaak.synthesis.cache import SegmentCache
+from vaak.synthesis.request import Request
 from vaak.synthesis.stream import AsyncSpeechStream
 from vaak.voices.owners import UNNAMED, slow_hash
 
@@ -94,7 +95,7 @@ class Metrics:
             Gauge(name, meaning, registry=own).set_function(value)
         own.register(_BatchSizes(batches))
 
-    def observe(self, stream: AsyncSpeechStream, key: Key | None) -> None:
+    def observe(self, request: Request, stream: AsyncSpeechStream, key: Key | None) -> None:
         if key:
             use, stats = self._uses.get((key.digest, key.name), _Use()), stream.stats
             self._uses[key.digest, key.name] = use.plus(stats.characters, stats.audio_seconds)

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import logging
 import sys
 import time
-import uuid
 from collections.abc import AsyncIterable, AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
-from dataclasses import dataclass, field
 from functools import partial
 from typing import Annotated
 
@@ -19,12 +16,12 @@ from vaak.core import Voice
 from vaak.errors import VaakError
 from vaak.models.router import Router
 from vaak.options import Options
-from vaak.scheduling import Claimant
 from vaak.server.admission import Admission
-from vaak.server.errors import HttpError, shutting_down, status_of
+from vaak.server.errors import shutting_down
 from vaak.server.http.budget import BodyBudget
 from vaak.server.keys import Key, KeyRing
 from vaak.server.metrics import Metrics
+from vaak.server.request_log import RequestLog, request_log_of
 from vaak.server.slots import SlotLease, StreamSlots
 from vaak.synthesis.request import Request
 from vaak.synthesis.source import Flush, TextSource, open_text
@@ -32,34 +29,6 @@ from vaak.synthesis.stream import AsyncSpeechStream
 from vaak.synthesis.synthesizer import Synthesizer
 from vaak.voices.enrollment import Enrollment
 from vaak.voices.owners import ANYONE, Caller
-
-log = logging.getLogger("vaak.request")
-
-_POLLED = ("/health", "/metrics", "/playground/model.json")
-
-
-@dataclass
-class RequestLog:
-    """One request's log line. It holds a key's name, and no key, user text and no audio."""
-
-    id: str = field(default_factory=lambda: f"req_{uuid.uuid4().hex}")
-    started: float = field(default_factory=time.monotonic)
-    outcome: str = "ok"
-    key: Key | None = None
-    socket_id: str | None = None
-    facts: dict[str, object] = field(default_factory=dict)
-
-    @property
-    def claimant(self) -> Claimant:
-        return Claimant(self.key.digest if self.key else "", self.socket_id or self.id)
-
-    def failed(self, error: VaakError) -> None:
-        status = status_of(error)
-        busy = isinstance(error, HttpError) and error.retry_after
-        self.outcome = "rejected" if busy else "invalid" if status < 500 else "failed"
-        self.facts["error"] = error.code
-        if self.outcome == "failed":
-            self.facts["cause"] = str(error)
 
 
 class Service:
@@ -139,14 +108,8 @@ class Service:
         finally:
             del self._speaking[stream]
             lease.release()
-            self.metrics.observe(stream, key)
-            first = stream.stats.time_to_first_audio
-            request_log.facts |= {
-                "queued_ms": round(1000 * lease.queued_seconds),
-                "first_audio_ms": None if first is None else round(1000 * first),
-                "audio_s": round(stream.stats.audio_seconds, 2),
-                "warnings": len(stream.warnings),
-            }
+            self.metrics.observe(request, stream, key)
+            request_log.spoke(request, stream, lease.queued_seconds)
 
     def router_for(self, connection: HTTPConnection) -> Router:
         """It knows the caller's own stored voices and the shared ones, and no others."""
@@ -185,27 +148,12 @@ class Service:
 
     def finish(self, route: str, request_log: RequestLog) -> None:
         self.metrics.requests.labels(route, request_log.outcome).inc()
-        facts = {
-            "id": request_log.id,
-            "route": route,
-            "outcome": request_log.outcome,
-            **request_log.facts,
-        }
-        if request_log.key:
-            facts["key"] = request_log.key.name
-        facts["total_ms"] = round(1000 * (time.monotonic() - request_log.started))
-        line = " ".join(f"{name}={value}" for name, value in facts.items())
-        log.log(logging.DEBUG if route in _POLLED else logging.INFO, line, extra={"facts": facts})
+        request_log.write(route)
 
 
 async def _service(connection: HTTPConnection) -> Service:
     service: Service = connection.app.state.service
     return service
-
-
-def request_log_of(connection: HTTPConnection) -> RequestLog:
-    request_log: RequestLog = connection.scope["vaak.request_log"]
-    return request_log
 
 
 InjectedService = Annotated[Service, Depends(_service)]

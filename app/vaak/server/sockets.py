@@ -15,9 +15,10 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from vaak.errors import BadInput, VaakError
 from vaak.server.errors import HttpError, as_public_error, status_of
 from vaak.server.keys import digest_of
+from vaak.server.request_log import request_log_of
 from vaak.server.requests import off_loop_if_large, parse_json
 from vaak.server.revocation import revoked, until_revoked
-from vaak.server.service import Service, request_log_of
+from vaak.server.service import Service
 from vaak.server.turns import MAX_OPEN, Piece, Turn, Turns, text_lost
 from vaak.tasks import stop_and_wait
 

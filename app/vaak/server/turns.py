@@ -17,8 +17,9 @@ from typing import NamedTuple
 from vaak.core import MAX_INPUT_CHARACTERS
 from vaak.errors import BadInput, VaakError
 from vaak.server.errors import as_public_error
+from vaak.server.request_log import RequestLog
 from vaak.server.requests import AudioRequest
-from vaak.server.service import RequestLog, Service
+from vaak.server.service import Service
 from vaak.synthesis.source import Flush
 from vaak.synthesis.stream import AsyncSpeechStream
 from vaak.tasks import stop_and_wait

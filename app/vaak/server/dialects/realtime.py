@@ -20,8 +20,9 @@ from vaak.server.dialects.realtime_events import (
 )
 from vaak.server.dialects.speech import summary
 from vaak.server.errors import describe
+from vaak.server.request_log import request_log_of
 from vaak.server.requests import AudioRequest
-from vaak.server.service import InjectedService, Service, request_log_of
+from vaak.server.service import InjectedService, Service
 from vaak.server.sockets import Json, Session
 from vaak.server.turns import Piece, Turn, settings_refused, text_lost
 from vaak.synthesis.source import check_text

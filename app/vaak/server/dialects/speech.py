@@ -17,8 +17,9 @@ from vaak.core import WordTime
 from vaak.errors import VaakError
 from vaak.server.errors import as_public_error, describe
 from vaak.server.http.response import UNBUFFERED, CancellableResponse, ResponseWriter
+from vaak.server.request_log import request_log_of
 from vaak.server.requests import SPEECH_BODY, SpeechRequest, read_speech_request
-from vaak.server.service import InjectedService, Service, request_log_of
+from vaak.server.service import InjectedService, Service
 from vaak.synthesis.stream import AsyncSpeechStream
 
 router = APIRouter()

@@ -14,7 +14,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from vaak.server.dialect import Dialect, dialect_of
 from vaak.server.errors import HttpError, as_public_error, shutting_down
 from vaak.server.http.budget import MIB, BodyBudget
-from vaak.server.service import RequestLog, Service
+from vaak.server.request_log import RequestLog
+from vaak.server.service import Service
 
 # Room for a 10 MiB reference in base64 beside the text, or for an upload with its form.
 BODY_LIMIT, UPLOAD_LIMIT = 16 * MIB, 26 * MIB

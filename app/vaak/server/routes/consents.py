@@ -8,7 +8,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form, Query, Request, UploadFile
 from pydantic import BaseModel
 
-from vaak.server.service import InjectedService, request_log_of
+from vaak.server.request_log import request_log_of
+from vaak.server.service import InjectedService
 from vaak.voices.consents import Consent
 
 router = APIRouter(prefix="/v1/audio/voice_consents")

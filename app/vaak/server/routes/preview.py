@@ -11,8 +11,9 @@ from fastapi import APIRouter, Request
 
 from vaak.core import Voice
 from vaak.engines.backend import ShownPhonemes
+from vaak.server.request_log import request_log_of
 from vaak.server.requests import SPEECH_BODY, read_speech_request
-from vaak.server.service import InjectedService, request_log_of
+from vaak.server.service import InjectedService
 from vaak.synthesis.front_end import phonemes_of
 from vaak.synthesis.planner import Planner
 from vaak.synthesis.source import WholeText, check_text

@@ -11,7 +11,8 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from vaak.models.model import Model
 from vaak.server.admission import Admission
 from vaak.server.errors import public_cause
-from vaak.server.service import InjectedService, Service, request_log_of
+from vaak.server.request_log import request_log_of
+from vaak.server.service import InjectedService, Service
 from vaak.server.slots import StreamSlots
 
 router = APIRouter()

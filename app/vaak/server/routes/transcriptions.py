@@ -16,7 +16,8 @@ from vaak.audio.subtitles import SUBTITLE_FORMATS, subtitles
 from vaak.errors import BadInput
 from vaak.server.errors import HttpError
 from vaak.server.http.response import CancellableResponse, ResponseWriter
-from vaak.server.service import InjectedService, request_log_of
+from vaak.server.request_log import request_log_of
+from vaak.server.service import InjectedService
 
 router = APIRouter()
 

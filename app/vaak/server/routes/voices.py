@@ -9,7 +9,8 @@ from fastapi import APIRouter, Form, Request, UploadFile
 
 from vaak.core import Voice
 from vaak.errors import BadInput
-from vaak.server.service import InjectedService, Service, request_log_of
+from vaak.server.request_log import request_log_of
+from vaak.server.service import InjectedService, Service
 from vaak.text.languages import languages
 from vaak.voices.enrollment import Enrollment
 

@@ -22,8 +22,9 @@ from vaak.server.dialects.vendors.replies import VendorTurn, report_of, timed_au
 from vaak.server.dialects.vendors.request import Fields, VendorRequest, as_decibels, translated
 from vaak.server.errors import as_public_error, refusal, status_of
 from vaak.server.http.response import EVENT_STREAM, CancellableResponse, ResponseWriter
+from vaak.server.request_log import request_log_of
 from vaak.server.requests import read_json
-from vaak.server.service import InjectedService, request_log_of
+from vaak.server.service import InjectedService
 from vaak.server.sockets import Json, Session, context_of
 from vaak.server.turns import Piece
 from vaak.synthesis.stream import AsyncSpeechStream

@@ -20,8 +20,9 @@ from vaak.server.dialects.vendors.request import Fields, VendorRequest, as_decib
 from vaak.server.dialects.vendors.whole_reply import WholeReply
 from vaak.server.errors import refusal, status_of
 from vaak.server.http.response import CancellableResponse, ResponseWriter
+from vaak.server.request_log import request_log_of
 from vaak.server.requests import read_json
-from vaak.server.service import InjectedService, request_log_of
+from vaak.server.service import InjectedService
 from vaak.server.sockets import Json, Session
 from vaak.server.turns import Piece, Turn
 from vaak.synthesis.source import check_text

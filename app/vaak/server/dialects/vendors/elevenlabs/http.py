@@ -15,8 +15,9 @@ from vaak.server.dialects.vendors.replies import report_of, timed_audio
 from vaak.server.dialects.vendors.request import VendorRequest
 from vaak.server.dialects.vendors.whole_reply import WholeReply
 from vaak.server.http.response import UNBUFFERED, CancellableResponse, ResponseWriter
+from vaak.server.request_log import request_log_of
 from vaak.server.requests import read_json
-from vaak.server.service import InjectedService, Service, request_log_of
+from vaak.server.service import InjectedService, Service
 from vaak.server.sockets import Json
 
 router = APIRouter(prefix="/v1/text-to-speech", include_in_schema=False)
