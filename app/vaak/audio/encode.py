@@ -12,7 +12,9 @@ from typing import IO, Any
 
 import av
 
+from vaak.audio.bit_rates import check_bit_rate
 from vaak.audio.filters import resampler, to_frame, untangle
+from vaak.audio.frames import Framer, frame_length
 from vaak.audio.pcm import to_pcm
 from vaak.audio.tags import Tags, start_with_tags
 from vaak.core import SAMPLE_RATE, Chunk, Samples, Stage
@@ -21,7 +23,9 @@ from vaak.files import remove_abandoned_drafts, replacing
 from vaak.tasks import in_thread
 
 LOWEST_RATE, HIGHEST_RATE = 8_000, 48_000
-_MOST_BITS_A_SAMPLE = 6  # The most that AAC takes.
+# The formats of bare samples, with their bytes for each.
+SAMPLE_WIDTHS = {"pcm": 2, "f32": 4, "mulaw": 1, "alaw": 1}
+_USUAL_BITS_A_SAMPLE = 4
 
 
 @dataclass(frozen=True)
@@ -34,8 +38,9 @@ class Format:
     codec: str = ""
     bit_rate: int | None = None
     default_rate: int = SAMPLE_RATE
-    bits_a_sample: int = 4
     options: Mapping[str, str] = field(default_factory=dict)
+    is_bit_rate_chosen: bool = False
+    frame_ms: int | None = None
 
     def rate(self, asked: int | None) -> int:
         rate = self.default_rate if asked is None else asked
@@ -51,21 +56,24 @@ class Format:
     def at_bit_rate(self, asked: int | None, rate: int | None) -> Format:
         if asked is None:
             return self
-        if self.bit_rate is None:
-            raise BadInput(f"bit rate: {self.name} has none to choose.", param="bit_rate")
-        most = min(256_000, _MOST_BITS_A_SAMPLE * self.rate(rate))
-        if not 8_000 <= asked <= most:
-            message = f"bit rate: give 8k to {most // 1000}k. A higher sample rate allows more."
-            raise BadInput(message, param="bit_rate")
-        return replace(self, bit_rate=asked, bits_a_sample=_MOST_BITS_A_SAMPLE)
+        check_bit_rate(asked, self.name, self.codec, self.rate(rate))
+        return replace(self, bit_rate=int(asked), is_bit_rate_chosen=True)
+
+    def in_frames(self, frame_ms: int | None, rate: int | None) -> Format:
+        if frame_ms is None:
+            return self
+        if self.name not in SAMPLE_WIDTHS:
+            message = f"frame_ms: it needs a format of {', '.join(SAMPLE_WIDTHS)}, not {self.name}."
+            raise BadInput(message, param="frame_ms")
+        frame_length(frame_ms, self.rate(rate))
+        return replace(self, frame_ms=frame_ms)
 
 
 FORMATS = {
     each.name: each
     for each in (
         Format("mp3", "audio/mpeg", "mp3", "libmp3lame", 64_000),
-        # Ogg would otherwise hold a second of audio in each page.
-        Format("opus", "audio/ogg", "ogg", "libopus", 48_000, options={"page_duration": "20000"}),
+        Format("opus", "audio/ogg", "ogg", "libopus", 48_000),
         Format("aac", "audio/aac", "adts", "aac", 64_000),
         Format("flac", "audio/flac", "flac", "flac"),
         Format("wav", "audio/wav", "wav", "pcm_s16le"),
@@ -128,6 +136,8 @@ class Encoder(Stage[Samples, bytes]):
     ):
         self.format, self.rate = audio_format, audio_format.rate(rate)
         self._resampler = resampler(SAMPLE_RATE, self.rate)
+        frame_ms = audio_format.frame_ms
+        self._framer = Framer(frame_length(frame_ms, self.rate) if frame_ms else 1)
         self._pipe = _Pipe()
         self._sink: Any = file or self._pipe
         self._position = 0
@@ -135,6 +145,9 @@ class Encoder(Stage[Samples, bytes]):
         if audio_format.container:
             # bitexact keeps FFmpeg's own tags out, so a wav header is the plain 44 bytes.
             options = {"flush_packets": "1", "fflags": "+bitexact", **audio_format.options}
+            if audio_format.container == "ogg" and file is None:
+                # A page would hold a second of audio. These short ones cost 11 kbit/s in headers.
+                options["page_duration"] = "20000"
             self._container = av.open(
                 self._sink, "w", audio_format.container, container_options=options
             )
@@ -144,23 +157,22 @@ class Encoder(Stage[Samples, bytes]):
             weakref.finalize(self, untangle, stream.codec_context)
             self._stream.codec_context.thread_count = 1
             if audio_format.bit_rate:
-                self._stream.bit_rate = min(
-                    audio_format.bit_rate, audio_format.bits_a_sample * self.rate
-                )
+                self._set_bit_rate(audio_format.bit_rate)
             if tags and audio_format.container != "wav":
                 start_with_tags(self._container, tags)
             else:
                 self._container.start_encoding()
 
     def push(self, samples: Samples) -> bytes:
-        self._write(self._resampler.push(samples))
+        self._write(self._framer.push(self._resampler.push(samples)))
         return self._pipe.drain()
 
     def flush(self) -> bytes:
         if self._has_ended:
             return b""
         self._has_ended = True
-        self._write(self._resampler.flush())
+        self._write(self._framer.push(self._resampler.flush()))
+        self._write(self._framer.flush())
         if self.format.container:
             self._container.mux(self._stream.encode(None))
             self._container.close()
@@ -172,6 +184,14 @@ class Encoder(Stage[Samples, bytes]):
             self._has_ended = True
             with suppress(av.FFmpegError, ValueError):
                 self._container.close()
+
+    def _set_bit_rate(self, bit_rate: int) -> None:
+        if not self.format.is_bit_rate_chosen:
+            bit_rate = min(bit_rate, _USUAL_BITS_A_SAMPLE * self.rate)
+        elif self.format.codec == "libopus":
+            # At a variable rate, it spends up to half as much again as it was asked to.
+            self._stream.codec_context.options["vbr"] = "off"
+        self._stream.bit_rate = bit_rate
 
     def _write(self, samples: Samples) -> None:
         if not len(samples):
@@ -221,9 +241,10 @@ def writing(
     rate: int | None = None,
     bit_rate: int | None = None,
     tags: Tags | None = None,
+    frame_ms: int | None = None,
 ) -> Iterator[Encoder]:
     """An encoder onto `path`. If anything fails, a file that was there stays whole."""
-    audio_format = format_of(path, name).at_bit_rate(bit_rate, rate)
+    audio_format = format_of(path, name).at_bit_rate(bit_rate, rate).in_frames(frame_ms, rate)
     remove_abandoned_drafts(path.resolve().parent)
     with replacing(path) as file:
         encoder = Encoder(audio_format, rate, file, tags)

@@ -40,6 +40,9 @@ class Speech:
         path: str | os.PathLike[str],
         format: str | None = None,
         sample_rate: int | None = None,
+        *,
+        bit_rate: int | None = None,
+        frame_ms: int | None = None,
     ) -> None:
         """Writes an audio file. A file that was there is replaced only once the new one is whole.
 
@@ -47,25 +50,37 @@ class Speech:
             path: Where to write it.
             format: As for `encode`. By default it follows the file's extension.
             sample_rate: As for `encode`.
+            bit_rate: As for `encode`.
+            frame_ms: As for `encode`.
 
         Raises:
-            BadInput: The format or rate is not known, or the path cannot be written.
+            BadInput: As for `encode`, or the path cannot be written.
         """
-        with writing(Path(path), format, sample_rate) as encoder:
+        with writing(Path(path), format, sample_rate, bit_rate, frame_ms=frame_ms) as encoder:
             encoder.push(self.samples)
 
-    def encode(self, format: str = "wav", sample_rate: int | None = None) -> bytes:
+    def encode(
+        self,
+        format: str = "wav",
+        sample_rate: int | None = None,
+        *,
+        bit_rate: int | None = None,
+        frame_ms: int | None = None,
+    ) -> bytes:
         """The bytes of an audio file.
 
         Args:
             format: mp3, opus, aac, flac, wav, pcm, f32, mulaw or alaw.
             sample_rate: 8000 to 48000. By default 24000, or 8000 for mulaw and alaw.
+            bit_rate: In bits a second, for mp3, opus and aac.
+            frame_ms: For pcm, f32, mulaw and alaw: silence pads the end to a whole frame this long.
 
         Raises:
-            BadInput: The format is not known, or does not take the rate.
+            BadInput: The format is not known, or does not take one of the other values.
         """
         file = io.BytesIO()
-        encoder = Encoder(find_format(format, "format"), sample_rate, file)
+        audio_format = find_format(format, "format").at_bit_rate(bit_rate, sample_rate)
+        encoder = Encoder(audio_format.in_frames(frame_ms, sample_rate), sample_rate, file)
         encoder.push(self.samples)
         encoder.flush()
         return file.getvalue()
