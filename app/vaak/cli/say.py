@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from textwrap import shorten
 
+from vaak.cli.bit_rate import add_bit_rate
 from vaak.cli.shared import add_speaking, files_read, options_from, read_input, settings_from
 from vaak.files import check_outputs, read_bytes
 
@@ -15,6 +16,10 @@ _LONGEST_QUOTE = 200
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("text", metavar="TEXT", help="or - for standard input")
     add_speaking(parser)
+    add_bit_rate(parser)
+    parser.add_argument(
+        "--frame-ms", type=int, metavar="MS", help="pad bare samples to whole frames this long"
+    )
     parser.add_argument("--reference", type=Path, metavar="FILE", help="a recording to clone")
     parser.add_argument(
         "--transcript", dest="reference_transcript", metavar="TEXT", help="what the recording says"
@@ -41,7 +46,13 @@ def run(arguments: Namespace) -> None:
 
     async def say() -> float:
         await synthesizer.check(options, text)
-        with writing(arguments.output, arguments.format, arguments.sample_rate) as encoder:
+        with writing(
+            arguments.output,
+            arguments.format,
+            arguments.sample_rate,
+            arguments.bit_rate,
+            frame_ms=arguments.frame_ms,
+        ) as encoder:
             async with synthesizer, synthesizer.stream(text, options, has_listener=False) as stream:
                 await encode_to_file(stream, encoder)
         for each in stream.left_out:

@@ -2,25 +2,18 @@
 
 from __future__ import annotations
 
-import re
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vaak.cli import shared
+from vaak.cli.bit_rate import add_bit_rate
 from vaak.errors import BadInput
 from vaak.files import check_outputs
 
 if TYPE_CHECKING:
     from vaak.narration.narrate import Narration
-
-
-def _bit_rate(text: str) -> int:
-    """64, 64k and 64000 are the same."""
-    if (number := re.fullmatch(r"(?i)(\d{1,9}) ?(k|kbps)?", text.strip())) is None:
-        raise ArgumentTypeError("write it as 64k")
-    return int(number[1]) * (1000 if number[2] or int(number[1]) < 1000 else 1)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -30,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--chapter-gap", type=float, default=2.5, metavar="SECONDS", help="default: 2.5"
     )
-    parser.add_argument("--bit-rate", type=_bit_rate, metavar="RATE", help="such as 96k")
+    add_bit_rate(parser)
     parser.add_argument("--split", action="store_true", help="a file for each chapter")
     parser.add_argument("--loudness", type=float, default=-23, metavar="LUFS", help="default: -23")
     parser.add_argument("--subtitles", type=Path, metavar="FILE", help="ending in .srt or .vtt")

@@ -82,6 +82,8 @@ class AudioRequest(Options):
 
     response_format: str = Field("mp3", examples=list(FORMATS))
     sample_rate: int | None = None
+    bit_rate: int | None = Field(None, description="In bits a second, for mp3, opus and aac.")
+    frame_ms: int | None = Field(None, description="Bare samples come in whole frames this long.")
 
     @classmethod
     def parse(cls, values: Any) -> Self:
@@ -116,7 +118,8 @@ class AudioRequest(Options):
 
     def audio_format(self) -> tuple[Format, int]:
         form = find_format(self.response_format)
-        return form, form.rate(self.sample_rate)
+        rate = form.rate(self.sample_rate)
+        return form.at_bit_rate(self.bit_rate, rate).in_frames(self.frame_ms, rate), rate
 
     def encoder(self) -> Encoder:
         return Encoder(*self.audio_format())

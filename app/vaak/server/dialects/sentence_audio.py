@@ -6,14 +6,11 @@ import base64
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing
 
-from vaak.audio.encode import encode_stream
+from vaak.audio.encode import SAMPLE_WIDTHS, encode_stream
 from vaak.core import Chunk, WordTime
 from vaak.server.requests import AudioRequest
 from vaak.server.sockets import Json
 from vaak.synthesis.stream import AsyncSpeechStream
-
-# The formats of bare samples, with their bytes for each.
-SAMPLE_WIDTHS = {"pcm": 2, "f32": 4, "mulaw": 1, "alaw": 1}
 
 
 class SentenceAudio:
@@ -34,6 +31,14 @@ class SentenceAudio:
         self._unsent_words: list[WordTime] = []
         self._chunk_count = self._byte_count = 0
         self.seconds = 0.0
+
+    @property
+    def padding(self) -> float:
+        """The seconds of silence that filled its last frame."""
+        form = self._encoder.format
+        if not form.frame_ms:
+            return 0.0
+        return self._byte_count / SAMPLE_WIDTHS[form.name] / self._encoder.rate - self.seconds
 
     async def send(self, first: Chunk, stream: AsyncSpeechStream) -> None:
         about = {"format": self._encoder.format.name, "sample_rate": self._encoder.rate}

@@ -9,8 +9,10 @@ from contextlib import nullcontext
 from fastapi import APIRouter, WebSocket
 from pydantic import BaseModel, Field, ValidationError
 
+from vaak.audio.encode import SAMPLE_WIDTHS
 from vaak.errors import BadInput, VaakError
-from vaak.server.dialects.sentence_audio import SAMPLE_WIDTHS, SentenceAudio
+from vaak.server.dialects.padding import Padding
+from vaak.server.dialects.sentence_audio import SentenceAudio
 from vaak.server.dialects.speech import summary
 from vaak.server.errors import describe
 from vaak.server.requests import AudioRequest
@@ -52,6 +54,7 @@ class _Reply(Turn):
         super().__init__(request, context)
         self.index = index
         self._session = session
+        self._padding = Padding()
         named = {} if context is None else {"context_id": context}
         self._place: Json = {"utterance_index": index, **named}
 
@@ -64,10 +67,17 @@ class _Reply(Turn):
             async with nullcontext() if self.request.word_timestamps else self._session.wire:
                 await sentence.send(chunk, stream)
             seconds += sentence.seconds
+            self._padding.add_sentence(sentence.seconds, sentence.padding)
+
+    def text_heard(self, seconds: float) -> str:
+        return super().text_heard(self._padding.as_made(seconds))
 
     async def send_done(self, stream: AsyncSpeechStream) -> None:
         done = {"type": "session.done", **self._place, "total_sentences": len(stream.segments)}
-        await self._session.send(done | summary(stream, self.request.word_timestamps))
+        done |= summary(stream, self.request.word_timestamps)
+        for name in done.keys() & {"segments", "words"}:
+            done[name] = list(map(self._padding.as_heard, done[name]))
+        await self._session.send(done)
 
     async def send_error(self, error: VaakError) -> None:
         await self._session.send(_error(error) | self._place)
@@ -119,7 +129,7 @@ class TextStream(Session):
 
     async def _configure(self, event: Json) -> None:
         self._config = None
-        usual_format = "pcm" if event.get("word_timestamps") else "wav"
+        usual_format = "pcm" if event.get("word_timestamps") or event.get("frame_ms") else "wav"
         fields = {name: value for name, value in event.items() if name not in _PROTOCOL_FIELDS}
         fields["response_format"] = event.get("response_format") or usual_format
         config = await asyncio.to_thread(AudioRequest.parse, fields)  # It may hold a recording.

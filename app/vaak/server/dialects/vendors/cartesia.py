@@ -43,7 +43,7 @@ class _OutputFormat(Fields):
     container: Literal["raw", "wav", "mp3"] = "raw"
     encoding: Literal["pcm_s16le", "pcm_f32le", "pcm_mulaw", "pcm_alaw"] = "pcm_s16le"
     sample_rate: int | None = None
-    bit_rate: int | None = Field(None, ge=8_000)
+    bit_rate: int | None = None
 
 
 class _Generation(Fields):

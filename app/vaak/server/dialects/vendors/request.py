@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from vaak.audio.encode import Format
+from vaak.audio.encode import Format, find_format
 from vaak.errors import BadInput
 from vaak.models.router import Router
 from vaak.options import LOUDEST_DB, QUIETEST_DB
@@ -41,22 +41,22 @@ class Fields(BaseModel):
 
 
 class VendorRequest(SpeechRequest):
-    """They also choose a bit rate, and the `codec` inside a wav file."""
+    """They also choose the `codec` inside a wav file."""
 
     input: str = ""
-    bit_rate: int | None = None
     codec: str | None = None
 
     def audio_format(self) -> tuple[Format, int]:
         form, rate = super().audio_format()
-        bit_rate = form.bit_rate and (self.bit_rate or form.bit_rate)
-        codec = self.codec or form.codec
-        return replace(form, codec=codec, bit_rate=bit_rate, bits_a_sample=6), rate
+        return replace(form, codec=self.codec or form.codec), rate
 
 
 async def translated(router: Router, **fields: Any) -> VendorRequest:
     """`fields` have our names, but the vendor's `voice`. All but the text is checked."""
     request = VendorRequest.parse(fields)
+    if find_format(request.response_format).bit_rate is None:
+        # Their clients send a bit rate whatever the format.
+        request = request.model_copy(update={"bit_rate": None})
     request.audio_format()
     voice = await our_voice(router, request.voice, request.language)
     return request.model_copy(update={"voice": voice})

@@ -70,7 +70,7 @@ class _Config(Fields):
             volume=as_decibels(self.loudness),
             response_format="pcm" if codec == "linear16" else codec,
             sample_rate=rate,
-            bit_rate=1000 * kilobits,
+            bit_rate=1000 * kilobits or None,
         )
 
 

@@ -42,7 +42,7 @@ class Message(Fields):
             seed=query.get("seed") if self.seed is None else self.seed,
             response_format=codec.replace("ulaw", "mulaw"),
             sample_rate=rate,
-            bit_rate=1000 * int(kilobits),
+            bit_rate=1000 * int(kilobits) or None,
             **more,
         )
 
