@@ -22,7 +22,7 @@ def kilobit_rates(codec: str, sample_rate: int) -> Sequence[int]:
         case "libopus":
             return _OPUS
         case "aac":
-            # FFmpeg's encoder aims at an average. On speech, it misses any outside this range.
+            # FFmpeg's encoder aims at an average. On speech, it falls far from any but these.
             lowest = max(8, math.ceil(sample_rate / 1_500))
             return range(lowest, min(4 * sample_rate // 1_000, 128) + 1)
     return ()

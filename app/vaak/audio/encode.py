@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import av
+import numpy as np
 
 from vaak.audio.bit_rates import check_bit_rate
 from vaak.audio.filters import resampler, to_frame, untangle
@@ -26,6 +27,7 @@ LOWEST_RATE, HIGHEST_RATE = 8_000, 48_000
 # The formats of bare samples, with their bytes for each.
 SAMPLE_WIDTHS = {"pcm": 2, "f32": 4, "mulaw": 1, "alaw": 1}
 _USUAL_BITS_A_SAMPLE = 4
+_DITHER = 3e-5  # -90 dBFS, one step of a 16-bit sample.
 
 
 @dataclass(frozen=True)
@@ -141,6 +143,7 @@ class Encoder(Stage[Samples, bytes]):
         self._pipe = _Pipe()
         self._sink: Any = file or self._pipe
         self._position = 0
+        self._dither: np.random.Generator | None = None
         self._has_ended = False
         if audio_format.container:
             # bitexact keeps FFmpeg's own tags out, so a wav header is the plain 44 bytes.
@@ -191,11 +194,16 @@ class Encoder(Stage[Samples, bytes]):
         elif self.format.codec == "libopus":
             # At a variable rate, it spends up to half as much again as it was asked to.
             self._stream.codec_context.options["vbr"] = "off"
+        elif self.format.codec == "aac":
+            # After a digital silence its rate control overshoots, by up to 80% on speech.
+            self._dither = np.random.default_rng(0)
         self._stream.bit_rate = bit_rate
 
     def _write(self, samples: Samples) -> None:
         if not len(samples):
             return
+        if self._dither:
+            samples = samples + _DITHER * self._dither.standard_normal(len(samples), np.float32)
         if self.format.container:
             frame = to_frame(samples.clip(-1, 1), self.rate, self._position)
             self._container.mux(self._stream.encode(frame))

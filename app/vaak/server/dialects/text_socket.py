@@ -75,8 +75,9 @@ class _Reply(Turn):
     async def send_done(self, stream: AsyncSpeechStream) -> None:
         done = {"type": "session.done", **self._place, "total_sentences": len(stream.segments)}
         done |= summary(stream, self.request.word_timestamps)
-        for name in done.keys() & {"segments", "words"}:
-            done[name] = list(map(self._padding.as_heard, done[name]))
+        done["segments"] = list(map(self._padding.segment_as_heard, done["segments"]))
+        if "words" in done:
+            done["words"] = list(map(self._padding.word_as_heard, done["words"]))
         await self._session.send(done)
 
     async def send_error(self, error: VaakError) -> None:
