@@ -5,6 +5,8 @@ A command is named in full, and any other example by its first line.
 
 _CURL = "curl --fail-with-body http://localhost:8080/v1/audio/speech"
 _CURL += " -H 'Content-Type: application/json' -d"
+_WHATSAPP = 'curl "https://graph.facebook.com/v25.0/$PHONE_NUMBER_ID'
+_TOKEN = '-H "Authorization: Bearer $TOKEN"'
 
 REASONS = {
     "tests/real/test_wheel.py runs the README's examples on an installed wheel": [
@@ -62,6 +64,21 @@ REASONS = {
     "It needs the Dakshina data set, which no test downloads": [
         "python -m training.latin dakshina_dataset_v1.0 hi",
         "python -m benchmarks.romanised dakshina_dataset_v1.0 hi",
+    ],
+    "test_telephony.py runs it, against the test's own server": [
+        "import base64",
+        "#!/usr/bin/env python3",
+        '<configuration name="tts_commandline.conf">',
+    ],
+    "It needs Asterisk or FreeSWITCH, which neither Debian 12 nor conda-forge has": [
+        "[vaak]",
+        '<action application="speak" data="tts_commandline|hi_female|आपका स्वागत है।"/>',
+    ],
+    "It needs a WhatsApp business account": [
+        f'{_WHATSAPP}/media" {_TOKEN} -F messaging_product=whatsapp'
+        " -F 'file=@note.ogg;type=audio/ogg'",
+        f"""{_WHATSAPP}/messages" {_TOKEN} --json '{{"messaging_product": "whatsapp","""
+        """ "to": "RECIPIENT", "type": "audio", "audio": {"id": "MEDIA_ID", "voice": true}}'""",
     ],
     "It changes the machine. .ci/run installs the same packages": [
         "sudo apt install tesseract-ocr tesseract-ocr-hin",
