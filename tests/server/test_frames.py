@@ -143,15 +143,13 @@ def sarvam(rate, kilobits, codec="mp3"):
 
 
 @pytest.mark.parametrize("vendor", [elevenlabs, cartesia, sarvam])
-def test_a_vendors_bit_rate_is_given_or_refused(serve, vendor):
+def test_a_vendors_bit_rate_is_given_or_is_the_nearest_that_the_codec_has(serve, vendor):
     post = serve(ToneEngine()).http.post
     for rate, kilobits in ((44100, 192), (22050, 160), (8000, 64)):
         path, body = vendor(rate, kilobits)
         assert bit_rate_of(post(path, json=body).content) == pytest.approx(1000 * kilobits, 0.01)
-    path, body = vendor(8000, 128)
-    refused = post(path, json=body)
-    assert refused.status_code == 400
-    assert "56000, 64000" in refused.text
+    path, body = vendor(8000, 128)  # As Sarvam's clients ask by default on a telephone line.
+    assert bit_rate_of(post(path, json=body).content) == pytest.approx(64_000, 0.01)
 
 
 def test_a_vendors_bit_rate_means_nothing_for_bare_samples(serve):

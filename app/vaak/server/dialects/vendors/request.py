@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
+from vaak.audio.bit_rates import kilobit_rates
 from vaak.audio.encode import Format, find_format
 from vaak.errors import BadInput
 from vaak.models.router import Router
@@ -54,12 +55,19 @@ class VendorRequest(SpeechRequest):
 async def translated(router: Router, **fields: Any) -> VendorRequest:
     """`fields` have our names, but the vendor's `voice`. All but the text is checked."""
     request = VendorRequest.parse(fields)
-    if find_format(request.response_format).bit_rate is None:
-        # Their clients send a bit rate whatever the format.
-        request = request.model_copy(update={"bit_rate": None})
+    request = request.model_copy(update={"bit_rate": _nearest_bit_rate(request)})
     request.audio_format()
     voice = await our_voice(router, request.voice, request.language)
     return request.model_copy(update={"voice": voice})
+
+
+def _nearest_bit_rate(request: VendorRequest) -> int | None:
+    """Their clients send one by default, whatever the format and the sample rate."""
+    if (asked := request.bit_rate) is None:
+        return None
+    form = find_format(request.response_format)
+    offered = [1_000 * each for each in kilobit_rates(form.codec, form.rate(request.sample_rate))]
+    return min(offered, key=lambda each: abs(each - asked), default=None)
 
 
 async def our_voice(router: Router, name: str | None, language: str | None) -> str | None:
