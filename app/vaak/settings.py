@@ -42,6 +42,7 @@ class Settings(BaseSettings):
     vaak_model: str | None = None
     vaak_layout: Annotated[str, Lower] | None = None
     vaak_default_voice: str | None = None
+    vaak_preload: Annotated[tuple[str, ...], NoDecode] = ()
     vaak_loudness: Annotated[float, Field(ge=-40, le=-10)] | None = None
     vaak_voice_aliases: Annotated[dict[str, str], NoDecode] = {}
     vaak_voice_dir: Annotated[Path, Home] = Field(
@@ -103,6 +104,7 @@ class Settings(BaseSettings):
     vaak_tls_key: Annotated[FilePath, Home] | None = None
     log_level: Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL"], Upper] = "INFO"
     vaak_log_json: bool = False
+    vaak_otlp_endpoint: str | None = None
 
     @field_validator("vaak_voice_aliases", mode="before")
     @classmethod
@@ -113,6 +115,25 @@ class Settings(BaseSettings):
         if any(len(pair) != 2 for pair in pairs):
             raise ValueError("write it as alloy=hi_female,onyx=hi_male")
         return dict(pairs)
+
+    @field_validator("vaak_preload", mode="before")
+    @classmethod
+    def _names(cls, value: Any) -> Any:
+        items = value.split(",") if isinstance(value, str) else value
+        return [item for item in items if item.strip()]
+
+    @field_validator("vaak_otlp_endpoint")
+    @classmethod
+    def _collector(cls, address: str | None) -> str | None:
+        """Collectors' manuals give their address both with the route and without it."""
+        if not address:
+            return None
+        parts = urlsplit(address)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("write it as http://host:4318")
+        if parts.username or parts.query or parts.fragment:
+            raise ValueError("give only its address here, and a key in OTEL_EXPORTER_OTLP_HEADERS")
+        return address.rstrip("/").removesuffix("/v1/traces")
 
     @field_validator("vaak_cors_origins", mode="before")
     @classmethod

@@ -8,6 +8,8 @@ from tests.support.fakes import ToneEngine
 from tests.support.signals import tone
 from vaak.logs import JsonLines
 
+FIRST_AUDIO = "vaak_time_to_first_audio_seconds"
+
 
 def test_one_log_line_a_request_with_no_key_or_text(serve, caplog):
     caplog.set_level(logging.INFO, "vaak")
@@ -32,7 +34,7 @@ def test_one_log_line_a_request_with_no_key_or_text(serve, caplog):
     )
     assert (
         server.metric("vaak_audio_seconds_total")
-        == server.metric("vaak_time_to_first_audio_seconds_count")
+        == server.metric(f'{FIRST_AUDIO}_count{{key="unnamed",kind="live",model="svara"}}')
         == 1
     )
 

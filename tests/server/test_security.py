@@ -1,6 +1,7 @@
 import pytest
 from websockets.exceptions import InvalidStatus
 
+from tests.support import eventually
 from tests.support.fakes import ScriptedTokens, ToneEngine
 from tests.support.servers import SPEECH, vaak
 from tests.support.signals import recording, tone
@@ -18,13 +19,15 @@ def refusal(server, path, **options):
     return caught.value.response.status_code
 
 
-def test_with_a_key_every_route_but_health_needs_it(serve, tmp_path):
+def test_with_a_key_every_route_but_the_probes_needs_it(serve, tmp_path):
     (keys := tmp_path / "keys").write_bytes(b"\xef\xbb\xbf# Ours\r\nsecond-0123456789ab \r\n")
     server = serve(ToneEngine(), vaak_api_key="first", vaak_api_key_file=keys)
+    probes = ("/livez", "/readyz", "/health")
+    eventually(lambda: server.http.get("/readyz").is_success)
     for path, methods in server.http.get("/openapi.json").json()["paths"].items():
         for method in methods:
             reply = server.http.request(method, path, headers={"authorization": "Bearer firs"})
-            assert reply.status_code == (200 if path == "/health" else 401), path
+            assert reply.status_code == (200 if path in probes else 401), path
     for path in SOCKETS:
         assert refusal(server, path) == 401
         with server.socket(path, additional_headers={"authorization": "Bearer first"}) as socket:

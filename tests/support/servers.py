@@ -72,9 +72,9 @@ def serving(fake, **settings):
     client = Client(f"http://127.0.0.1:{listener.getsockname()[1]}")
 
     async def run():
+        client.loop = asyncio.get_running_loop()
+        servers.append(Server(Service(synthesizer)))
         async with synthesizer:
-            client.loop = asyncio.get_running_loop()
-            servers.append(Server(Service(synthesizer)))
             await servers[0].serve([listener])
 
     client.thread = threading.Thread(target=asyncio.run, args=(run(),), daemon=True)

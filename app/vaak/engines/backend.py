@@ -120,6 +120,18 @@ class Backend(ABC):
         """A voice that the model knows by its own name, beyond those on its card. It may block."""
         return None
 
+    def source_of(self, voice: Voice) -> str:
+        """The repository or folder that has the voice's weights."""
+        return self.card.source
+
+    def revision(self, voice: Voice) -> str | None:
+        """The hub's commit that the voice's weights on this disk came from. It may block."""
+        if not (version := self.files.version(voice)):
+            return None
+        from vaak.hub import commit_of  # Slow to import, and some engines have no files.
+
+        return commit_of(self.source_of(voice), version)
+
     def scripts(self, voice: Voice) -> frozenset[str]:
         """Those that the voice can read, by their names or codes in Unicode."""
         return scripts_of(voice.language)

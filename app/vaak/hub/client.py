@@ -118,11 +118,7 @@ class Hub:
 
     def version(self, source: str, pattern: str = _WEIGHTS) -> str | None:
         """Of the files that are here already. It changes when one is replaced by another."""
-        versions = (
-            checksum_of(path) or f"{path.stat().st_size}:{path.stat().st_mtime_ns}"
-            for path in _found(source, pattern)
-        )
-        return " ".join(versions) or None
+        return " ".join(map(_version_of, _found(source, pattern))) or None
 
     def missing_bytes(self, source: str, patterns: Sequence[str]) -> int:
         """What `folder` would download. With no hub to ask, it would download nothing."""
@@ -239,6 +235,22 @@ class Hub:
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EACCES, errno.EROFS):
             return f"the cache cannot be written ({error.strerror}): make room, or set HF_HOME"
         return "the hub did not answer in full: check the network and try again"
+
+
+def commit_of(source: str, version: str) -> str | None:
+    """The commit that has the first of the files of a `Hub.version`. A folder has none."""
+    if _local(source):
+        return None
+    wanted = version.split()[0]
+    with suppress(HFValidationError):
+        for snapshot in Repository.parse(source).snapshots_with(["**/*"]):
+            if wanted in map(_version_of, matching(snapshot, ["**/*"])):
+                return snapshot.name
+    return None
+
+
+def _version_of(path: Path) -> str:
+    return checksum_of(path) or f"{path.stat().st_size}:{path.stat().st_mtime_ns}"
 
 
 def _local(source: str) -> Path | None:

@@ -10,7 +10,7 @@ import math
 import sys
 import time
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
 from vaak.core import EngineInfo, Reference, Voice
@@ -42,6 +42,8 @@ class Model:
         self._idle = IdleTimer(backend.settings.vaak_unload_seconds, self._begin_unloading)
         self._engine: Engine | None = None
         self._last_info: EngineInfo | None = None
+        self._revision: str | None = None
+        self._has_read_revision = False
         self._loading: asyncio.Task[None] | None = None
         self._unloading: asyncio.Task[None] | None = None
         self._unavailable: dict[str | None, tuple[float, str]] = {}
@@ -111,6 +113,25 @@ class Model:
                 self.load_failure = summary or "The server's log has the cause."
                 raise
             self.load_failure = None
+            await self._read_revision(warm_voice)
+
+    async def revision(self) -> str | None:
+        """The commit of its weights when it last loaded, which a later `vaak pull` leaves as it is.
+
+        Before its first load, it is that of the weights on the disk.
+        """
+        if not self._has_read_revision:
+            await self._read_revision(self.catalog.default_preset)
+        return self._revision
+
+    async def _read_revision(self, voice: Voice) -> None:
+        with suppress(OSError):  # A cache that cannot be listed may still be used.
+            self._revision = await asyncio.to_thread(self.backend.revision, voice)
+        self._has_read_revision = True
+
+    def has_failed_to_load(self, voice: Voice) -> bool:
+        """Whether the last attempt failed, for the model or for this voice."""
+        return self.load_failure is not None or voice.speaker in self._unavailable
 
     async def prepare(self, voice: Voice) -> Voice:
         """Loads the model if need be. A voice that could not be had is not retried at once."""

@@ -1,4 +1,4 @@
-"""The ASGI app, over a synthesizer that is already open."""
+"""The ASGI apps: the real one, and the one that answers until the synthesizer is open."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect
 from starlette.responses import Response
+from starlette.types import ASGIApp
 
 import vaak
 from vaak.errors import BadInput, VaakError
@@ -23,9 +24,13 @@ from vaak.server.dialects.vendors.sarvam import SARVAM
 from vaak.server.errors import HttpError
 from vaak.server.http.auth import AuthMiddleware
 from vaak.server.http.middleware import BodyLimitMiddleware, ErrorMiddleware, RequestLogMiddleware
+from vaak.server.readiness import Readiness
 from vaak.server.request_log import request_log_of
 from vaak.server.routes import consents, playground, preview, status, transcriptions, voices
 from vaak.server.service import Service
+from vaak.server.starting import StartingApp
+from vaak.server.tracing import Tracing
+from vaak.settings import Settings
 
 _EXPOSED = [
     *("x-request-id", "x-sample-rate", "x-channels", "retry-after"),
@@ -37,6 +42,44 @@ DIALECTS = (SARVAM, ELEVENLABS, CARTESIA, HOOKS, OPENAI)
 
 def create_app(service: Service, dialects: Sequence[Dialect] = DIALECTS) -> FastAPI:
     settings = service.settings
+    tracing = Tracing(settings.vaak_otlp_endpoint, vaak.__version__)
+    app = FastAPI(
+        title="Vaak",
+        version=vaak.__version__,
+        docs_url=None,  # FastAPI's pages load their scripts from elsewhere.
+        redoc_url=None,
+        middleware=[
+            Middleware(RequestLogMiddleware, service, dialects, tracing.tracer),
+            *_cors(settings),
+            Middleware(ErrorMiddleware, service),
+            Middleware(AuthMiddleware, service),
+            Middleware(BodyLimitMiddleware, settings.vaak_send_seconds, service.bodies),
+        ],
+        exception_handlers={HTTPException: _http_error, RequestValidationError: _invalid},
+    )
+    app.state.service, app.state.tracing = service, tracing
+    app.state.readiness = Readiness(service.models, settings)
+    for dialect in dialects:
+        for router in dialect.routers:
+            app.include_router(router)
+    for routes in (voices, consents, status, transcriptions, playground, preview):
+        app.include_router(routes.router)
+    return app
+
+
+async def close_app(app: FastAPI) -> None:
+    await app.state.readiness.aclose()
+    await app.state.tracing.aclose()
+
+
+def create_starting_app(settings: Settings) -> ASGIApp:
+    app: ASGIApp = StartingApp(DIALECTS, vaak.__version__)
+    for kind, arguments, options in _cors(settings):
+        app = kind(app, *arguments, **options)
+    return app
+
+
+def _cors(settings: Settings) -> list[Middleware]:
     cors = Middleware(
         CORSMiddleware,
         allow_origins=settings.vaak_cors_origins,
@@ -45,27 +88,7 @@ def create_app(service: Service, dialects: Sequence[Dialect] = DIALECTS) -> Fast
         expose_headers=_EXPOSED,
         allow_private_network=True,
     )
-    app = FastAPI(
-        title="Vaak",
-        version=vaak.__version__,
-        docs_url=None,  # FastAPI's pages load their scripts from elsewhere.
-        redoc_url=None,
-        middleware=[
-            Middleware(RequestLogMiddleware, service, dialects),
-            *([cors] if settings.vaak_cors_origins else []),
-            Middleware(ErrorMiddleware, service),
-            Middleware(AuthMiddleware, service),
-            Middleware(BodyLimitMiddleware, settings.vaak_send_seconds, service.bodies),
-        ],
-        exception_handlers={HTTPException: _http_error, RequestValidationError: _invalid},
-    )
-    app.state.service = service
-    for dialect in dialects:
-        for router in dialect.routers:
-            app.include_router(router)
-    for routes in (voices, consents, status, transcriptions, playground, preview):
-        app.include_router(routes.router)
-    return app
+    return [cors] if settings.vaak_cors_origins else []
 
 
 async def _http_error(request: Request, error: HTTPException) -> Response:

@@ -11,8 +11,9 @@ from ray.serve.context import _get_global_client
 
 from vaak import logs
 from vaak.errors import GenerationFailed
-from vaak.server.app import create_app
+from vaak.server.app import close_app, create_app
 from vaak.server.exposure import refuse_if_exposed
+from vaak.server.readiness import Readiness
 from vaak.server.service import Service
 from vaak.settings import Settings
 from vaak.synthesis.synthesizer import Synthesizer
@@ -28,12 +29,18 @@ class Replica:
         refuse_if_exposed(_get_global_client().http_config.host or "", settings)
         self._open = AsyncExitStack()
         self._synthesizer = Synthesizer(settings, is_shared=True)
-        service = Service(await self._open.enter_async_context(self._synthesizer))
-        return create_app(service)
+        app = create_app(Service(self._synthesizer))
+        self._readiness: Readiness = app.state.readiness
+        await self._readiness.check_names()
+        await self._open.enter_async_context(self._synthesizer)
+        self._open.push_async_callback(close_app, app)
+        self._readiness.tend()
+        return app
 
     async def check_health(self) -> None:
         if failure := self._synthesizer.registry.failure():
             raise GenerationFailed(failure)
+        self._readiness.tend()
 
     async def __del__(self) -> None:
         await self._open.aclose()

@@ -11,22 +11,26 @@ import socket
 import ssl
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AsyncExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NoReturn
 
 import psutil
 import uvicorn
+from starlette.types import ASGIApp
 
 from vaak.errors import BadInput, GenerationFailed, VaakError
 from vaak.models.licences import licence_warning
-from vaak.server.app import create_app
+from vaak.server.app import close_app, create_app, create_starting_app
 from vaak.server.errors import engine_down, shutting_down
 from vaak.server.exposure import refuse_if_exposed
+from vaak.server.http.budget import BodyBudget
 from vaak.server.http.connections import budgeted_websocket, impatient_http
 from vaak.server.http.middleware import BrokenStream
+from vaak.server.readiness import Readiness
 from vaak.server.service import Service
 from vaak.server.sockets import MAX_MESSAGE_BYTES
+from vaak.server.starting import answering_meanwhile
 from vaak.settings import Settings
 from vaak.synthesis.synthesizer import Synthesizer
 
@@ -39,26 +43,30 @@ _UNSENT_BYTES = 1 << 17
 _LAST_WORDS_SECONDS = 0.2
 
 
+def _config(app: ASGIApp, settings: Settings, bodies: BodyBudget) -> uvicorn.Config:
+    return uvicorn.Config(
+        app,
+        http=impatient_http(settings.vaak_send_seconds),
+        ws=budgeted_websocket(settings.vaak_send_seconds, bodies),
+        ws_max_size=MAX_MESSAGE_BYTES,
+        ws_per_message_deflate=False,  # Audio does not deflate, and trying costs the loop.
+        lifespan="off",
+        log_config=None,
+        access_log=False,
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=2,
+        ssl_certfile=settings.vaak_tls_cert,
+        ssl_keyfile=settings.vaak_tls_key,
+    )
+
+
 class Server(uvicorn.Server):
     def __init__(self, service: Service) -> None:
-        settings, self.service = service.settings, service
-        super().__init__(
-            uvicorn.Config(
-                create_app(service),
-                http=impatient_http(settings.vaak_send_seconds),
-                ws=budgeted_websocket(settings.vaak_send_seconds, service.bodies),
-                ws_max_size=MAX_MESSAGE_BYTES,
-                ws_per_message_deflate=False,  # Audio does not deflate, and trying costs the loop.
-                lifespan="off",
-                log_config=None,
-                access_log=False,
-                timeout_keep_alive=KEEP_ALIVE_SECONDS,
-                timeout_graceful_shutdown=2,
-                ssl_certfile=settings.vaak_tls_cert,
-                ssl_keyfile=settings.vaak_tls_key,
-            )
-        )
+        self.service, self._app = service, create_app(service)
+        self.readiness: Readiness = self._app.state.readiness
+        super().__init__(_config(self._app, service.settings, service.bodies))
         self.failure: str | None = None
+        self.was_loading = False
         self._drain_ends: float | None = None
         logging.getLogger("uvicorn.error").addFilter(_is_news)
 
@@ -83,13 +91,20 @@ class Server(uvicorn.Server):
             # A moment for the streams to fail in their own words, and for /health to say why.
             self.failure, self._drain_ends = failure, time.monotonic() + 2
             self.service.fail_streams(engine_down(failure))
-        if self._drain_ends is not None:
+        if self._drain_ends is None:
+            self.readiness.tend()
+        else:
             has_drained = not self.failure and self.service.is_idle
             if has_drained or time.monotonic() > self._drain_ends:
                 self.service.fail_streams(shutting_down())
                 await asyncio.sleep(0 if has_drained else _LAST_WORDS_SECONDS)
                 self.should_exit = True
         return await super().on_tick(counter)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().shutdown(sockets)
+        self.was_loading = self.readiness.is_loading
+        await close_app(self._app)
 
 
 def _is_news(record: logging.LogRecord) -> bool:
@@ -136,6 +151,31 @@ def _abandon_start() -> NoReturn:
     os._exit(0)
 
 
+async def _start(synthesizer: Synthesizer, listener: socket.socket, held: AsyncExitStack) -> Server:
+    """The port answers all the while. The synthesizer stays open as long as `held` does."""
+    settings = synthesizer.settings
+    listener.listen(2048)
+    config = _config(create_starting_app(settings), settings, BodyBudget())
+    with answering_meanwhile(config, listener):
+        log.info("Starting at %s", _address_of(listener, settings))
+        server = Server(Service(synthesizer))
+        await server.readiness.check_names()
+        await synthesizer.registry.default.backend.wait_until_startable()
+        await held.enter_async_context(synthesizer)
+        server.readiness.tend()
+        # Otherwise each full collection walks all of torch, and every stream stalls.
+        gc.collect()
+        gc.freeze()
+    return server
+
+
+def _address_of(listener: socket.socket, settings: Settings) -> str:
+    address, port = listener.getsockname()[:2]
+    scheme = "https" if settings.vaak_tls_cert else "http"
+    host = f"[{address}]" if ":" in address else address
+    return f"{scheme}://{host}:{port}"
+
+
 async def serve(synthesizer: Synthesizer, ready_file: Path | None = None) -> None:
     settings, loop = synthesizer.settings, asyncio.get_running_loop()
     refuse_if_exposed(settings.api_host, settings)
@@ -152,24 +192,19 @@ async def serve(synthesizer: Synthesizer, ready_file: Path | None = None) -> Non
     for number in (signal.SIGTERM, signal.SIGINT):
         loop.add_signal_handler(number, on_signal)
     with bind(settings) as listener:
-        address, port = listener.getsockname()[:2]
         if warning := licence_warning(synthesizer.registry):
             log.warning("%s", warning)
         try:
-            await synthesizer.registry.default.backend.wait_until_startable()
-            async with synthesizer:
-                server = Server(Service(synthesizer))
-                # Otherwise each full collection walks all of torch, and every stream stalls.
-                gc.collect()
-                gc.freeze()
-                listener.listen(2048)
+            async with AsyncExitStack() as held:
+                server = await _start(synthesizer, listener, held)
                 if ready_file:
                     ready_file.touch()
-                scheme = "https" if settings.vaak_tls_cert else "http"
-                host = f"[{address}]" if ":" in address else address
-                slots = server.service.streams.slots
-                log.info("Ready at %s://%s:%d, for %d streams at once", scheme, host, port, slots)
+                address, slots = _address_of(listener, settings), server.service.streams.slots
+                log.info("Ready at %s, for %d streams at once", address, slots)
                 await server.serve([listener])
+                if server.was_loading and not server.failure:
+                    log.info("Stopped while a voice was loading")
+                    _abandon_start()
         except asyncio.CancelledError:
             log.info("Stopped while starting")
             _abandon_start()

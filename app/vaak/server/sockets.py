@@ -57,7 +57,7 @@ class Session(ABC):
         self.socket, self.service = socket, service
         self._log = request_log_of(socket)
         self.turns = Turns(service, socket.scope["route"].path, self._log, most_running)
-        self.request_id = self._log.id
+        self.request_id = self._log.public_id
         self.closing = False
 
     def agrees_to(self, subprotocol: str) -> bool:

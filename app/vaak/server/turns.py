@@ -7,7 +7,6 @@ So is the rule that an utterance which has lost any of its text never ends norma
 from __future__ import annotations
 
 import asyncio
-import time
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import AsyncIterator, Iterator
@@ -260,12 +259,12 @@ class Turns:
     async def _take_turn(self, turn: Turn, earlier: list[asyncio.Task[None]]) -> None:
         """Each turn is logged and counted as a request of its own."""
         await turn.wait_to_begin()
-        request_log = RequestLog(key=self._socket_log.key, socket_id=self._socket_log.id)
+        request_log = self._socket_log.for_turn()
         with self._service.replying(request_log, turn.is_resuming):
             if earlier:
                 await asyncio.wait(earlier)
             if not turn.is_over:  # As it is if an earlier turn of its utterance has failed.
-                request_log.started = time.monotonic()
+                request_log.begin()
                 await self._speak(turn, request_log)
 
     async def _speak(self, turn: Turn, request_log: RequestLog) -> None:

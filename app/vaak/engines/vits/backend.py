@@ -94,6 +94,9 @@ class VitsBackend(BlockingBackend):
         super().__init__(card, settings)
         self.files = Checkpoints(settings)
 
+    def source_of(self, voice: Voice) -> str:
+        return _checkpoint_of(str(voice.speaker))
+
     def open_model(self) -> BlockingModel:
         try:
             from vaak.engines.vits.model import Vits

@@ -16,7 +16,7 @@ from vaak.server.keys import digest_of
 from vaak.server.revocation import until_revoked
 from vaak.server.service import Service
 
-_ALWAYS_OPEN = ("/health", "/", "/openapi.json")
+_ALWAYS_OPEN = ("/livez", "/readyz", "/health", "/", "/openapi.json")
 _LISTS = ("/v1/models", "/v1/audio/models", "/v1/voices", "/v1/audio/voices")
 # A request waits this long for a key that has just left the file, which may be being saved.
 _PATIENCE_SECONDS = 0.5

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from opentelemetry.trace import Tracer
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -26,24 +27,26 @@ _SECONDS_TO_READ_AN_ERROR = 1
 
 @dataclass
 class RequestLogMiddleware:
-    """Gives every request its dialect, its id, its log line and its count."""
+    """Gives every request its dialect, its id, its log line, its span and its count."""
 
     app: ASGIApp
     service: Service
     dialects: Sequence[Dialect]
+    tracer: Tracer
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             await self.app(scope, receive, send)
             return
-        request_log = scope["vaak.request_log"] = RequestLog()
         connection = HTTPConnection(scope)
+        request_log = scope["vaak.request_log"] = RequestLog.of(connection)
+        request_log.begin(self.tracer)
         scope["vaak.dialect"] = next(each for each in self.dialects if each.claims(connection))
 
         async def sending(message: Message) -> None:
             if message["type"] in _STARTS:
                 message.setdefault("headers", [])
-                MutableHeaders(scope=message)["x-request-id"] = request_log.id
+                MutableHeaders(scope=message)["x-request-id"] = request_log.public_id
                 request_log.facts["status"] = message.get("status", 101)
             await send(message)
 

@@ -1,4 +1,4 @@
-"""Health, metrics and the list of models."""
+"""Probes, health, metrics and the list of models."""
 
 from __future__ import annotations
 
@@ -11,11 +11,30 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from vaak.models.model import Model
 from vaak.server.admission import Admission
 from vaak.server.errors import public_cause
+from vaak.server.readiness import Readiness
 from vaak.server.request_log import request_log_of
 from vaak.server.service import InjectedService, Service
 from vaak.server.slots import StreamSlots
 
 router = APIRouter()
+
+
+@router.get("/livez")
+@router.head("/livez", include_in_schema=False)
+async def livez() -> dict[str, str]:
+    """It answers for as long as the process does."""
+    return {"status": "alive"}
+
+
+@router.get("/readyz")
+@router.head("/readyz", include_in_schema=False)
+async def readyz(request: Request, service: InjectedService) -> JSONResponse:
+    """200 while the default voice and those of VAAK_PRELOAD can speak. The log says why not."""
+    readiness: Readiness = request.app.state.readiness
+    if not service.is_draining:
+        readiness.tend()
+    status = "draining" if service.is_draining else readiness.status
+    return JSONResponse({"status": status}, 200 if status == "ready" else 503)
 
 
 @router.get("/health")
@@ -29,6 +48,7 @@ async def health(request: Request, service: InjectedService) -> JSONResponse:
     report = {
         "status": status,
         **({"error": public_cause(failure)} if failure else {}),
+        "version": request.app.version,
         "model": info.model,
         "chosen_because": registry.reason,
         "engine": info.backend,
@@ -36,14 +56,14 @@ async def health(request: Request, service: InjectedService) -> JSONResponse:
         "precision": info.precision,
         **info.details,
         **({"streams": _load(streams)} if shows_use else {}),
-        "models": [_health_of(each, service, shows_use) for each in registry],
+        "models": [await _health_of(each, service, shows_use) for each in registry],
     }
     return JSONResponse(report, 200 if status == "ok" else 503)
 
 
-def _health_of(model: Model, service: Service, shows_use: bool) -> dict[str, Any]:
+async def _health_of(model: Model, service: Service, shows_use: bool) -> dict[str, Any]:
     """A model is loaded, and its slots are measured, when somebody first uses it."""
-    row: dict[str, Any] = {"model": model.name, "status": "ok"}
+    row: dict[str, Any] = {"model": model.name, "status": "ok", "revision": await model.revision()}
     if model.trouble():
         row["status"] = "failed"
     elif model.load_failure:
