@@ -249,7 +249,7 @@ def test_nothing_that_a_key_is_shown_moves_with_anothers_use(team):
     before = shown()
     two.speak("Hello there.")
     assert shown() == before
-    assert "live" not in json.dumps(before)
+    assert "streams" not in json.dumps(before)
     assert one.metric('vaak_key_characters_total{key="unnamed"}') == 6
     everything = monitor.http.get("/metrics").text
     assert re.findall(r'characters_total\{key="unnamed-\w+"} (\d+)', everything) == ["6", "12"]

@@ -9,6 +9,7 @@ from tests.support.fakes import ToneEngine, hanging
 from tests.support.servers import synthesizer_over
 from vaak.errors import GenerationFailed, VaakError
 from vaak.options import Options
+from vaak.tasks import stop_and_wait
 
 BRIEF = 0.02
 
@@ -79,8 +80,9 @@ async def test_a_load_whose_caller_has_left_is_unloaded_too():
     async with synthesizer_over(engine, vaak_unload_seconds=BRIEF) as synthesizer:
         await soon(lambda: "close" in engine.history)
         engine.may_go_on.clear()
-        with pytest.raises(TimeoutError):
-            await asyncio.wait_for(synthesizer.speak("Hello.", Options()), 5 * BRIEF)
+        caller = asyncio.create_task(synthesizer.speak("Hello.", Options()))
+        await soon(lambda: engine.history == ["start", "close", "start"])
+        await stop_and_wait(caller)
         await asyncio.sleep(5 * BRIEF)
         engine.may_go_on.set()
         await soon(lambda: engine.history == ["start", "close", "start", "close"])
