@@ -28,7 +28,7 @@ test-quick: .venv-test/ready  ## Text, audio, synthesis, books and the manual, i
 test: .venv-test/ready $(LLAMA)  ## Everything that a CPU can prove in minutes.
 	$(TEST)/pytest -n 2 --dist loadgroup $(ARGS)
 
-test-all: test  ## Also other clients and models, the browser, compose, supervisord and Ray.
+test-all: test  ## Also other clients and models, the browser, the images, the chart and Ray.
 	$(INSTALL_TEST) --group slow
 	$(TEST)/pytest -m slow $(ARGS)
 
