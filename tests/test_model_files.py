@@ -107,6 +107,7 @@ def ask(hub, expression, pulling=False, **env):
     code = f"""
 import contextlib, sys
 from vaak.hub import Hub, refreshing
+from vaak.models.backends import BACKENDS, load_backend
 from vaak.settings import Settings
 hub = Hub(Settings())
 with refreshing() if {pulling} else contextlib.nullcontext():
@@ -153,6 +154,18 @@ def test_a_warm_start_asks_nothing_and_a_pull_fetches_the_current_files(hub):
     assert ask(hub, commits_of(), pulling=True) == "b b b"
     later = ask(hub, f"{commits_of()}, {version}", HF_HUB_OFFLINE="1")
     assert set(first.split()) & set(later.split()) == set()
+
+
+def test_a_models_revision_is_the_commit_that_its_voices_weights_came_from(hub, tmp_path):
+    backend = f"load_backend('{piper_card(tmp_path)}', Settings(), BACKENDS)"
+    revision = f"(backend := {backend}).revision(backend.presets()[0])"
+    assert ask(hub, revision) == "None"
+    ask(hub, commits_of())
+    hub.main = NEW
+    ask(hub, "hub.file('me/voices', 'config.json'), hub.file('me/voices', 'tokenizer.json')")
+    assert ask(hub, revision) == OLD
+    ask(hub, commits_of(), pulling=True)
+    assert ask(hub, revision) == NEW
 
 
 def test_a_model_never_meets_the_config_of_another_commit(hub):

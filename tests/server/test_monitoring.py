@@ -3,6 +3,8 @@
 import json
 import logging
 
+from prometheus_client.parser import text_string_to_metric_families
+
 from tests.support import eventually
 from tests.support.fakes import ToneEngine
 from tests.support.signals import tone
@@ -43,3 +45,50 @@ def test_late_chunks_are_counted(serve):
     server = serve(ToneEngine(lambda _: [tone(0.02), 0.1, tone(0.02)]))
     server.speak()
     assert server.metric("vaak_late_chunks_total") >= 1
+
+
+def first_audio(server, key=None):
+    """The count of each series, by its kind, key and model."""
+    shown = server.http.get("/metrics", headers={"authorization": f"Bearer {key}"}).text
+    samples = [each for family in text_string_to_metric_families(shown) for each in family.samples]
+    return {
+        (each.labels["kind"], each.labels["key"], each.labels["model"]): each.value
+        for each in samples
+        if each.name == f"{FIRST_AUDIO}_count"
+    }
+
+
+def test_first_audio_is_apart_for_live_calls_files_and_cache_hits(serve):
+    server = serve(ToneEngine(), vaak_model="svara,kokoro")
+    for _ in range(3):
+        server.speak("Please hold.", cache=True)
+    server.speak("A file.", stream=False)
+    server.speak("Another model.", model="kokoro")
+    server.speak(voice="nobody")
+    assert first_audio(server) == {
+        ("live", "none", "svara"): 1,
+        ("cache", "none", "svara"): 2,
+        ("file", "none", "svara"): 1,
+        ("live", "none", "kokoro"): 1,
+    }
+
+
+def test_first_audio_lies_in_the_buckets_above_it(serve):
+    server = serve(ToneEngine(lambda _: [0.11, tone(0.5)]))
+    server.speak()
+    for bound, count in (("0.1", 0), ("10.0", 1), ("+Inf", 1)):
+        labels = f'key="none",kind="live",le="{bound}",model="svara"'
+        assert f"{FIRST_AUDIO}_bucket{{{labels}}} {count}.0" in server.http.get("/metrics").text
+
+
+def test_a_key_sees_only_its_own_first_audio(serve, tmp_path):
+    old, new, other, monitor = (f"key-{number}-0123456789abcdef" for number in range(4))
+    lines = f"{old} name=desk\n{new} name=desk\n{other} name=shop\n{monitor} metrics=all"
+    (keys := tmp_path / "keys").write_text(lines)
+    server = serve(ToneEngine(), vaak_api_key_file=keys)
+    for key in (old, new, other):
+        server.http.headers["authorization"] = f"Bearer {key}"
+        server.speak()
+    desk, shop = ("live", "desk", "svara"), ("live", "shop", "svara")
+    assert first_audio(server, old) == {desk: 1}
+    assert first_audio(server, monitor) == {desk: 2, shop: 1}

@@ -229,3 +229,16 @@ def test_while_draining_it_is_alive_and_not_ready(serve):
         server.server.drain()
         assert (server.http.get("/livez").status_code, readiness(server)) == (200, "draining")
         go_on.set()
+
+
+def test_health_gives_the_version_and_the_revision_that_was_loaded(serve):
+    class Pulled(Fickle):
+        async def start(self, backend):
+            backend.revision = lambda _: on_disk
+            return await super().start(backend)
+
+    on_disk = "a" * 40
+    server = serve(Pulled())
+    on_disk = "b" * 40
+    health = server.http.get("/health").json()
+    assert (health["version"], health["models"][0]["revision"]) == (vaak.__version__, "a" * 40)
