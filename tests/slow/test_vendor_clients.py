@@ -135,3 +135,27 @@ def test_pipecat_keeps_its_word_times_after_a_link(
     result = json.loads(output(python, CLIENTS / "vendor_pipecat.py", vendor, server.url, text))
     assert [word for word, _ in result["words"]] == text.split()
     assert [start for _, start in result["words"]] == STARTS
+
+
+@pytest.mark.parametrize(
+    ("vendor", "spoken"),
+    [
+        ("sarvam", ["one Zeta.", "one two.", "one two."]),
+        ("elevenlabs", ["one Zeta.", "one two.", "three two."]),
+        ("cartesia", ["one Zeta.", "Acme two.", "Acme two."]),
+    ],
+)
+def test_an_sdks_dictionary_calls(serve, sdks, vendor, spoken):
+    server = serve(engine := ToneEngine(), vaak_api_key="key", vaak_cache_mb=0)
+    output(sdks, CLIENTS / "vendor_dictionaries.py", vendor, server.url, "key")
+    assert engine.texts == spoken
+
+
+def test_a_dictionary_on_elevenlabs_socket(serve, engine, environment):
+    python = environment("livekit", *(f"livekit-plugins-{each}~=1.8.9" for each in VENDORS))
+    server = serve(engine, vaak_api_key="key")
+    server.http.headers["authorization"] = "Bearer key"
+    for spoken in ("one", "two"):
+        server.http.put("/v1/audio/dictionaries/ours", content=f"Acme = {spoken}")
+    output(python, CLIENTS / "livekit_dictionary.py", server.url, "key", "ours")
+    assert engine.texts == ["one Zeta."]

@@ -21,8 +21,8 @@ class ServiceWithDictionaries(Service):
         super().__init__(synthesizer)
         self.made = []
 
-    def request(self, *arguments):
-        request = super().request(*arguments)
+    async def request(self, *arguments):
+        request = await super().request(*arguments)
         if request.caller.key_name == "desk":
             request.dictionary = request.dictionary.with_entries({"Acme": "Ack me"})
         self.made.append(request)

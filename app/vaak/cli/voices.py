@@ -40,7 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     which = give.add_mutually_exclusive_group(required=True)
     which.add_argument("name", nargs="?", metavar="NAME", help="or its id")
     which.add_argument(
-        "--from", dest="owner", help="all voices and consents of this OWNER in `vaak voices`"
+        "--from", dest="owner", help="all voices, consents and dictionaries of this OWNER"
     )
 
 
@@ -61,18 +61,24 @@ def run(arguments: Namespace) -> None:
     elif arguments.action == "share":
         print(f"Shared {store.give(arguments.name, ANYONE).name}")
     elif arguments.action == "give":
+        from vaak.dictionaries.store import DictionaryStore
         from vaak.server.keys import KeyRing
 
         keys = KeyRing(settings)
         key = _read_key(keys)
         if arguments.owner is None:
-            voices, consents = [store.give(arguments.name, key)], 0
+            voices, consents, dictionaries = [store.give(arguments.name, key)], 0, 0
         else:
-            voices, consents = store.give_all(arguments.owner, key, keys.digests)
+            named = DictionaryStore(settings.vaak_voice_dir)
+            hashes = store.hashes_labelled(arguments.owner, keys.digests, named.owners())
+            voices, consents = store.give_all(arguments.owner, key, keys.digests, named.owners())
+            dictionaries = named.give_all(hashes, key)
         for voice in voices:
             print(f"Gave {voice.name} to {voice.owner}")
         if consents:
             print(f"Consents given: {consents}")
+        if dictionaries:
+            print(f"Dictionaries given: {dictionaries}")
     else:
         _print_voices(synthesizer.voices())
 

@@ -20,6 +20,8 @@ from vaak.errors import (
 
 log = logging.getLogger(__name__)
 
+QUOTA_EXCEEDED = "quota_exceeded"
+
 _STATUSES = ((NotFound, 404), (BadInput, 400), (ModelUnavailable, 503), (StorageFailed, 507))
 _STATUS_BY_CODE = {
     "extra_missing": 501,
@@ -92,7 +94,15 @@ def status_of(error: VaakError) -> int:
 def describe(error: VaakError) -> dict[str, Any]:
     status = status_of(error)
     kind = _TYPES.get(status, "invalid_request_error" if status < 500 else "server_error")
-    return {"message": str(error), "type": kind, "param": error.param, "code": error.code}
+    about = {"message": str(error), "type": kind, "param": error.param, "code": error.code}
+    return about | quota_wait(error)
+
+
+def quota_wait(error: VaakError) -> dict[str, Any]:
+    """For an error's body, because a message on a socket has no Retry-After."""
+    if isinstance(error, HttpError) and error.code == QUOTA_EXCEEDED:
+        return {"retry_after": error.retry_after}
+    return {}
 
 
 def error_response(error: VaakError) -> Response:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from vaak.errors import BadInput
 from vaak.files import read_text
+from vaak.server.quotas import UNITS, Quota, parse_quotas
 from vaak.settings import Settings
 from vaak.voices.owners import UNNAMED
 
@@ -30,7 +31,8 @@ _COMMENT = re.compile(r"(?:^|\s)#.*")
 _ATTRIBUTE = re.compile(r"\s+(\w+)\s*=\s*")
 # What is left of a key that was deleted, or is typed in its place, must not become a key itself.
 _NOTE = r"(?:todo|fixme|tbd|revoked|removed|deleted|disabled|expired|none|changeme)\b"
-_KEY = re.compile(rf"(?!(?i:(?:name|streams|metrics)=|{_NOTE}\W*$))(?=.*[^\W_])\S+")
+_NAMES = "name|streams|metrics|dictionary|characters|requests"
+_KEY = re.compile(rf"(?!(?i:(?:{_NAMES})=|{_NOTE}\W*$))(?=.*[^\W_])\S+")
 _NAME = re.compile(r"[^\s=\"]{1,64}")
 
 
@@ -45,6 +47,8 @@ class Key:
     name: str = UNNAMED
     streams: int | None = None
     sees_all: bool = False
+    dictionary: Path | None = None
+    quotas: tuple[Quota, ...] = ()
 
 
 def digest_of(key: bytes) -> str:
@@ -79,6 +83,10 @@ class KeyRing:
     @property
     def digests(self) -> list[str]:
         return list(self._keys)
+
+    @property
+    def all(self) -> list[Key]:
+        return list(self._keys.values())
 
     def find(self, digest: str) -> Key | None:
         self._refresh()
@@ -131,10 +139,11 @@ def _read_file(path: Path) -> tuple[list[Key], list[str]]:
     for number, line in enumerate(lines, start=1):
         if not (entry := _COMMENT.sub("", line).strip()):
             continue
-        if (key := _parse(entry)) is None:
+        if (key := _parse(entry, path.parent)) is None:
             problems.append(
                 f"VAAK_API_KEY_FILE, line {number}, gives no key. Write it as "
-                "`KEY name=support streams=4 # comment`. A key has no space, and "
+                "`KEY name=support streams=4 characters=500000/day dictionary=FILE # comment`. "
+                "A quota is by the second, minute, hour or day. A key has no space, and "
                 "`openssl rand -hex 24` makes one."
             )
             continue
@@ -153,20 +162,36 @@ def _read_file(path: Path) -> tuple[list[Key], list[str]]:
 def _stricter(first: Key, second: Key) -> Key:
     name = second.name if first.name == UNNAMED else first.name
     streams = min(filter(None, (first.streams, second.streams)), default=None)
-    return Key(first.digest, name, streams, first.sees_all and second.sees_all)
+    sees_all, dictionary = first.sees_all and second.sees_all, first.dictionary or second.dictionary
+    quotas = tuple(sorted({*first.quotas, *second.quotas}))
+    return Key(first.digest, name, streams, sees_all, dictionary, quotas)
 
 
-def _parse(entry: str) -> Key | None:
+def _parse(entry: str, folder: Path) -> Key | None:
     key, *parts = _ATTRIBUTE.split(entry)
-    attributes = {
-        name.lower(): value.strip('"“”')
-        for name, value in zip(parts[::2], parts[1::2], strict=True)
-    }
+    attributes, quotas = {}, set()
+    for written, quoted in zip(parts[::2], parts[1::2], strict=True):
+        attribute, value = written.lower(), quoted.strip('"“”')
+        if attribute in UNITS and (given := parse_quotas(attribute, value)):
+            quotas.update(given)
+        elif attribute == "dictionary" and attribute in attributes:
+            return None  # One of the two would be dropped.
+        else:
+            attributes[attribute] = value
     name, streams = attributes.pop("name", UNNAMED), attributes.pop("streams", None)
-    metrics = attributes.pop("metrics", "own")
+    metrics, file = attributes.pop("metrics", "own"), attributes.pop("dictionary", None)
     is_key = _KEY.fullmatch(key) and key.isprintable()
     is_count = streams is None or re.fullmatch("[1-9][0-9]{0,5}", streams)
     is_name = _NAME.fullmatch(name) and name.isprintable()
-    if attributes or not (is_key and is_count and is_name) or metrics not in ("own", "all"):
+    if attributes or not (is_key and is_count and is_name):
         return None
-    return Key(digest_of(key.encode()), name, int(streams) if streams else None, metrics == "all")
+    if metrics not in ("own", "all") or file == "":
+        return None
+    return Key(
+        digest_of(key.encode()),
+        name,
+        int(streams) if streams else None,
+        metrics == "all",
+        folder / file if file else None,
+        tuple(sorted(quotas)),
+    )

@@ -9,18 +9,19 @@ import json
 from collections.abc import Callable, Collection
 from typing import Any, Literal, Self, TypeVar
 
-from pydantic import ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 from starlette.requests import Request
 
 from vaak.audio.encode import FORMATS, Encoder, Format, find_format
 from vaak.core import MAX_INPUT_CHARACTERS
 from vaak.errors import BadInput
 from vaak.files import decode_text
-from vaak.options import Options
+from vaak.options import Options, ShortText
 
 T = TypeVar("T")
 
 MOST_ITEMS = 150_000
+MOST_NAMED_DICTIONARIES = 10
 _LARGE_BODY = 1 << 16
 _WHITE_SPACE = dict.fromkeys(map(ord, " \t\r\n"))
 _OTHER_NAMES = {"ref_audio": "reference_audio", "ref_text": "reference_transcript"}
@@ -75,6 +76,15 @@ def refuse_unknown_fields(fields: dict[str, Any], known: Collection[str]) -> Non
             raise BadInput(message, param=shown, code="unknown_field")
 
 
+class DictionaryLocator(BaseModel):
+    """A named dictionary, by its id or its name. Without a `version`, it is the latest."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    id: ShortText
+    version: int | None = None
+
+
 class AudioRequest(Options):
     """The options, and the form of the audio. Unless `strict`, unknown fields are passed over."""
 
@@ -84,6 +94,7 @@ class AudioRequest(Options):
     sample_rate: int | None = None
     bit_rate: int | None = Field(None, description="In bits a second, for mp3, opus and aac.")
     frame_ms: int | None = Field(None, description="Bare samples come in whole frames this long.")
+    dictionaries: list[DictionaryLocator] = Field([], max_length=MOST_NAMED_DICTIONARIES)
 
     @classmethod
     def parse(cls, values: Any) -> Self:
@@ -102,6 +113,14 @@ class AudioRequest(Options):
     @classmethod
     def _voice_object(cls, voice: Any) -> Any:
         return voice.get("id", voice) if isinstance(voice, dict) else voice
+
+    @field_validator("dictionaries", mode="before")
+    @classmethod
+    def _bare_names(cls, named: Any) -> Any:
+        named = [named] if isinstance(named, str) else named
+        if not isinstance(named, list):
+            return named
+        return [{"id": each} if isinstance(each, str) else each for each in named]
 
     @field_validator("reference_audio", mode="before")
     @classmethod
@@ -133,10 +152,18 @@ class SpeechRequest(AudioRequest):
     phonemes: bool = Field(False, description="For the preview: show each word and its phonemes.")
 
 
+def _speech_schema() -> dict[str, Any]:
+    """With no `$ref`, which would point nowhere once it is inside the OpenAPI document."""
+    schema = SpeechRequest.model_json_schema()
+    locator = schema.pop("$defs")[DictionaryLocator.__name__]
+    schema["properties"]["dictionaries"]["items"] = {"anyOf": [{"type": "string"}, locator]}
+    return schema
+
+
 SPEECH_BODY = {
     "requestBody": {
         "required": True,
-        "content": {"application/json": {"schema": SpeechRequest.model_json_schema()}},
+        "content": {"application/json": {"schema": _speech_schema()}},
     }
 }
 

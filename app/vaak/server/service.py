@@ -7,20 +7,23 @@ import time
 from collections.abc import AsyncIterable, AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Protocol
 
 from fastapi import Depends
 from starlette.requests import HTTPConnection
 
 from vaak.core import Voice
+from vaak.dictionaries.store import DictionaryStore
 from vaak.errors import VaakError
 from vaak.models.router import Router
 from vaak.options import Options
 from vaak.server.admission import Admission
 from vaak.server.errors import shutting_down
 from vaak.server.http.budget import BodyBudget
+from vaak.server.key_dictionaries import KeyDictionaries
 from vaak.server.keys import Key, KeyRing
 from vaak.server.metrics import Metrics
+from vaak.server.quotas import Charge, Quota, Usage
 from vaak.server.request_log import RequestLog, request_log_of
 from vaak.server.slots import SlotLease, StreamSlots
 from vaak.synthesis.request import Request
@@ -31,6 +34,13 @@ from vaak.voices.enrollment import Enrollment
 from vaak.voices.owners import ANYONE, Caller
 
 
+class SocketTurn(Protocol):
+    """One that `is_resuming` goes on with an utterance that has begun."""
+
+    is_resuming: bool
+    unread_characters: int
+
+
 class Service:
     def __init__(self, synthesizer: Synthesizer) -> None:
         self._synthesizer = synthesizer
@@ -39,15 +49,19 @@ class Service:
         self.started_at = int(time.time())
         self.is_draining = False
         self.keys = KeyRing(settings)
+        self.dictionaries = DictionaryStore(settings.vaak_voice_dir)
+        self._key_dictionaries = KeyDictionaries(self.dictionaries, self.keys.all)
         self.bodies = BodyBudget()
         self.streams = StreamSlots(self.models, settings)
         # Whisper has one worker, and its jobs are long. Previews share the event loop.
         self.transcriptions = Admission(lambda: 2, 8, 300)
         self.previews = Admission(lambda: 1, 16, settings.vaak_queue_seconds)
+        self.dictionary_calls = Admission(lambda: 2, 64, 60)
         self.metrics = Metrics(self.streams, self.models.batch_sizes, synthesizer.cache)
         self._speaking: dict[AsyncSpeechStream, Request] = {}
         self._replying: set[str] = set()
         self._key_limits: dict[str, Admission] = {}
+        self._usages: dict[str, Usage] = {}
         synthesizer.warm_languages()
         synthesizer.router.store.close_to_others()
 
@@ -66,19 +80,21 @@ class Service:
         finally:
             self._replying.discard(request_log.id)
 
-    def request(
+    async def request(
         self,
         source: TextSource,
         options: Options,
         request_log: RequestLog,
         has_listener: bool = True,
     ) -> Request:
-        """For speech and previews alike, so that both see the caller's own voices."""
+        """For speech and previews alike, so that both see the caller's own voices and words."""
         caller = self._caller(request_log.key)
         request = self._synthesizer.request(
             source, options, has_listener=has_listener, caller=caller
         )
         request.id = request_log.id
+        key = request_log.key
+        await self._key_dictionaries.lay_under(request, key and self._as_now(key))
         return request
 
     @asynccontextmanager
@@ -90,10 +106,19 @@ class Service:
         *,
         has_listener: bool = True,
         is_resuming: bool = False,
+        turn: SocketTurn | None = None,
+        charge: Charge | None = None,
     ) -> AsyncIterator[AsyncSpeechStream]:
-        """The stream waits for its model's slot when it is first read."""
+        """The stream waits for its model's slot when it is first read.
+
+        A reply that speaks several texts gives each the `charge` that `charging` made for all.
+        """
         key, claimant = request_log.key, request_log.claimant
-        request = self.request(open_text(text), options, request_log, has_listener)
+        is_resuming = turn.is_resuming if turn else is_resuming
+        charge = charge or Charge(self.usage_of(key), is_resuming)
+        if key and not isinstance(text, str):
+            text = charge.metered(text, lambda: turn.unread_characters if turn else 0)
+        request = await self.request(open_text(text), options, request_log, has_listener)
         lease = SlotLease(self.streams, has_listener, claimant, self._limit(key), is_resuming)
         request.lease = lease
         stream = self._synthesizer.start(request)
@@ -101,15 +126,30 @@ class Service:
             raise shutting_down()
         self._speaking[stream] = request
         try:
-            if isinstance(text, str):  # Live text takes a place only when it has something to say.
+            if isinstance(text, str):  # Live text does neither until it has something to say.
+                charge.cover(len(text))
                 await lease.take_place()
             async with stream:
                 yield stream
+        except VaakError:
+            _refund(charge, request, stream)
+            raise
         finally:
             del self._speaking[stream]
             lease.release()
             self.metrics.observe(request, stream, key)
             request_log.spoke(request, stream, lease.queued_seconds)
+
+    @contextmanager
+    def charging(self, characters: int, request_log: RequestLog) -> Iterator[Charge]:
+        """For a reply that is more than one `speaking`, and is sent only once it is whole."""
+        charge = Charge(self.usage_of(request_log.key))
+        charge.cover(characters)
+        try:
+            yield charge
+        except VaakError:
+            charge.refund()
+            raise
 
     def router_for(self, connection: HTTPConnection) -> Router:
         """It knows the caller's own stored voices and the shared ones, and no others."""
@@ -143,12 +183,35 @@ class Service:
         return self._key_limits[key.digest]
 
     def _streams_of(self, key: Key) -> int:
-        """A socket may have been opened before its key was given another limit."""
-        return (self.keys.find(key.digest) or key).streams or sys.maxsize
+        return self._as_now(key).streams or sys.maxsize
+
+    def usage_of(self, key: Key | None) -> Usage:
+        if key is None:
+            return Usage(tuple)
+        if key.digest not in self._usages:
+            self._usages[key.digest] = Usage(partial(self._quotas_of, key))
+        return self._usages[key.digest]
+
+    def _quotas_of(self, key: Key) -> tuple[Quota, ...]:
+        return self._as_now(key).quotas
+
+    def _as_now(self, key: Key) -> Key:
+        """A socket may have been opened before its key's line was changed."""
+        return self.keys.find(key.digest) or key
 
     def finish(self, route: str, request_log: RequestLog) -> None:
         self.metrics.requests.labels(route, request_log.outcome).inc()
         request_log.write(route)
+
+
+def _refund(charge: Charge, request: Request, stream: AsyncSpeechStream) -> None:
+    """A request that gave no audio costs nothing, and live text costs only what was spoken."""
+    seconds = stream.stats.audio_seconds
+    if not (seconds and request.has_listener):
+        charge.refund()
+    elif request.source.whole_text is None:
+        heard = stream.words_heard(seconds)
+        charge.refund(spoken=heard[-1].span[1] if heard else 0)
 
 
 async def _service(connection: HTTPConnection) -> Service:

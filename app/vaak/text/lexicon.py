@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Literal
 
 import regex
 
@@ -15,41 +16,97 @@ from vaak.text.mapped import MappedText, Span
 from vaak.text.spelling import canonical
 from vaak.text.urls import ADDRESS
 
+LONGEST_ENTRY = 200
 _START = regex.compile(r"(?<!\w)\S")
-_INNER_MARK = regex.compile(r"[\p{Terminal_Punctuation}|…].")
-_LONGEST_ENTRY = 200
 _END = regex.compile(r"(?<=\S)(?!\w)")
+_ANY_START = regex.compile(r"\S")
+_ANY_END = regex.compile(r"(?<=\S)(?!\p{M})")
+_INNER_MARK = regex.compile(r"[\p{Terminal_Punctuation}|…].")
+
+# capitals: an entry in capitals matches only capitals, so that "US" leaves "us" alone.
+# sentence: as exact, but an entry in small letters also matches with a capital at its start.
+Case = Literal["capitals", "exact", "sentence", "any"]
 
 
-def _key(written: str) -> str:
-    """An entry in capitals matches only capitals, so that "US" leaves "us" alone."""
-    written = " ".join(canonical(written).replace("’", "'").split())
-    return written if written.isupper() else written.lower()
+def _tidy(text: str) -> str:
+    return " ".join(canonical(text).split())
+
+
+class Table:
+    """Entries of written and spoken text. If it has a `language`, they hold only in that."""
+
+    def __init__(
+        self,
+        entries: Iterable[tuple[str, str, Case]],
+        language: str | None = None,
+        whole_words: bool = True,
+    ) -> None:
+        self.language, self.whole_words = language, whole_words
+        self._ends = _END if whole_words else _ANY_END
+        self._exact: dict[str, str] = {}
+        self._any_case: dict[str, str] = {}
+        for written, spoken, case in entries:
+            self._add(_tidy(written).replace("’", "'"), _tidy(spoken), case)
+        self._sorted = sorted({key.lower() for key in (*self._exact, *self._any_case) if key})
+        self.size = len(self._sorted)
+        self.has_marks = any(map(_INNER_MARK.search, self._sorted))
+        self.most_words = max((len(self._ends.findall(key)) for key in self._sorted), default=1)
+
+    def _add(self, written: str, spoken: str, case: Case) -> None:
+        if case == "any" or (case == "capitals" and not written.isupper()):
+            self._any_case[written.lower()] = spoken
+            return
+        self._exact[written] = spoken
+        if case == "sentence" and written.islower():
+            self._exact.setdefault(written.capitalize(), spoken)
+
+    def has_one_beginning(self, written: str) -> bool:
+        start = written.lower()
+        place = bisect_left(self._sorted, start)
+        return place < self.size and self._sorted[place].startswith(start)
+
+    def longest(self, text: str, start: int) -> tuple[int, str] | None:
+        """Goes on a word at a time, for as long as some entry begins with what it has read."""
+        if self.whole_words and not _START.match(text, start):
+            return None
+        longest = None
+        for end in self._ends.finditer(text, start + 1):
+            written = text[start : end.start()].replace("’", "'")
+            if not self.has_one_beginning(written):
+                break
+            spoken = self._exact.get(written, self._any_case.get(written.lower()))
+            if spoken is not None:
+                longest = end.start(), spoken
+        return longest
 
 
 class Lexicon:
-    """The longest entry at each word wins, and a result is never re-read.
+    """The longest entry at each word wins, then the earliest table's. A result is never re-read.
 
+    `language` gives the text's, which may be known only once the lexicon has been made.
     `most_words` is the length of the longest entry, where a sign counts as a word.
     """
 
-    def __init__(self) -> None:
-        self._spoken: dict[str, str] = {}
-        self._sorted: list[str] = []
-        self._has_marks = False
-        self.most_words = 1
+    def __init__(
+        self, tables: Iterable[Table] = (), language: Callable[[], str | None] = lambda: None
+    ) -> None:
+        self._tables = [table for table in tables if table.size]
+        self._language = language
+        self._starts = _START if all(each.whole_words for each in self._tables) else _ANY_START
+        self.size = sum(table.size for table in self._tables)
+        self.most_words = max((table.most_words for table in self._tables), default=1)
 
-    def with_entries(self, table: Mapping[str, str]) -> Lexicon:
+    @classmethod
+    def layered(cls, lexicons: Iterable[Lexicon], language: Callable[[], str | None]) -> Lexicon:
+        """Each overrides those after it."""
+        return cls((table for each in lexicons for table in each._tables), language)
+
+    def with_entries(self, entries: Mapping[str, str]) -> Lexicon:
         """They override this one's, which are not worked out again for each request."""
-        if not table:
+        if not entries:
             return self
-        added = {_key(key): " ".join(canonical(spoken).split()) for key, spoken in table.items()}
-        merged = Lexicon()
-        merged._spoken = self._spoken | added
-        merged._sorted = sorted(key.lower() for key in merged._spoken if key)
-        merged._has_marks = self._has_marks or any(map(_INNER_MARK.search, added))
-        merged.most_words = max(self.most_words, *(len(_END.findall(key)) for key in added))
-        return merged
+        table = Table((written, spoken, "capitals") for written, spoken in entries.items())
+        return Lexicon([table, *self._tables], self._language)
 
     def apply(
         self,
@@ -62,7 +119,7 @@ class Lexicon:
         No rule would know an address once a part of it is replaced, so `say_address` says the rest.
         """
         edits = []
-        for start, end, spoken in self._edits(text.text) if self._spoken else ():
+        for start, end, spoken in self._edits(text.text):
             if ipa := in_slashes(spoken):
                 on_phonemes(span := text.span(start, end), ipa)
                 spoken = plain_words(text.text[start:end], ipa, span).text
@@ -73,36 +130,30 @@ class Lexicon:
 
     def goes_on_past(self, text: str, mark: int) -> bool | None:
         """Whether an entry runs through the mark that ends at this place. None if it yet may."""
-        if not self._has_marks:
+        if not (tables := [table for table in self._in_force() if table.has_marks]):
             return False
-        for word in _START.finditer(text, max(0, mark - _LONGEST_ENTRY), mark):
-            rest = text[word.start() :].replace("’", "'").lower()
-            place = bisect_left(self._sorted, rest)
-            if place < len(self._sorted) and self._sorted[place].startswith(rest):
+        for word in self._starts.finditer(text, max(0, mark - LONGEST_ENTRY), mark):
+            rest = text[word.start() :].replace("’", "'")
+            if any(table.has_one_beginning(rest) for table in tables):
                 return None
-            if (found := self._longest(text, word.start())) and found[0] > mark:
+            if (found := _longest(tables, text, word.start())) and found[0] > mark:
                 return True
         return False
 
+    def _in_force(self) -> list[Table]:
+        return [each for each in self._tables if each.language in (None, self._language())]
+
     def _edits(self, text: str) -> Iterator[tuple[int, int, str]]:
-        end = 0
-        for word in _START.finditer(text):
-            if word.start() >= end and (found := self._longest(text, word.start())):
+        tables, end = self._in_force(), 0
+        for word in self._starts.finditer(text) if tables else ():
+            if word.start() >= end and (found := _longest(tables, text, word.start())):
                 end, spoken = found
                 yield word.start(), min(end, len(text)), spoken
 
-    def _longest(self, text: str, start: int) -> tuple[int, str] | None:
-        """Goes on a word at a time, for as long as some entry begins with what it has read."""
-        longest = None
-        for end in _END.finditer(text, start + 1):
-            written = text[start : end.start()].replace("’", "'")
-            place = bisect_left(self._sorted, written.lower())
-            if place == len(self._sorted) or not self._sorted[place].startswith(written.lower()):
-                break
-            spoken = self._spoken.get(written, self._spoken.get(written.lower()))
-            if spoken is not None:
-                longest = end.start(), spoken
-        return longest
+
+def _longest(tables: list[Table], text: str, start: int) -> tuple[int, str] | None:
+    found = filter(None, (table.longest(text, start) for table in tables))
+    return max(found, key=lambda each: each[0], default=None)
 
 
 def _rest_of_addresses(
@@ -120,13 +171,16 @@ def _rest_of_addresses(
                 yield start, end, before + say(text[start:end]) + after
 
 
-def read_dictionary(path: Path | None) -> Lexicon:
+def dictionary_lines(text: str, name: object) -> Iterator[tuple[int, str, str]]:
     """One `written = spoken` a line. Blank lines and lines that begin with # are passed over."""
-    entries = {}
-    for number, line in enumerate(read_text(path).splitlines() if path else (), start=1):
+    for number, line in enumerate(text.splitlines(), start=1):
         if line.strip() and not line.lstrip().startswith("#"):
             written, _, spoken = (part.strip().strip('"“”') for part in line.partition("="))
             if not (written and spoken):
-                raise BadInput(f"{path}, line {number}: write it as `written = spoken`.")
-            entries[written] = spoken
-    return Lexicon().with_entries(entries)
+                raise BadInput(f"{name}, line {number}: write it as `written = spoken`.")
+            yield number, written, spoken
+
+
+def read_dictionary(path: Path | None) -> Lexicon:
+    lines = dictionary_lines(read_text(path) if path else "", path)
+    return Lexicon().with_entries({written: spoken for _, written, spoken in lines})

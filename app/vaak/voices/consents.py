@@ -11,10 +11,9 @@ from typing import Literal
 
 from vaak.errors import BadInput, NotFound
 from vaak.files import remove_folder
-from vaak.voices.folders import Entry, Folders, Record
+from vaak.voices.folders import CONSENTS, Entry, Folders, Record
 from vaak.voices.owners import Caller, Owner, hash_of, owner_for
 
-CONSENTS = "voice-consents"
 LONGEST_NAME = 256
 LONGEST_SECONDS = 600
 

@@ -11,7 +11,7 @@ import math
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +25,9 @@ from vaak.voices.owners import Caller, Owner, slow_hash
 from vaak.voices.privacy import make_private, write_private
 
 log = logging.getLogger(__name__)
+
+# The directories of other things, which stand among the folders of the voices.
+CONSENTS, DICTIONARIES = NOT_VOICES = ("voice-consents", "pronunciation-dictionaries")
 
 # A record that is edited by hand does not change its directory.
 _TRUSTED_SECONDS = 30
@@ -57,7 +60,11 @@ class Entry(Generic[R]):
 
 class Folders(Generic[R]):
     def __init__(
-        self, directory: Path, record_file: str, parse: Callable[[str], R], skip: str = ""
+        self,
+        directory: Path,
+        record_file: str,
+        parse: Callable[[str], R],
+        skip: Collection[str] = (),
     ) -> None:
         self._directory, self._record_file = directory, record_file
         self._parse, self._skip = parse, skip
@@ -188,7 +195,7 @@ class Folders(Generic[R]):
         if name in self._stamps and stamp == self._stamps[name]:
             return
         folder, earlier = self._directory / name, self._forget(name)
-        if stamp is None and name == self._skip:
+        if stamp is None and name in self._skip:
             return
         try:
             entry = Entry(folder, self._parse((folder / self._record_file).read_text("utf-8-sig")))

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import time
 import wave
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 from weakref import WeakValueDictionary
@@ -16,14 +16,15 @@ from vaak.core import Reference, Voice
 from vaak.errors import BadInput, NotFound
 from vaak.files import remove_folder
 from vaak.voices import formats
-from vaak.voices.consents import CONSENTS, ConsentStore
-from vaak.voices.folders import Entry, Folders
+from vaak.voices.consents import ConsentStore
+from vaak.voices.folders import NOT_VOICES, Entry, Folders
 from vaak.voices.formats import METADATA, RECORDING, VoiceMetadata, name_key
 from vaak.voices.owners import (
     ANYONE,
     OPERATOR,
     SALT_FILE,
     Caller,
+    Owner,
     hash_of,
     hashes_labelled,
     is_or_follows,
@@ -41,7 +42,7 @@ _Entries = list[Entry[VoiceMetadata]]
 class VoiceStore:
     def __init__(self, directory: Path) -> None:
         self._directory = directory
-        self._folders = Folders(directory, METADATA, formats.parse_metadata, skip=CONSENTS)
+        self._folders = Folders(directory, METADATA, formats.parse_metadata, skip=NOT_VOICES)
         self.consents = ConsentStore(directory)
         self._past_names = PastNames(directory)
         # A recording is megabytes, so all who are using one share it. A text may name it often.
@@ -160,18 +161,25 @@ class VoiceStore:
                 raise _not_found(name)
             return self._hand_over(found, to)[0]
 
-    def give_all(
-        self, owner_label: str, to: Caller, digests: Iterable[str] = ()
-    ) -> tuple[list[Voice], int]:
-        """One owner's voices, which it returns, and its consents, which it counts.
+    def hashes_labelled(
+        self, owner_label: str, digests: Iterable[str] = (), others: Iterable[Owner | None] = ()
+    ) -> set[str]:
+        """`digests` are those of the server's keys, and `others` own things that are not here."""
+        owners = [*others, *self._past_names.owners(), *self.consents.owners()]
+        owners += [each.record.owner for each in self._folders.all()]
+        return hashes_labelled(owner_label, owners, digests)
 
-        `digests` are those of the server's keys.
-        """
+    def give_all(
+        self,
+        owner_label: str,
+        to: Caller,
+        digests: Iterable[str] = (),
+        others: Collection[Owner | None] = (),
+    ) -> tuple[list[Voice], int]:
+        """One owner's voices, which it returns, and its consents, which it counts."""
         with self._folders.changing("Not every voice was changed"):
             entries = self._folders.all()
-            owners = [*self._past_names.owners(), *self.consents.owners()]
-            owners += [each.record.owner for each in entries]
-            hashes = hashes_labelled(owner_label, owners, digests)
+            hashes = self.hashes_labelled(owner_label, digests, others)
             voices = self._hand_over([e for e in entries if hash_of(e.record.owner) in hashes], to)
             self._past_names.give_all(hashes, owner_for(to, self._directory))
         return voices, self.consents.give_all(hashes, to)

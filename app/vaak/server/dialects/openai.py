@@ -5,6 +5,7 @@ from starlette.requests import HTTPConnection
 from vaak.server.dialect import Dialect, bearer_key, subprotocol_key
 from vaak.server.dialects import realtime, speech, text_socket
 from vaak.server.errors import error_response
+from vaak.server.routes import dictionaries, quotas
 
 
 def _key_of(connection: HTTPConnection) -> str:
@@ -12,5 +13,8 @@ def _key_of(connection: HTTPConnection) -> str:
 
 
 OPENAI = Dialect(
-    (speech.router, realtime.router, text_socket.router), lambda _: True, _key_of, error_response
+    (speech.router, realtime.router, text_socket.router, dictionaries.router, quotas.router),
+    lambda _: True,
+    _key_of,
+    error_response,
 )

@@ -29,7 +29,7 @@ async def spoken_text(request: Request, service: InjectedService) -> dict[str, A
     body = await read_speech_request(request)
     check_text(body.input)
     request_log = request_log_of(request)
-    preview = service.request(WholeText(body.input), body, request_log)
+    preview = await service.request(WholeText(body.input), body, request_log)
     more = {}
     async with service.previews.slot(request_log.claimant):
         planned = [e for e in await Planner(preview, foresees=True).all_segments() if e.text]

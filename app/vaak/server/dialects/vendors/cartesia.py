@@ -18,9 +18,10 @@ from vaak.errors import VaakError
 from vaak.models.router import Router
 from vaak.server.dialect import Dialect, key_in, path_of
 from vaak.server.dialects.speech import audio_response
+from vaak.server.dialects.vendors import cartesia_dictionaries
 from vaak.server.dialects.vendors.replies import VendorTurn, report_of, timed_audio
 from vaak.server.dialects.vendors.request import Fields, VendorRequest, as_decibels, translated
-from vaak.server.errors import as_public_error, refusal, status_of
+from vaak.server.errors import as_public_error, quota_wait, refusal, status_of
 from vaak.server.http.response import EVENT_STREAM, CancellableResponse, ResponseWriter
 from vaak.server.request_log import request_log_of
 from vaak.server.requests import read_json
@@ -57,6 +58,7 @@ class _Body(Fields):
     voice: _Voice | str = _Voice()
     language: str | None = None
     locale: str | None = None
+    pronunciation_dict_id: str = ""
     output_format: _OutputFormat = _OutputFormat()
     generation_config: _Generation = _Generation()
     speed: str = "normal"
@@ -75,6 +77,7 @@ class _Body(Fields):
             voice=self.voice if isinstance(self.voice, str) else self.voice.id,
             language=self.locale or self.language,
             speed=_SPEEDS.get(self.speed) if generation.speed is None else generation.speed,
+            dictionaries=self.pronunciation_dict_id or None,
             volume=as_decibels(generation.volume),
             instructions=generation.emotion,
             word_timestamps=self.add_timestamps,
@@ -123,6 +126,7 @@ def _describe(error: VaakError) -> Json:
         "error": str(error),  # Its name in older versions.
         "error_code": error.code,
         "status_code": status.value,
+        **quota_wait(error),
     }
 
 
@@ -240,8 +244,8 @@ def _key_of(connection: HTTPConnection) -> str:
 
 
 CARTESIA = Dialect(
-    (router,),
-    lambda connection: path_of(connection).startswith("/tts/"),
+    (router, cartesia_dictionaries.router),
+    lambda connection: path_of(connection).startswith(("/tts/", cartesia_dictionaries.PATH)),
     _key_of,
     lambda error: refusal(error, _describe(error)),
     "X-API-Key: KEY",

@@ -17,7 +17,7 @@ from vaak.server.service import InjectedService
 
 router = APIRouter(include_in_schema=False)
 
-_FROM_THE_QUERY = ("voice", "language", "speed", "pitch", "loudness")
+_FROM_THE_QUERY = ("voice", "language", "speed", "pitch", "loudness", "dictionaries")
 _CUSTOM = "custom-voice"
 
 

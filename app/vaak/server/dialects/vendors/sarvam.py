@@ -15,10 +15,11 @@ from vaak.models.router import Router
 from vaak.options import MOST_SEMITONES
 from vaak.server.dialect import Dialect, key_in, path_of, subprotocol_key
 from vaak.server.dialects.speech import audio_response
+from vaak.server.dialects.vendors import sarvam_dictionaries
 from vaak.server.dialects.vendors.replies import VendorTurn, report_of
 from vaak.server.dialects.vendors.request import Fields, VendorRequest, as_decibels, translated
 from vaak.server.dialects.vendors.whole_reply import WholeReply
-from vaak.server.errors import refusal, status_of
+from vaak.server.errors import quota_wait, refusal, status_of
 from vaak.server.http.response import CancellableResponse, ResponseWriter
 from vaak.server.request_log import request_log_of
 from vaak.server.requests import read_json
@@ -47,6 +48,7 @@ class _Config(Fields):
         None, validation_alias=AliasChoices("target_language_code", "language_code")
     )
     speaker: str | None = None
+    dict_id: str = ""
     pace: float = 1.0
     pitch: float = 0.0
     loudness: float = Field(1.0, gt=0)
@@ -65,6 +67,7 @@ class _Config(Fields):
             input=text,
             voice=self.speaker,
             language=self.language,
+            dictionaries=self.dict_id or None,
             speed=self.pace,
             pitch=MOST_SEMITONES * max(-1, min(self.pitch / _HIGHEST_PITCH, 1)),
             volume=as_decibels(self.loudness),
@@ -107,11 +110,17 @@ async def convert(request: Request, service: InjectedService) -> Response:
 
     async def work(writer: ResponseWriter) -> None:
         reports: dict[str, list[Json]] = {}
-        with service.replying(request_log), WholeReply() as reply:
+        charging = service.charging(sum(map(len, texts)), request_log)
+        with service.replying(request_log), charging as charge, WholeReply() as reply:
             for index, text in enumerate(texts):
                 reply.add(b", " if index else b'{"audios": [')
                 async with service.speaking(
-                    text, asked, request_log, has_listener=False, is_resuming=index > 0
+                    text,
+                    asked,
+                    request_log,
+                    has_listener=False,
+                    is_resuming=index > 0,
+                    charge=charge,
                 ) as stream:
                     await reply.add_audio(stream, asked)
                 place = {"input_index": index} if body.inputs else {}
@@ -194,7 +203,9 @@ class _Socket(Session):
         return self.turns.open(_Utterance(self, self._config))
 
     async def report(self, error: VaakError, event: Json) -> None:
-        await self.send_data("error", message=str(error), code=status_of(error))
+        await self.send_data(
+            "error", message=str(error), code=status_of(error), **quota_wait(error)
+        )
 
     async def send_data(self, kind: str, **data: object) -> None:
         await self.send({"type": kind, "data": {**data, "request_id": self.request_id}})
@@ -218,7 +229,7 @@ def _error_response(error: VaakError) -> Response:
 
 
 SARVAM = Dialect(
-    (router,),
+    (router, sarvam_dictionaries.router),
     lambda connection: path_of(connection).startswith("/text-to-speech"),
     _key_of,
     _error_response,

@@ -5,7 +5,7 @@ from starlette.responses import Response
 
 from vaak.errors import VaakError
 from vaak.server.dialect import Dialect, key_in, path_of
-from vaak.server.dialects.vendors.elevenlabs import http, lists, sockets
+from vaak.server.dialects.vendors.elevenlabs import dictionaries, http, lists, sockets
 from vaak.server.dialects.vendors.elevenlabs.fields import KEY_HEADER, status_name
 from vaak.server.errors import refusal
 
@@ -14,7 +14,7 @@ def _claims(connection: HTTPConnection) -> bool:
     path = path_of(connection)
     if path in lists.SHARED_PATHS:
         return KEY_HEADER in connection.headers
-    return path.startswith(("/v1/text-to-speech/", "/v1/voices/", "/v2/voices"))
+    return path.startswith(("/v1/text-to-speech/", "/v1/voices/", "/v2/voices", dictionaries.PATH))
 
 
 def _error_response(error: VaakError) -> Response:
@@ -22,7 +22,7 @@ def _error_response(error: VaakError) -> Response:
 
 
 ELEVENLABS = Dialect(
-    (http.router, sockets.router, lists.router),
+    (http.router, sockets.router, lists.router, dictionaries.router),
     _claims,
     key_in(KEY_HEADER),
     _error_response,

@@ -5,9 +5,10 @@ from __future__ import annotations
 import regex
 from starlette.requests import HTTPConnection
 
+from vaak.dictionaries.store import Dictionary
 from vaak.errors import BadInput, VaakError
 from vaak.server.dialects.vendors.request import Fields, VendorRequest, translated
-from vaak.server.errors import status_of
+from vaak.server.errors import QUOTA_EXCEEDED, status_of
 from vaak.server.service import Service
 
 KEY_HEADER = "xi-api-key"
@@ -18,6 +19,25 @@ class _VoiceSettings(Fields):
     speed: float = 1.0
 
 
+def version_id(dictionary: Dictionary) -> str:
+    return f"v{dictionary.version}"
+
+
+def version_number(version_id: str) -> int:
+    """An id that is not one of ours gives 0, which no dictionary has."""
+    found = regex.fullmatch(r"v([0-9]{1,12})", version_id)
+    return int(found[1]) if found else 0
+
+
+class _Locator(Fields):
+    pronunciation_dictionary_id: str
+    version_id: str = ""
+
+    def as_ours(self) -> dict[str, object]:
+        version = version_number(self.version_id) if self.version_id else None
+        return {"id": self.pronunciation_dictionary_id, "version": version}
+
+
 class Message(Fields):
     """A body, or a message on a socket."""
 
@@ -25,6 +45,7 @@ class Message(Fields):
     voice_settings: _VoiceSettings = _VoiceSettings()
     language_code: str | None = None
     seed: int | None = None
+    pronunciation_dictionary_locators: tuple[_Locator, ...] = ()
 
     async def as_ours(
         self, connection: HTTPConnection, service: Service, **more: object
@@ -40,6 +61,7 @@ class Message(Fields):
             language=self.language_code or query.get("language_code") or None,
             speed=self.voice_settings.speed,
             seed=query.get("seed") if self.seed is None else self.seed,
+            dictionaries=[each.as_ours() for each in self.pronunciation_dictionary_locators],
             response_format=codec.replace("ulaw", "mulaw"),
             sample_rate=rate,
             bit_rate=1000 * int(kilobits) or None,
@@ -50,4 +72,6 @@ class Message(Fields):
 def status_name(error: VaakError) -> str:
     if error.code == "input_too_long":
         return "max_character_limit_exceeded"
+    if error.code == QUOTA_EXCEEDED:
+        return error.code
     return "too_many_concurrent_requests" if status_of(error) == 429 else error.code

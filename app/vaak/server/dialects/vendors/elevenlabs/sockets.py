@@ -14,7 +14,7 @@ from vaak.server.dialects.vendors.elevenlabs.fields import KEY_HEADER, Message, 
 from vaak.server.dialects.vendors.pieces import PieceJoiner
 from vaak.server.dialects.vendors.replies import VendorTurn, report_of
 from vaak.server.dialects.vendors.request import VendorRequest
-from vaak.server.errors import status_of
+from vaak.server.errors import quota_wait, status_of
 from vaak.server.service import InjectedService
 from vaak.server.sockets import Json, Session, close_code, context_of
 from vaak.server.turns import Piece
@@ -84,7 +84,7 @@ class _Socket(Session):
 
     async def fail(self, error: VaakError, context: str | None) -> None:
         about = {"error": status_name(error), "message": str(error), "code": status_of(error)}
-        await self.send({**about, "contextId": context or None})
+        await self.send({**about, **quota_wait(error), "contextId": context or None})
 
 
 class _OneUtterance(_Socket):
