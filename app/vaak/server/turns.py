@@ -271,7 +271,7 @@ class Turns:
         text = turn.pieces() if turn.whole_text is None else turn.whole_text
         timed = turn.request.model_copy(update={"word_timestamps": True})  # A cancel may need them.
         failure = None
-        speaking = self._service.speaking(text, timed, request_log, is_resuming=turn.is_resuming)
+        speaking = self._service.speaking(text, timed, request_log, turn=turn)
         try:
             async with self._running, speaking as stream:
                 turn.stream = stream
