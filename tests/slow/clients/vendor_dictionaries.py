@@ -5,6 +5,8 @@ import sys
 import cartesia
 import elevenlabs
 import sarvamai
+from elevenlabs.core import ApiError
+from sarvamai.core import ApiError as SarvamError
 
 VENDOR, URL, KEY = sys.argv[1:]
 SOCKET_URL, TEXT = URL.replace("http", "ws"), "Acme Zeta."
@@ -15,7 +17,7 @@ PLS = b"""<lexicon version="1.0" xmlns="http://www.w3.org/2005/01/pronunciation-
 def is_not_found(call):
     try:
         call()
-    except (cartesia.NotFoundError, elevenlabs.core.ApiError, sarvamai.core.ApiError) as error:
+    except (cartesia.NotFoundError, ApiError, SarvamError) as error:
         return error.status_code == 404
     return False
 
