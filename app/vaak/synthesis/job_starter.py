@@ -3,23 +3,39 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Hashable
+from collections.abc import Callable
 from contextlib import AsyncExitStack
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from vaak.core import Utterance, Voice
 from vaak.engines.engine import Engine
 from vaak.models.model import Model
-from vaak.synthesis.cache import SegmentCache
+from vaak.synthesis.cache import CachedSegment, CacheKey, SegmentCache
+from vaak.synthesis.fair_store import KeyDigest
 from vaak.synthesis.request import Request
 from vaak.synthesis.segment_job import SegmentJob, derive_seed
 from vaak.synthesis.sound import sound_name, utterance_of
 from vaak.synthesis.take import Studio
-from vaak.text.segment import Segment
+from vaak.text.segment import Reuse, Segment
 
 # So few characters are over before a running estimate of their loudness has settled.
 _SHORT_PROMPT = 40
+
+
+class _CacheUse(NamedTuple):
+    """A segment is looked for under `key`, and a good take of it is given to `keep`."""
+
+    key: CacheKey | None = None
+    keep: Callable[[CachedSegment], None] | None = None
+    # Whoever meets it in the cache may want them.
+    keeps_word_times: bool = False
+
+
+def _key(owner: KeyDigest, utterance: Utterance, model: Model, kind: str = "") -> CacheKey:
+    name = sound_name(model.card, [utterance])
+    return CacheKey(owner, (model.name, utterance.voice.language, name, kind))
 
 
 class JobStarter:
@@ -45,18 +61,19 @@ class JobStarter:
         )
         longest_text = self._longest_text(voice)
         is_in_parts = longest_text is not None and len(segment.text) > longest_text
-        key = None if is_in_parts else self._cache_key(utterance, model)
-        cached = self._cache.get(key) if key else None
-        if cached and cached.is_approximate and not request.has_listener:
-            cached = None  # Nobody is waiting, so it is made again exactly.
-        if cached:
-            request.report.stats.cached_segments += 1
-        else:
-            # Whoever meets it in the cache may want its word times.
-            wants_times = options.word_timestamps or key is not None
+        use = _CacheUse() if is_in_parts else self._cache_use(segment, utterance, model)
+        cached = self._usable(self._cache.get(use.key)) if use.key else None
+        if not cached:
+            wants_times = options.word_timestamps or use.keeps_word_times
             utterance = replace(
                 utterance, voice=await self._ready(voice, model), wants_word_times=wants_times
             )
+        # Files that are made side by side share one take. A listener waits for nobody else's.
+        shared_key = use.key if segment.reuse.takes_kept and not request.has_listener else None
+        if shared_key and not cached:
+            cached = self._usable(await self._cache.get_when_made(shared_key))
+        if cached:
+            request.report.stats.cached_segments += 1
         is_soon_whole = (
             not request.has_listener or bool(cached) or len(segment.text) <= _SHORT_PROMPT
         )
@@ -64,7 +81,7 @@ class JobStarter:
             speak=cached.replay if cached else self._engines[model].speak,
             has_listener=request.has_listener,
             is_measured=options.loudness is not None and is_soon_whole,
-            keep=partial(self._cache.put, key) if key and not cached else None,
+            keep=None if cached else use.keep,
         )
         job = SegmentJob(
             request,
@@ -74,6 +91,8 @@ class JobStarter:
             index=self.count,
             longest_text=longest_text,
         )
+        if shared_key and not cached:
+            self._cache.expect(shared_key, job.first_samples)
         self._recent_jobs.append(job)
         self.count += 1
         return job
@@ -91,17 +110,34 @@ class JobStarter:
             self._longest_texts[finished.segment.delivery.voice] = finished.longest_text
         return self._longest_texts.get(voice)
 
-    def _cache_key(self, utterance: Utterance, model: Model) -> Hashable | None:
-        """Unasked, the cache is used only where the audio would be the same without it."""
+    def _usable(self, cached: CachedSegment | None) -> CachedSegment | None:
+        """If nobody is waiting, a take that was hurried is made again exactly."""
+        is_too_rough = cached and cached.is_approximate and not self._request.has_listener
+        return None if is_too_rough else cached
+
+    def _cache_use(self, segment: Segment, utterance: Utterance, model: Model) -> _CacheUse:
+        """Unasked, it serves audio that would be the same anyway, and sentences that recur."""
+        options, owner = self._request.options, self._request.caller.digest
+        cache, reuse = self._cache, segment.reuse
+        if options.cache is False or not cache.most_bytes:
+            return _CacheUse()
         is_deterministic = model.capabilities.is_deterministic
-        repeats = is_deterministic or utterance.seed is not None
-        asked = self._request.options.cache
-        if not self._cache.most_bytes or not (repeats if asked is None else asked):
-            return None
-        seed = None if is_deterministic else derive_seed(utterance.seed, self.count, 0)
-        name = sound_name(model.card, [replace(utterance, seed=seed)])
-        # A quick answer would tell one key what another has said.
-        return self._request.caller.digest, model.name, utterance.voice.language, name
+        if options.cache or is_deterministic or utterance.seed is not None:
+            seed = None if is_deterministic else derive_seed(utterance.seed, self.count, 0)
+            key = _key(owner, replace(utterance, seed=seed), model)
+            if reuse is Reuse.POSSIBLE:
+                return _CacheUse(key, partial(cache.replace, key, is_on_trial=True), True)
+            return _CacheUse(key, partial(cache.put, key), keeps_word_times=True)
+        if reuse is Reuse.NONE or (reuse is Reuse.NEW and segment.joined):
+            return _CacheUse()
+
+        # Apart from the prompts that were cached on purpose, which no fresh take may replace.
+        kind = "timed" if options.word_timestamps else "untimed"
+        # Naming a cloned voice's sound hashes its recording, which first audio need not wait for.
+        named = partial(_key, owner, utterance, model, kind)
+        sought = named() if reuse.takes_kept else None
+        is_on_trial = reuse in (Reuse.NEW, Reuse.POSSIBLE)
+        return _CacheUse(sought, lambda take: cache.replace(sought or named(), take, is_on_trial))
 
     async def _ready(self, voice: Voice, model: Model) -> Voice:
         """The planner has fetched any preset. A recording is encoded before its slot is taken."""

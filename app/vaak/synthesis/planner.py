@@ -11,8 +11,9 @@ from vaak.core import MAX_INPUT_CHARACTERS
 from vaak.errors import BadInput
 from vaak.synthesis.deliveries import Deliveries
 from vaak.synthesis.pronouncer import Pronouncer, may_be_respelt
+from vaak.synthesis.recurrence import Recurrence
 from vaak.synthesis.request import Request
-from vaak.synthesis.source import Flush, Lull
+from vaak.synthesis.source import FilledText, Flush, Lull
 from vaak.synthesis.text_work import TextWork
 from vaak.tasks import in_turn
 from vaak.text.ledger import Ledger
@@ -55,16 +56,19 @@ class Planner:
         downloads: bool = False,
         foresees: bool = False,
         is_converted: bool = False,
+        recurrence: Recurrence | None = None,
     ) -> None:
         """With `downloads`, it fetches each voice, or a stand-in if it cannot be had.
 
         If it `foresees`, it chooses those same voices, but does not fetch their weights.
         A text that `is_converted` from a document has our own markup, which is never left as typed.
+        With a `recurrence`, the sentences that other texts have too get segments of their own.
         """
         source, options = request.source, request.options
         router, report = request.router, request.report
         self._request = request
         self._reads_markup = options.normalize or is_converted
+        self._recurrence = recurrence
         self._source = source
         self._options = options
         self._router = router
@@ -126,6 +130,8 @@ class Planner:
             async for item in passages:
                 async for segment in self._pack(item):
                     yield self._finished(segment)
+        if self._recurrence:
+            self._recurrence.end()
         last = self._packer.flush()
         self._pronouncer.check_something_was_readable()
         for segment in last + self._packer.closing_break(self._deliveries.current):
@@ -162,7 +168,10 @@ class Planner:
 
     async def _routed_events(self) -> AsyncGenerator[_Routed, None]:
         """With each control obeyed, as the delivery that it leads to."""
-        async with aclosing(self._scanned_events()) as events:
+        scanned = self._scanned_events()
+        if isinstance(self._source, FilledText):
+            scanned = self._source.with_cells(scanned)
+        async with aclosing(scanned) as events:
             async for event in events:
                 if isinstance(event, Control):
                     opens_style = isinstance(event, StyleChange) and event.style is not None
@@ -201,6 +210,8 @@ class Planner:
                 yield segment
             return
         item = replace(item, delivery=await self._deliveries.suited_to(item))
+        if self._recurrence:
+            item = replace(item, reuse=self._recurrence.reuse_of(item))
         text = await self._readable(self._pronouncer, item.text, item.delivery)
         for part in in_parts(text, _LONGEST_READING):
             read = partial(self._read, item, part)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vaak.core import Fault, LeftOut, Progress, Remark, Utterance
+from vaak.core import Fault, LeftOut, Progress, Remark, Samples, Utterance
 from vaak.errors import BadInput, GenerationFailed
 from vaak.scheduling import Playhead, segment_due
 from vaak.synthesis.parts import after_interruption, in_smaller_parts
@@ -79,6 +79,11 @@ class SegmentJob:
     def is_complete(self) -> bool:
         """Once a take has been played: whether it is the last."""
         return len(self._unsaid) == 1 and not self._take.fault
+
+    @property
+    def first_samples(self) -> asyncio.Future[list[Samples]]:
+        """Those of the take that is under way. With no listener, that is all of the take."""
+        return self._take.first_samples
 
     async def takes(self) -> AsyncGenerator[Take, None]:
         """Those that are to be heard. Each must be played before the next is asked for."""

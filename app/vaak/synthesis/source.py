@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import io
-from collections.abc import AsyncGenerator, AsyncIterable, Callable
+from collections.abc import AsyncGenerator, AsyncIterable, Callable, Sequence
 from functools import partial
 from typing import Protocol
 
@@ -17,6 +17,8 @@ from vaak.tasks import stop_and_wait
 from vaak.text.languages import sentence_marks
 from vaak.text.ledger import LeaveOut
 from vaak.text.mapped import MappedText, Span
+from vaak.text.markup.cells import CellMask, has_mask, inside_markup
+from vaak.text.markup.events import Event
 from vaak.text.markup.mentions import Mentions
 from vaak.text.markup.styles import Styles
 from vaak.text.markup.tokens import NOT_WORDS
@@ -146,6 +148,36 @@ class WholeText:
 
     async def aclose(self) -> None:
         pass
+
+
+class FilledText(WholeText):
+    """A template with a row's `cells` in it. In its pieces they are masked, as cells.py tells."""
+
+    def __init__(self, text: str, cells: Sequence[Span]) -> None:
+        super().__init__(text)
+        self.cells = cells
+
+    def pieces(
+        self, styles: Styles, leave_out: LeaveOut
+    ) -> AsyncGenerator[MappedText | Lull, None]:
+        masked = CellMask(self.whole_text, self.cells).masked()
+        return WholeText(masked).pieces(styles, leave_out)
+
+    async def with_cells(
+        self, scanned: AsyncGenerator[Event | Lull, None]
+    ) -> AsyncGenerator[Event | Lull, None]:
+        """Puts them back into what the scanner made of its pieces. None may have been lost."""
+        try:
+            events = [event async for event in scanned if not isinstance(event, Lull)]
+        except BadInput as error:
+            if has_mask(str(error)):
+                raise inside_markup() from None
+            raise
+        mask = CellMask(self.whole_text, self.cells)
+        restored = [mask.restored(event) for event in events]
+        mask.check_all_restored()
+        for event in restored:
+            yield event
 
 
 class LiveText:

@@ -18,6 +18,7 @@ from vaak.settings import Settings
 from vaak.synthesis.cache import SegmentCache
 from vaak.synthesis.front_end import FrontEnd
 from vaak.synthesis.planner import Planner
+from vaak.synthesis.recurrence import History, LearntRecurrence
 from vaak.synthesis.renderer import Renderer
 from vaak.synthesis.request import Request
 from vaak.synthesis.source import Flush, open_text
@@ -40,6 +41,7 @@ class Synthesizer(FrontEnd):
         super().__init__(settings, backends, is_shared=is_shared)
         self.transcriber = Transcriber(settings)
         self.cache = SegmentCache(settings.vaak_cache_mb << 20)
+        self._history = History()
         self._running: set[asyncio.Task[None]] = set()
 
     async def __aenter__(self) -> Self:
@@ -66,7 +68,7 @@ class Synthesizer(FrontEnd):
             request.start_clock()
 
             # The planner finds the voice, and so the model, and turns the text into segments.
-            planner = Planner(request, downloads=True)
+            planner = Planner(request, downloads=True, recurrence=self._recurrence_of(request))
             await planner.start()
 
             # The renderer takes a slot, has the engine speak each segment, and joins the audio.
@@ -74,6 +76,13 @@ class Synthesizer(FrontEnd):
             async with aclosing(renderer.chunks()) as chunks:
                 async for chunk in chunks:
                     yield chunk
+
+    def _recurrence_of(self, request: Request) -> LearntRecurrence | None:
+        """Not with a seed, whose segments, and so whose audio, must owe nothing to other texts."""
+        options = request.options
+        if options.cache is not None or options.seed is not None or not self.cache.most_bytes:
+            return None
+        return LearntRecurrence(self._history, request.caller.digest, request.source)
 
     def stream(
         self, text: str | AsyncIterable[str | Flush], options: Options, *, has_listener: bool = True

@@ -53,7 +53,7 @@ class Take:
         self._utterance = utterance
         self._is_made_whole = studio.is_measured or not studio.has_listener
         self._audio = self._trimmed_audio(stats)
-        self._prefetch = asyncio.create_task(self._read_ahead())
+        self.first_samples = asyncio.create_task(self._read_ahead())
 
     @property
     def word_times(self) -> list[tuple[float, float]]:
@@ -71,11 +71,11 @@ class Take:
 
     async def is_worth_playing(self) -> bool:
         """Waits for its first samples."""
-        return bool(await self._prefetch) and not self._is_given_up()
+        return bool(await self.first_samples) and not self._is_given_up()
 
     async def samples(self) -> AsyncGenerator[Samples, None]:
         """Afterwards `trimmer.flush()` has the end of the take."""
-        prefetched = await self._prefetch
+        prefetched = await self.first_samples
         if self._studio.is_measured:
             self.whole = np.concatenate([*prefetched, deepcopy(self.trimmer).flush()])
         while prefetched:
@@ -84,7 +84,7 @@ class Take:
             yield samples
 
     async def aclose(self) -> None:
-        await stop_and_wait(self._prefetch)
+        await stop_and_wait(self.first_samples)
         await self._audio.aclose()
 
     def _is_given_up(self) -> bool:

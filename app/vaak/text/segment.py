@@ -3,10 +3,33 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from enum import IntEnum, auto
 
 from vaak.core import GivenPhonemes, Voice, Word
 from vaak.text.mapped import MappedText
 from vaak.text.words import words_of
+
+
+class Reuse(IntEnum):
+    """How a sentence shares its take with other texts. Joined ones have the least of theirs."""
+
+    # Nobody is following what recurs.
+    NONE = auto()
+    # No other text is known to have it. It is packed as usual.
+    NEW = auto()
+    # It recurs, but its whole text is being sent again, so a fresh take replaces the kept one.
+    RETAKE = auto()
+    # Another text may well have it, as with a sentence that holds a batch's cell.
+    POSSIBLE = auto()
+    RECURRING = auto()
+
+    @property
+    def stands_alone(self) -> bool:
+        return self > Reuse.NEW
+
+    @property
+    def takes_kept(self) -> bool:
+        return self > Reuse.RETAKE
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -49,6 +72,7 @@ class Passage:
     changes_prosody: bool = False
     # It was cut at a comma, to be spoken before the rest of its sentence has come.
     is_first_clause: bool = False
+    reuse: Reuse = Reuse.NONE
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +93,7 @@ class Segment:
     continues: bool = False
     follows_break: bool = False
     heading: int | None = None
+    reuse: Reuse = Reuse.NONE
     phonemes: tuple[GivenPhonemes, ...] = ()
     joined: tuple[Segment, ...] = ()  # Its sentences, if it has several, before they were joined.
     # The text of each passage that it says some of, for captions.

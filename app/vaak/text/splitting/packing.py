@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from vaak.text.languages import languages, sentence_marks
 from vaak.text.mapped import EMPTY, MappedText
-from vaak.text.segment import Delivery, Passage, Segment
+from vaak.text.segment import Delivery, Passage, Reuse, Segment
 from vaak.text.spelling import canonical, has_letter_or_digit
 from vaak.text.splitting.cuts import best_cut
 
@@ -20,7 +20,8 @@ class Pacing:
     """Pauses in seconds, and how sentences share segments.
 
     The first segment is one sentence of at most `first_limit` characters, so that it is heard soon.
-    Later ones take as many sentences as fit, unless the pacing is `by_sentence`.
+    Later ones take as many sentences as fit, unless the pacing is `by_sentence`. A sentence that
+    recurs has a segment of its own, so that its take can be used again.
     """
 
     clause_pause: float = 0.15
@@ -59,6 +60,8 @@ class Packer:
         if passage.heading and not rest.text.endswith(_PUNCTUATION):
             rest += _full_stop(delivery)  # Models of Svara's family repeat a bare title.
         written = canonical(passage.text.text).strip()
+        if self._filling and _is_set_apart(passage, rest) and not self._needs_more(self._filling):
+            self._close()
         while has_letter_or_digit(rest.text):
             if self._filling and not self._has_place_for(rest, delivery):
                 self._close()
@@ -83,6 +86,15 @@ class Packer:
         if not self._break:
             return []
         return [Segment(EMPTY, (), "", delivery, self._break, follows_break=True)]
+
+    def _needs_more(self, segment: Segment) -> bool:
+        """A tiny one does, unless it can join the one before it and spoil no recurring sentence."""
+        if len(segment.text) >= TINY:
+            return False
+        before = self._full
+        if before is None or before.reuse is Reuse.RECURRING:
+            return True
+        return not self._belongs_with(before, segment)
 
     def _room(self, delivery: Delivery) -> int:
         """Characters left in the segment that is being filled."""
@@ -126,6 +138,7 @@ class Packer:
             continues=not written,
             follows_break=bool(self._break),
             heading=passage.heading,
+            reuse=passage.reuse,
             passages=(passage.text,),
         )
         self._break = 0.0
@@ -134,6 +147,7 @@ class Packer:
         ends_in_clause = is_cut or part.text.endswith((",", ";"))
         self._next_pause = pacing.clause_pause if ends_in_clause else pacing.sentence_pause
         stands_alone = self._is_first or self._live or pacing.by_sentence
+        stands_alone |= self._filling.reuse.stands_alone or _is_set_apart(passage, part)
         if is_cut or (stands_alone and len(self._filling.text) >= TINY):
             self._close()
 
@@ -167,6 +181,10 @@ class Packer:
         return ready
 
 
+def _is_set_apart(passage: Passage, spoken: MappedText) -> bool:
+    return passage.reuse.stands_alone and len(spoken) >= TINY
+
+
 def _full_stop(delivery: Delivery) -> str:
     language = languages().get(delivery.language)
     return language.full_stop if language else "."
@@ -180,6 +198,7 @@ def _joined(first: Segment, second: Segment) -> Segment:
         first,
         spoken=first.spoken + f"{stop} " + second.spoken,
         sentences=first.sentences + second.sentences,
+        reuse=min(first.reuse, second.reuse),
         passages=first.passages + second.passages,
         joined=(first.joined or (first,)) + (second.joined or (second,)),
         written=f"{first.written}{written_stop} {second.written}".strip(),
