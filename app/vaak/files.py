@@ -51,7 +51,7 @@ def read_text(path: Path) -> str:
 @contextmanager
 def claimed(path: Path) -> Iterator[None]:
     """Refuses an output that another run is making. A run that was killed holds nothing."""
-    from filelock import FileLock, Timeout  # It is slow to import, and only narration needs it.
+    from filelock import FileLock, Timeout  # It is slow to import, and few commands need it.
 
     marker = path.resolve().with_name(f".{path.name[-60:]}.lock")
     lock = FileLock(marker, blocking=False)

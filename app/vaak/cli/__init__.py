@@ -10,10 +10,10 @@ import threading
 from collections.abc import Sequence
 
 from vaak import __version__
-from vaak.cli import bench, doctor, pull, review, say, serve, speak, text, transcribe, voices
+from vaak.cli import batch, bench, doctor, pull, review, say, serve, speak, text, transcribe, voices
 from vaak.errors import BadInput, ModelUnavailable, VaakError
 
-_COMMANDS = (serve, say, speak, text, voices, pull, transcribe, review, doctor, bench)
+_COMMANDS = (serve, say, speak, batch, text, voices, pull, transcribe, review, doctor, bench)
 _EXIT_CODES = "Exit codes: 0 done, 1 a problem or a failed run, 2 bad input, 3 a model cannot run."
 
 

@@ -63,6 +63,10 @@ def add_speaking(parser: ArgumentParser, needs_output: bool = True) -> None:
     parser.add_argument("-o", "--output", type=Path, required=needs_output, metavar="FILE")
     parser.add_argument("--format", help="default: from the output's extension")
     parser.add_argument("--sample-rate", type=int, metavar="HZ")
+    add_sound(parser)
+
+
+def add_sound(parser: ArgumentParser) -> None:
     parser.add_argument("--voice", help="see `vaak voices`")
     parser.add_argument("--speed", type=float, help="0.25 to 4")
     parser.add_argument("--pitch", type=float, help="in semitones, from -6 to 6, on Kokoro")

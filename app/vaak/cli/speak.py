@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from vaak.narration.narrate import Narration
 
 
+_SHEETS = (".csv", ".tsv")
+
+
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("script", metavar="SCRIPT", help=shared.SCRIPT_HELP)
     shared.add_speaking(parser, needs_output=False)
@@ -55,6 +58,11 @@ def run(arguments: Namespace) -> int:
 
     from vaak.narration.report import summary_lines
 
+    if Path(arguments.script).suffix.lower() in _SHEETS:
+        raise BadInput(
+            f"{arguments.script} is a sheet. To make a file for each row, use `vaak batch`. "
+            "To narrate it as it is, pipe it into `vaak speak -`."
+        )
     if arguments.list_chapters:
         shared.print_chapters(shared.read_book(arguments.script, arguments), arguments.chapters)
         return 0

@@ -1,0 +1,81 @@
+"""A sheet as people save it, and cells as spreadsheets damage them."""
+
+import pytest
+
+from vaak.batch.cells import value_of
+from vaak.batch.sheet import Sheet
+from vaak.errors import BadInput
+
+CLEAN = 'name,due date\nRenée,"5 Jan, noon"\nRavi,6 Jan\n'
+
+
+def rows(data, columns=("name", "due_date")):
+    data = data if isinstance(data, bytes) else data.encode()
+    return list(Sheet(data, "rows.csv", columns).rows())
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        *(CLEAN.encode(each) for each in ("utf-8-sig", "utf-16", "cp1252")),
+        f"\ufeff{CLEAN}".encode("utf-16-be"),
+        *(CLEAN.replace("\n", each) for each in ("\r\n", "\r", "\n\n,\n")),
+        *(f"name{s}due date\nRenée{s}5 Jan, noon\nRavi{s}6 Jan" for s in ";\t|"),
+        "sep=:\nname:due date\nRenée:5 Jan, noon\nRavi:6 Jan",
+        f'Dues for January; all branches\n"Name"\n\n{CLEAN}',
+        ' NAME , Due-Date,\n Renée , "5 Jan, noon",\nRavi,6 Jan ,\n',
+        'name,due date\nRenée,"5 Jan, noon",\nRavi,6 Jan,\n',
+        'note,DueDate,name\n"a\nb","5 Jan, noon",Renée\nnote,DueDate,name\n,6 Jan,Ravi',
+    ],
+)
+def test_it_gives_the_rows_of_a_clean_sheet(saved):
+    assert [(each.number, *each.cells.values(), each.fault) for each in rows(saved)] == [
+        (1, "Renée", "5 Jan, noon", None),
+        (2, "Ravi", "6 Jan", None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("saved", "cause"),
+    [
+        ("", "is empty"),
+        ("name,due date\n,\n", "no rows"),
+        ("Dues\nname;due dates\na;b", "Did you mean 'due dates'. Its columns are 'name', 'due"),
+        ("name,name,due date\na,b,c", "2 columns named 'name'"),
+        ('name,due date\na,b\n"c,d\ne,f\n', "line 3: a quote"),
+        (b"PK\3\4\0\0", "not a CSV file"),
+    ],
+)
+def test_what_is_wrong_with_the_file_is_named(saved, cause):
+    with pytest.raises(BadInput, match=cause):
+        rows(saved)
+
+
+def test_a_row_whose_cells_have_slipped_and_a_total_are_not_trusted():
+    found = rows("name,amount,note\nAsha,1,200.50,\nRavi,5,\nTotal,9,\n", ["name", "amount"])
+    assert [bool(each.fault) for each in found] == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("", "null", "NULL", "None", "NaN", "N/A", "-", "\\N", '=""', "<NA>", "{{name}}"),
+        *("9.87654E+09", "9,87654E+09", "1e+16", "#N/A", "#DIV/0!", "#NAME?", "#####", "Err:502"),
+        *("9876543210.0", "1200.5000000000002", "1200,50", "1.200,50", "4111111111111110"),
+        *("00-01-1900", "????", "?1,200", "Jos\ufffd", "RenÃ©e", "à¤†à¤¶à¤¾", "â‚¹500"),
+    ],
+)
+def test_an_empty_or_damaged_cell_is_refused(cell):
+    with pytest.raises(BadInput, match=r"^amount: "):
+        value_of(cell, "amount")
+
+
+@pytest.mark.parametrize(
+    "cell", ["0", "Nan", "Na", "1,200.50", "1,20,000", "12E4", "#12", "Why?", "आशा", "São", "500.0"]
+)
+def test_a_sound_cell_is_kept(cell):
+    assert value_of(cell, "amount") == cell
+
+
+def test_digits_that_were_guarded_from_a_spreadsheet_are_unwrapped():
+    assert value_of('="00123"', "id") == value_of("'00123", "id") == "00123"
