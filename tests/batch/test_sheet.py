@@ -77,5 +77,12 @@ def test_a_sound_cell_is_kept(cell):
     assert value_of(cell, "amount") == cell
 
 
+def test_a_count_of_days_is_refused_only_where_a_date_belongs():
+    for column in ("date", "due_date", "DueDate", "Date of birth"):
+        with pytest.raises(BadInput, match="a date that has turned into a number"):
+            value_of("46402", column)
+    assert value_of("46402", "mandate") == value_of("46402", "amount") == "46402"
+
+
 def test_digits_that_were_guarded_from_a_spreadsheet_are_unwrapped():
     assert value_of('="00123"', "id") == value_of("'00123", "id") == "00123"

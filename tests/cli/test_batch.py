@@ -84,6 +84,7 @@ def test_a_cell_is_never_markup(batch, template, cells, words):
         ("Pay **₹{{ A }}** now.", "40", "Pay forty rupees now."),
         ("Pay ₹{a} now.", "Rs. 40", "Pay forty rupees now."),
         ("Pay ₹{a} now.", "₹ 1\u00a0200", "Pay one thousand two hundred rupees now."),
+        ("Hello {a}.", "\x1b[32mAsha\x1b[0m", "Hello Asha."),
         ("It is {a}% now.", "9%", "It is nine percent now."),
         ('Key <say-as interpret-as="digits">{a}</say-as>.', "120", "Key one two zero."),
     ],
@@ -107,6 +108,17 @@ def test_a_wrong_template_is_refused_before_any_work(batch, template, cause):
     done = batch(ROWS, template)
     assert (done.code, cause in done.err) == (2, True), done.err
     assert not Path("out").exists()
+
+
+def test_an_amount_in_another_currency_or_in_brackets_is_not_spoken(batch):
+    assert batch("name,amount\nAsha,$40\nRavi,(500)\n").column("result") == ["skipped"] * 2
+
+
+def test_the_script_of_a_name_does_not_choose_the_voice_but_a_whole_messages_does(batch):
+    done = batch("name,amount\nआशा,5\n")
+    assert done.column("voice") == ["en_female"]
+    assert done.texts[-1] == "Please pay five rupees."
+    assert batch("text\nआपका स्वागत है।\n", "{text}").column("voice") == ["hi_female"]
 
 
 def test_the_manifest_holds_no_formula(batch):

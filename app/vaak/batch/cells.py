@@ -12,11 +12,16 @@ _KEPT_AS_TEXT = regex.compile(r'="(?P<text>[^"]*)"|\'(?P<text>[+\d][^\']*)')
 _LETTER_OR_DIGIT = regex.compile(r"[\p{L}\p{N}]")
 # Nan and Na are names.
 _NULL = regex.compile(
-    r"[(<\[]?(?:(?i:null|none|undefined|n/a|n\.a\.?|blank|empty)|NA|NaN|NAN|nan|NaT|\\N)[)>\]]?"
+    r"[(<\[]?(?:(?i:null|none|undefined|n/a|n\.a\.?|blank|empty|tb[ad])|NA|NaN|NAN|nan|NaT|\\N)[)>\]]?"
 )
 # A spreadsheet keeps 15 digits of a number, and writes zeros for the rest.
 _ROUNDED = regex.compile(r"[1-9]\d{14}0+")
 _LONG_NUMBER = regex.compile(r"\d{16,}")
+# A date that has lost its format is a count of days, and these are 1954 to 2064.
+_DAY_COUNT = regex.compile(r"[2-5]\d{4}(?:\.\d+)?")
+_NAMES_A_DATE = regex.compile(
+    r"(?:(?<![A-Za-z])(?i:date|dob)|(?<=[a-z])Date)\W*\Z|\A(?i:date)[\W_]"
+)
 _AS_TEXT = "Make the column text, and enter it again"
 _AS_UTF8 = "Save the original sheet as CSV UTF-8"
 _CURRENCY = r"(?:\p{Sc}|Rs\.?|INR)?\ ?"
@@ -65,6 +70,8 @@ def value_of(cell: str, column: str, may_be_rounded: bool = True) -> str:
     cause = next((cause for pattern, cause in _DAMAGE.items() if pattern.search(value)), None)
     if may_be_rounded and _ROUNDED.fullmatch(cell):
         cause = f"seems to have been rounded to 15 digits. {_AS_TEXT}"
+    if _DAY_COUNT.fullmatch(cell) and _NAMES_A_DATE.search(column):
+        cause = "seems to be a date that has turned into a number. Format the column as dates"
     if cause:
         raise BadInput(f"{column}: {cell[:_LONGEST_QUOTE]!r} {cause}.")
     if is_empty(value):

@@ -70,7 +70,7 @@ class _Run:
         self._synthesizer = synthesizer
         self._job = job
         self._messages = messages
-        self._show = lambda stage, done: show(stage, done, job.sheet.row_count)
+        self._show = show
         self._summary = Summary()
         # One more than the engine carries, as each lane also spends time on the disk.
         capacity = max(model.capacity for model in synthesizer.registry)
@@ -87,7 +87,7 @@ class _Run:
                 pass  # It gets no file, and the manifest will say why.
             except ModelUnavailable:
                 is_sure = False
-            self._show("checking", row.number)
+            self._show("checking", row.number, self._job.sheet.row_count)
             await asyncio.sleep(0)  # Ctrl-C arrives only where the loop has a turn.
         if is_sure:
             earlier.remove()
@@ -115,7 +115,7 @@ class _Run:
             self._list(manifest, row, await asyncio.shield(task))
             under_way.popleft()
 
-        self._show("speaking", 0)
+        self._show("speaking", 0, self._job.sheet.row_count)
         try:
             for row in self._job.sheet.rows():
                 under_way.append((row, asyncio.create_task(self._outcome(row))))
@@ -130,7 +130,7 @@ class _Run:
         manifest.add(row, outcome)
         if outcome.result != "done" and len(self._summary.problems) < _PROBLEMS_TOLD:
             self._summary.problems.append(f"Row {row.number} {outcome.result}: {outcome.note}")
-        self._show("speaking", row.number)
+        self._show("speaking", row.number, self._job.sheet.row_count)
 
     async def _outcome(self, row: Row) -> Outcome:
         async with self._lanes:

@@ -17,6 +17,8 @@ _COLUMN = regex.compile(r"(?|\{\{([^{}]*)\}\}|\{([^{}]*)\})")
 _RUPEES = r"(?:₹|\b(?i:rs\.?|inr)|रु\.?)"
 _ENDS_IN_CURRENCY = regex.compile(rf"(?:(?P<rupees>{_RUPEES})|(?P<sign>\p{{Sc}})) ?\Z")
 _RUPEES_FIRST = regex.compile(rf"\A(-?){_RUPEES} ?(?=-?\d)")
+# Another currency, or the brackets that accounts put around a negative amount.
+_NO_PLAIN_AMOUNT = regex.compile(r"\A-?\p{Sc}|\A\(.*\d\)\Z")
 _SPACED_THOUSANDS = regex.compile(r"-?\d{1,3}(?:[ '’]\d{2,3})*[ '’]\d{3}(?:\.\d+)?")
 
 
@@ -64,6 +66,8 @@ def _fitted(words: str, before: str, after: str) -> str:
             words = _RUPEES_FIRST.sub(r"\1", words)
         else:
             words = words.removeprefix(currency["sign"]).lstrip()
+        if _NO_PLAIN_AMOUNT.search(words):
+            raise BadInput(f"{words[:40]!r} is not an amount in {currency[0].strip()}.")
         if _SPACED_THOUSANDS.fullmatch(words):
             words = regex.sub("[ '’]", ",", words)
     return words.removesuffix("%").rstrip() if after.startswith("%") else words

@@ -157,6 +157,19 @@ class FilledText(WholeText):
         super().__init__(text)
         self.cells = cells
 
+    async def sample(self, position: int = 0, patient: bool = False) -> str:
+        """A name in another script must not change the voice, so the template's words decide.
+
+        The cells count only where they hold most of the letters, as in "Note: {message}".
+        """
+        characters = list(self.whole_text)
+        for start, end in self.cells:
+            characters[start:end] = " " * (end - start)
+        own_letters = sum(map(str.isalpha, characters))
+        has_most = 2 * own_letters > sum(map(str.isalpha, self.whole_text))
+        telling = "".join(characters) if has_most else self.whole_text
+        return await WholeText(telling).sample(position)
+
     def pieces(
         self, styles: Styles, leave_out: LeaveOut
     ) -> AsyncGenerator[MappedText | Lull, None]:

@@ -27,7 +27,10 @@ _ANGLES_AROUND_MASK = regex.compile(rf"<(?={_IN_ANGLES}>)|(?<=<{_IN_ANGLES})>")
 
 _STYLED = regex.compile(r"[\uff01-\uff5e\u2460-\u24e9\ufb00-\ufb06\U0001d400-\U0001d7ff]")
 _HIDDEN_DIGITS = regex.compile(r"(?:\*{3,}+|•{2,}+)(?=[ -]?[\d*•])")
-_INVISIBLE = regex.compile(r"(?![\u200c\u200d\s])[\p{C}\p{Variation_Selector}\u20e3]")
+_INVISIBLE = regex.compile(
+    r"\x1b\[[\d;]*[A-Za-z]|(?![\u200c\u200d\s])[\p{C}\p{Variation_Selector}\u20e3]"
+    r"|(?<![\p{L}\p{M}])\u200d"
+)
 _SOUNDLESS = regex.compile(
     r"""(?x) [\[\]{}`\\•\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}]
     | (?:</?|/?>)(?!=?\ ?\p{Sc}?\d) | \*++(?!\d) | (?<!\w)_++ | _++(?!\w)"""
@@ -35,7 +38,7 @@ _SOUNDLESS = regex.compile(
 
 
 def as_plain_words(cell: str) -> str:
-    """On one line, without the signs that have no sound. It loses no letter or digit."""
+    """On one line, without the signs that have no sound, or a terminal's colour codes."""
     cell = _STYLED.sub(lambda found: unicodedata.normalize("NFKC", found[0]), cell)
     cell = _HIDDEN_DIGITS.sub(asterisks.MASK, _INVISIBLE.sub("", cell))
     return " ".join(_SOUNDLESS.sub(" ", cell).split())
