@@ -67,6 +67,9 @@ def test_lines_may_begin_with_a_sign():
     [
         ("a = b\nc,d", "line 2"),
         ('{"a": "b",}', "not valid JSON"),
+        ('// Ours\n{"a": "b"}', "not valid JSON"),
+        ('```json\n{"a": "b"}\n```', "not valid JSON"),
+        ([{"pronunciation": "b"}], r"items\[0\]: text"),
         ({"a": 1}, "The entry 'a'"),
         ({"a": "\ud800"}, "The entry 'a'"),
         ({"a": "b\x01"}, "control character"),

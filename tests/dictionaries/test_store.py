@@ -56,6 +56,13 @@ def test_writers_lose_nothing_and_readers_see_whole_versions(named, tmp_path):
     assert [each.stat().st_mode & 0o077 for each in files] == [0, 0]
 
 
+def test_requests_that_come_together_share_one_lexicon(named):
+    named.put("ours", entries(**{f"w{number}": "x" for number in range(2000)}), ANYONE)
+    with ThreadPoolExecutor(4) as pool:
+        lexicons = list(pool.map(lambda _: named.lexicon("ours", ANYONE), range(4)))
+    assert len(set(map(id, lexicons))) == 1
+
+
 def test_a_change_that_was_cut_short_leaves_the_earlier_version(named, tmp_path):
     named.put("ours", entries(a="b"), ANYONE)
     (left := next(tmp_path.glob("*/dict_*")) / "entries-0000000000000000.jsonl").write_text("{")

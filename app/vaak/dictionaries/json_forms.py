@@ -55,9 +55,10 @@ def from_json(value: object) -> list[Entry]:
     """Any of the forms, which are told apart by their shapes."""
     if isinstance(value, list):
         first = value[0] if value and isinstance(value[0], dict) else {}
-        if "string_to_replace" in first:
+        if first.keys() & {"string_to_replace", "type"}:
             return from_rules(value)
-        return from_items(value) if "text" in first else _from_own(value)
+        is_item = first.keys() & {"text", "pronunciation", "alias"}
+        return from_items(value) if is_item else _from_own(value)
     if isinstance(value, dict):
         for name, read in (("entries", _from_own), ("rules", from_rules), ("items", from_items)):
             if isinstance(value.get(name), list):

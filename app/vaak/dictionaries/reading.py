@@ -18,7 +18,8 @@ _MOST_JSON_ITEMS = 400_000
 
 # A line may begin with a sign too, as `<3 = love` and `[sic] = sick` do.
 _XML = re.compile(rb"\W*<(?:\?xml|!--|!DOCTYPE|(?:\w+:)?lexicon\b)")
-_JSON = re.compile(r"""\s*(?:\{\s*(?:["'“}/]|\Z)|\[\s*(?:[{\]]|\Z))""")
+# JSON after a comment or a code fence is wrong, and its error should speak of JSON.
+_JSON = re.compile(r"""\s*+(?:(?://|```).*+\s*+)*+(?:\{\s*(?:["'“}/]|\Z)|\[\s*(?:[{\]]|\Z))""")
 
 
 def read_entries(data: bytes, name: str) -> list[Entry]:

@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Literal
+from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 from pydantic import Field
@@ -65,6 +66,7 @@ class DictionaryStore:
         directory = voice_directory / DICTIONARIES
         self._folders = Folders(directory, "dictionary.json", Dictionary.model_validate_json)
         self._lock = threading.Lock()
+        self._building: WeakValueDictionary[object, threading.Lock] = WeakValueDictionary()
         self._lexicons: LRUCache[object, Lexicon] = LRUCache(
             _MOST_CACHED_ENTRIES, lambda lexicon: 100 + lexicon.size
         )
@@ -87,14 +89,18 @@ class DictionaryStore:
                 return stored.record, history.entries_in(rows, _version(stored.record, version))
 
     def lexicon(self, name: str, caller: Caller, version: int | None = None) -> Lexicon:
+        """Requests that want a new version together wait for one of them to build it."""
         record = self._find(name, caller).record
+        key = record.id, _version(record, version)
         with self._lock:
-            lexicon = self._lexicons.get((record.id, record.sha256, _version(record, version)))
-        if lexicon is None:
-            record, entries = self.read(record.id, caller, version)
-            lexicon = lexicon_of(entries)
+            building = self._building.setdefault(key, threading.Lock())
+        with building:
             with self._lock:
-                self._lexicons[record.id, record.sha256, _version(record, version)] = lexicon
+                lexicon = self._lexicons.get((key, record.sha256))
+            if lexicon is None:
+                lexicon = lexicon_of(self.read(record.id, caller, key[1])[1])
+                with self._lock:
+                    self._lexicons[key, record.sha256] = lexicon
         return lexicon
 
     def add(
