@@ -101,6 +101,17 @@ def key_file(example, desk):
         assert server.speak().status_code == 200
 
 
+def team_line(example, desk):
+    Path("loans.txt").write_text("SQL = sequel")
+    Path("keys.txt").write_text(example.text)
+    server = desk.serve(desk.engine, vaak_api_key_file=Path("keys.txt").resolve())
+    server.http.headers["authorization"] = f"Bearer {example.text.split()[0]}"
+    assert server.speak("We use SQL.").status_code == 200
+    assert desk.engine.texts[-1] == "We use sequel."
+    quotas = server.http.get("/v1/audio/quotas").json()["data"]
+    assert [each["left"] for each in quotas] == [1_999_989, 599]
+
+
 BY_LANGUAGE = {"sh": shell, "console": shell, "python": python, "toml": card}
 BY_BEGINNING = {
     "[cast: Ravi": script,
@@ -109,6 +120,7 @@ BY_BEGINNING = {
     '{"span": [0, 24]': left_out,
     "# written = spoken": dictionary,
     "# The key, and then": key_file,
+    "3f9c1d0a7be24c55 name=loans": team_line,
 }
 
 
