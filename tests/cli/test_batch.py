@@ -3,6 +3,7 @@
 import csv
 import os
 import signal
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -168,9 +169,14 @@ def test_whatever_changes_the_sound_has_the_rows_made_again(batch, change):
 def test_after_ctrl_c_it_lists_the_rest_as_pending_and_goes_on_from_there(batch):
     sheet = "name,amount\n" + "".join(f"Asha,{number}\n" for number in range(1, 61))
 
+    drafts = []
+
     def play(utterance):
         if "fifty rupees" in utterance.text:
             assert not Path("out/manifest.csv").exists()  # As a kill would leave it.
+            for draft in Path("out").glob(".*.part"):
+                with suppress(FileNotFoundError):  # A row's file has just been given its name.
+                    drafts.append(draft.read_bytes())
             os.kill(os.getpid(), signal.SIGINT)
         return [tone(0.1)]
 
@@ -178,6 +184,7 @@ def test_after_ctrl_c_it_lists_the_rest_as_pending_and_goes_on_from_there(batch)
     stopped = batch(sheet, play=play)
     assert stopped.code == 1
     assert (stopped.rows[0]["result"], stopped.rows[-1]["result"]) == ("done", "pending")
+    assert any(b"spoken_text" in each for each in drafts)
     whole = len(files())
     resumed = batch(sheet)
     assert resumed.out.endswith(f"{60 - whole} made, {whole} already there\n")

@@ -43,6 +43,7 @@ class Manifest:
         taken = set(map(column_key, _COLUMNS))
         names = (f"sheet_{name}" if column_key(name) in taken else name for name in copied)
         self._write([*_COLUMNS, *names])
+        file.flush()  # The draft that a kill leaves is cleared away only if it is not empty.
 
     def add(self, row: Row, outcome: Outcome) -> None:
         result, file, *details = outcome
