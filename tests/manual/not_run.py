@@ -39,7 +39,7 @@ REASONS = {
     "It needs Ray. tests/slow/test_ray.py deploys the same app": [
         "serve run vaak.server.cluster:build min_replicas=1 max_replicas=8 streams=32 gpus=1",
     ],
-    "It needs a Docker engine. tests/slow/test_deployment.py runs the image's scripts": [
+    "It needs a Docker engine. tests/slow/test_images.py builds and runs the image": [
         "docker build --target cpu -t vaak .",
         "docker run -p 8080:8080 -e VAAK_API_KEY vaak",
         "docker run -p 127.0.0.1:8080:8080 -e VAAK_PUBLISHED_HOST=127.0.0.1 vaak",
@@ -60,6 +60,13 @@ REASONS = {
     ],
     "It is a language's file. tests/real/test_new_language.py speaks Urdu from one like it": [
         'like = "hi"',
+    ],
+    "It needs a registry and a cluster. tests/slow/test_chart.py renders the chart as shown": [
+        "docker build --target cpu -t registry.example.com/vaak:cpu .",
+        "docker push registry.example.com/vaak:cpu",
+        "kubectl create secret generic vaak-keys --from-file keys.txt",
+        "helm install vaak deploy/helm/vaak --set image.repository=registry.example.com/vaak,"
+        "image.tag=cpu,keys.existingSecret=vaak-keys",
     ],
     "It needs the Dakshina data set, which no test downloads": [
         "python -m training.latin dakshina_dataset_v1.0 hi",

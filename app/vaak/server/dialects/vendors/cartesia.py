@@ -142,7 +142,7 @@ async def as_bytes(request: Request, service: InjectedService) -> Response:
 async def as_events(request: Request, service: InjectedService) -> Response:
     body, request_log = _Body.parse(await read_json(request)), request_log_of(request)
     asked = await body.as_ours(service.router_for(request), body.transcript)
-    context = _Context(body.context_id or request_log.id, body.add_timestamps)
+    context = _Context(body.context_id or request_log.public_id, body.add_timestamps)
 
     async def work(writer: ResponseWriter) -> None:
         async def send(event: Json) -> None:
@@ -159,7 +159,7 @@ async def as_events(request: Request, service: InjectedService) -> Response:
                         await send(event)
         except VaakError as error:
             if writer.started:
-                await send(context.error(as_public_error(error), request_log.id))
+                await send(context.error(as_public_error(error), request_log.public_id))
             raise
         await send(context.event("done", **report_of(stream)))
         await writer.write(b"", more=False)

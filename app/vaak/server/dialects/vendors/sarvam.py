@@ -127,7 +127,7 @@ async def convert(request: Request, service: InjectedService) -> Response:
                 for name, found in report_of(stream).items():
                     reports.setdefault(name, []).extend(each | place for each in found)
             reply.add(b"]")
-            await reply.send(writer, {"request_id": request_log.id, **reports})
+            await reply.send(writer, {"request_id": request_log.public_id, **reports})
 
     return CancellableResponse(work)
 
