@@ -86,3 +86,70 @@ def test_a_count_of_days_is_refused_only_where_a_date_belongs():
 
 def test_digits_that_were_guarded_from_a_spreadsheet_are_unwrapped():
     assert value_of('="00123"', "id") == value_of("'00123", "id") == "00123"
+
+
+@pytest.mark.parametrize("cell", ["=B2*2", "=PROPER(A2)", "+B2*2", "@SUM(A1)", "{=A1}"])
+def test_a_formula_is_refused(cell):
+    with pytest.raises(BadInput, match="is a formula"):
+        value_of(cell, "name")
+
+
+@pytest.mark.parametrize(
+    ("sheet", "is_split"),
+    [
+        ("name,amount,remarks\nRaj,1,200", True),
+        ("name,amount,remarks\nRaj,1,200\nUma,2,500", True),
+        ("name,amount,due_date,voice,branch\nRaj,1,200,15 Jan,1", True),
+        ("name,amount,phone,note\nRaj,1,200,9800000000\nUma,5,9800000001,", True),
+        ("name,amount,days\nRaj,500,30", False),
+        ("name,amount,late_fee\nRaj,500,50\nUma,700,", False),
+        ("name,amount,branch\nRaj,500,101\nUma,1500,102", False),
+        ("name,instalment,amount\nRaj,3,500\nUma,4,12000", False),
+        ("name;amount;remarks\nRaj;1;200", False),
+    ],
+)
+def test_an_amount_that_a_comma_has_split_is_named(sheet, is_split):
+    fault = rows(sheet, ["name", "amount"])[0].fault
+    assert "split '1,200'" in fault if is_split else fault is None
+
+
+def test_a_total_is_known_wherever_it_stands():
+    names = ["Total", "Sub-total:", "Pune Total", "Total for Pune", "Total Gas Ltd", "Raj"]
+    found = rows("no,name\n" + "".join(f"1,{each}\n" for each in names), ["name"])
+    assert [bool(each.fault) for each in found] == [True] * 4 + [False] * 2
+
+
+@pytest.mark.parametrize("cell", ["20270115", "2027-01-15 00:00:00", "2027-01-15T00:00:00.000Z"])
+def test_an_exported_date_is_made_plain(cell):
+    assert value_of(cell, "due_date") == "2027-01-15"
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "31/02/2027",
+        "30 Feb",
+        "20270231",
+        "1970-01-01",
+        "Jan-27",
+        "15012027",
+        "2027-01-14T18:30:00Z",
+    ],
+)
+def test_a_date_in_doubt_is_refused(cell):
+    with pytest.raises(BadInput, match=r"^due_date: "):
+        value_of(cell, "due_date")
+
+
+@pytest.mark.parametrize(
+    "cell", ["15/01/27", "01/31/2027", "29 Feb", "15-Jan-27", "Jan 2027", "5 Jan 10:00", "today"]
+)
+def test_an_ordinary_date_is_kept(cell):
+    assert value_of(cell, "due_date") == cell
+
+
+def test_only_the_name_of_an_identifier_makes_one():
+    for column in ("id", "LoanID", "Account No.", "A/C No", "loan_number", "OTP", "phone2"):
+        assert value_of("1,234", column) == "1234"
+    for column in ("paid", "loan_amount", "account_balance", "emi_no", "amount_in_account"):
+        assert value_of("1,234", column) == "1,234"

@@ -119,13 +119,13 @@ def test_the_script_of_a_name_does_not_choose_the_voice_but_a_whole_messages_doe
     done = batch("name,amount\nआशा,5\n")
     assert done.column("voice") == ["en_female"]
     assert done.texts[-1] == "Please pay five rupees."
-    assert batch("text\nआपका स्वागत है।\n", "{text}").column("voice") == ["hi_female"]
+    assert batch("text\nआपका स्वागत है।\n", "{text}", "--replace").column("voice") == ["hi_female"]
 
 
 def test_the_manifest_holds_no_formula(batch):
-    sheet = "name,file\n=SUM(A1),+919800000000\n@Asha,-2+3\nRavi,a;=b\n"
+    sheet = "name,file\n-Uma,+919800000000\n@Asha,-2+3\nRavi,a;=b\n"
     done = batch(sheet, "{name} is here.", "--no-normalize", "--copy-column", "file")
-    assert [each[:2] for each in done.column("spoken_text")] == ["'=", "'@", "Ra"]
+    assert [each[:2] for each in done.column("spoken_text")] == ["'-", "'@", "Ra"]
     assert done.column("sheet_file") == ["+919800000000", "'-2+3", "a;'=b"]
 
 
@@ -133,7 +133,7 @@ def test_a_voice_or_a_language_comes_from_a_column(batch):
     sheet = "n,v,l\n5,hi_male,ta\n5,en_male,Hindi\n5,../nobody,xx\n5,,\n"
     done = batch(sheet, "{n}", "--voice-column", "V")
     assert done.column("voice") == ["hi_male", "en_male", "", ""]
-    done = batch(sheet, "{n}", "--language-column", "l", "--language", "en")
+    done = batch(sheet, "{n}", "--language-column", "l", "--language", "en", "--replace")
     assert done.column("voice") == ["ta_female", "hi_female", "", "en_female"]
 
 
@@ -142,7 +142,7 @@ def test_a_second_run_makes_only_what_changed_and_leaves_nothing_stale(batch):
     again = batch()
     assert (again.texts, again.rows) == ([], first.rows)
     Path("out/notes.txt").touch()
-    edited = batch("name,amount\nKiran,3\nMeera,7\nRavi,41\nMeera,\n")
+    edited = batch("name,amount\nKiran,3\nMeera,7\nRavi,41\nMeera,\n", PAY, "--replace")
     assert not any("Meera" in text for text in edited.texts)
     assert "Please pay forty one rupees." in edited.texts
     assert files() == [*edited.column("file")[:3], "notes.txt"]
@@ -160,7 +160,7 @@ def test_a_second_run_makes_only_what_changed_and_leaves_nothing_stale(batch):
 )
 def test_whatever_changes_the_sound_has_the_rows_made_again(batch, change):
     Path("words.txt").write_text("Hello = Hullo\n")
-    earlier, later = batch().column("file"), batch(ROWS, *change)
+    earlier, later = batch().column("file"), batch(ROWS, *change, "--replace")
     assert later.out.endswith(": 3 made\n")
     assert later.column("file") == files()
     assert not set(earlier) & set(files())
@@ -181,7 +181,7 @@ def test_after_ctrl_c_it_lists_the_rest_as_pending_and_goes_on_from_there(batch)
         return [tone(0.1)]
 
     batch()
-    stopped = batch(sheet, play=play)
+    stopped = batch(sheet, PAY, "--replace", play=play)
     assert stopped.code == 1
     assert (stopped.rows[0]["result"], stopped.rows[-1]["result"]) == ("done", "pending")
     assert any(b"spoken_text" in each for each in drafts)
@@ -220,3 +220,36 @@ def test_speak_points_to_batch(run):
     Path("rows.csv").write_text(ROWS)
     done = run("speak", "rows.csv", "-o", "out.wav", engine=ToneEngine())
     assert (done.code, "vaak batch" in done.err) == (2, True)
+
+
+def test_another_batch_is_refused_and_an_edit_says_what_it_removed(batch):
+    def contents():
+        return {each.name: each.read_bytes() for each in Path("out").iterdir()}
+
+    batch()
+    before = contents()
+    for other in [("name,amount\nUma,9\nMeera,7\n", PAY), (ROWS, "Thank you, {name}.")]:
+        done = batch(*other)
+        assert (done.code, done.texts, "--replace" in done.err) == (2, [], True)
+        assert contents() == before
+    assert "Removed 1 file " in batch(ROWS.replace("40", "41")).err
+    assert "Removed 3 files " in batch("name,amount\nUma,9\n", PAY, "--replace").err
+
+
+def test_only_a_plain_amount_follows_a_currency(batch):
+    wrong = ["-500", "500-", "1500 Dr", "2500 CR", "2500Cr.", "nil", "1200.505", "=B2*2"]
+    right = ["0", "500/-", "1.5 lakh", "1200.500", "500 a month"]
+    done = batch("name,amount\n" + "".join(f"Raj,{each}\n" for each in wrong + right))
+    assert done.column("result") == ["skipped"] * len(wrong) + ["done"] * len(right)
+
+
+def test_an_identifier_is_read_in_digits_in_every_row(batch):
+    sheet = 'acct\n501002\n"501,002"\n501002.0\nSavings 501002\n5010.02\n'
+    said = [each.replace(",", "") for each in batch(sheet, "Loan {acct}.").column("spoken_text")]
+    digits = "five zero one zero zero two."
+    assert said == [*[f"Loan {digits}"] * 3, f"Loan Savings {digits}", ""]
+    for template in ("खाता {acct} है।", "{text} {acct}"):
+        done = batch("acct,text\n501002,आपका खाता\n", template, "--replace")
+        assert done.column("voice") == ["hi_female"]
+    own = batch("id\n20\n", 'Key <say-as interpret-as="cardinal">{id}</say-as>.', "--replace")
+    assert own.column("spoken_text") == ["Key twenty."]

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import regex
 
+from vaak.batch.columns import names_a_date, names_an_identifier
+from vaak.batch.dates import plain_date
 from vaak.errors import BadInput
 
 _LONGEST_QUOTE = 40
@@ -17,11 +19,8 @@ _NULL = regex.compile(
 # A spreadsheet keeps 15 digits of a number, and writes zeros for the rest.
 _ROUNDED = regex.compile(r"[1-9]\d{14}0+")
 _LONG_NUMBER = regex.compile(r"\d{16,}")
-# A date that has lost its format is a count of days, and these are 1954 to 2064.
-_DAY_COUNT = regex.compile(r"[2-5]\d{4}(?:\.\d+)?")
-_NAMES_A_DATE = regex.compile(
-    r"(?:(?<![A-Za-z])(?i:date|dob)|(?<=[a-z])Date)\W*\Z|\A(?i:date)[\W_]"
-)
+_FORMATTED_NUMBER = regex.compile(r"(?P<whole>\d{1,3}(?:,\d{2,3})*,\d{3}|\d+)(?:\.0+)?")
+_FRACTION_OR_NEGATIVE = regex.compile(r"[\d,]+\.\d+|-[\d,.]+")
 _AS_TEXT = "Make the column text, and enter it again"
 _AS_UTF8 = "Save the original sheet as CSV UTF-8"
 _CURRENCY = r"(?:\p{Sc}|Rs\.?|INR)?\ ?"
@@ -49,6 +48,9 @@ _DAMAGE = {
         rf"[ÂÃ]{_AFTER_FIRST_BYTE} | [àâ]{_AFTER_FIRST_BYTE}{{2}} | à[¤-·]": (
             f"was read in the wrong encoding. {_AS_UTF8}"
         ),
+        r"^\{?=. | ^[+@-](?:[A-Z][A-Z.]+\( | \$?[A-Z]{1,2}\$?\d+[*/+&-])": (
+            "is a formula. Save the sheet with its values"
+        ),
         r"\{\{[^{}]+\}\}": "is a placeholder that was never filled",
     }.items()
 }
@@ -70,13 +72,24 @@ def value_of(cell: str, column: str, may_be_rounded: bool = True) -> str:
     cause = next((cause for pattern, cause in _DAMAGE.items() if pattern.search(value)), None)
     if may_be_rounded and _ROUNDED.fullmatch(cell):
         cause = f"seems to have been rounded to 15 digits. {_AS_TEXT}"
-    if _DAY_COUNT.fullmatch(cell) and _NAMES_A_DATE.search(column):
-        cause = "seems to be a date that has turned into a number. Format the column as dates"
     if cause:
         raise BadInput(f"{column}: {cell[:_LONGEST_QUOTE]!r} {cause}.")
     if is_empty(value):
         held = f" ({cell[:_LONGEST_QUOTE]!r})" if cell else ""
         raise BadInput(f"{column}: the cell is empty{held}.")
+    try:
+        if names_a_date(column):
+            return plain_date(value)
+        return _plain_identifier(value) if names_an_identifier(column) else value
+    except BadInput as error:
+        raise BadInput(f"{column}: {cell[:_LONGEST_QUOTE]!r} {error}.") from None
+
+
+def _plain_identifier(value: str) -> str:
+    if number := _FORMATTED_NUMBER.fullmatch(value):
+        return number["whole"].replace(",", "")
+    if _FRACTION_OR_NEGATIVE.fullmatch(value):
+        raise BadInput(f"is a quantity, in a column of identifiers. {_AS_TEXT}")
     return value
 
 

@@ -19,6 +19,7 @@ from vaak.core import Samples
 from vaak.files import replacing
 
 DIGEST_LENGTH = 16
+_STALE_IN_A_SMALL_BATCH = 2
 _OURS = re.compile(
     rf"\.?\d{{5,}}-(?P<digest>[0-9a-f]{{{DIGEST_LENGTH}}})\.(?:{'|'.join(FILE_FORMATS)})"
 )
@@ -48,6 +49,7 @@ class EarlierFiles:
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
         self._unclaimed: defaultdict[str, list[str]] = defaultdict(list)
+        self._claimed: list[tuple[Path, Path]] = []
         with os.scandir(folder.path) as entries:
             for entry in entries:
                 if (name := _OURS.fullmatch(entry.name)) and entry.is_file():
@@ -60,13 +62,28 @@ class EarlierFiles:
         return (self._folder.path / name for names in self._unclaimed.values() for name in names)
 
     def claim(self, number: int, digest: str) -> None:
-        """A row that has only moved in the sheet takes its file along."""
+        """Nothing on the disk changes yet."""
         names, wanted = self._unclaimed.get(digest), self._folder.file_for(number, digest)
         if not names:
             return
         name = wanted.name if wanted.name in names else names[-1]
         names.remove(name)
-        (self._folder.path / name).replace(wanted)
+        self._claimed.append((self._folder.path / name, wanted))
+
+    @property
+    def stale_count(self) -> int:
+        return sum(map(len, self._unclaimed.values()))
+
+    @property
+    def are_of_this_batch(self) -> bool:
+        """An edit leaves nearly every file in use. Two batches may share some rows by chance."""
+        kept, stale = len(self._claimed), self.stale_count
+        return stale <= max(min(kept, _STALE_IN_A_SMALL_BATCH), (kept + stale) // 10)
+
+    def rename_claimed(self) -> None:
+        """A row that has only moved in the sheet takes its file along."""
+        for path, wanted in self._claimed:
+            path.replace(wanted)
 
     def remove(self) -> None:
         for path in self.paths():

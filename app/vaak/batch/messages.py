@@ -25,7 +25,7 @@ _LOSSES = ("unreadable", "no_reading")
 class Job:
     """`option_columns` has the column that gives each row's `voice` or `language`, if one does.
 
-    The `copied` columns go into the manifest.
+    The `copied` columns go into the manifest. A job that `replaces` may delete another batch.
     """
 
     sheet: Sheet
@@ -34,6 +34,7 @@ class Job:
     option_columns: dict[str, str]
     copied: list[str]
     folder: Folder
+    replaces: bool
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Messages:
         """Refuses what would be wrong in every row, such as an unknown voice in a tag."""
         template = self._job.template
         for cell in ("x", "1"):  # Some markup takes only a number.
-            text = template.filled(dict.fromkeys(template.columns, cell))
+            text = template.trial(cell)
             await Planner(self._front_end.request(text, self._job.options)).all_segments()
 
     async def plan(self, row: Row) -> Message:

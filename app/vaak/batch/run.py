@@ -38,7 +38,11 @@ class Summary:
 
 
 async def run_batch(
-    synthesizer: Synthesizer, job: Job, inputs: Sequence[Path | int], show: ShowProgress
+    synthesizer: Synthesizer,
+    job: Job,
+    inputs: Sequence[Path | int],
+    show: ShowProgress,
+    tell_removed: Callable[[int], None],
 ) -> Summary:
     """The synthesizer is entered here, once all that needs no model has been checked."""
     folder, manifest = job.folder.path, job.folder.path / MANIFEST
@@ -54,12 +58,18 @@ async def run_batch(
         check_outputs(inputs, manifest, *earlier.paths())
         check_is_ours(manifest)
         async with synthesizer:
+            run = _Run(synthesizer, job, messages, show)
+            is_sure = await run.claim(earlier) if earlier else True
             # If this run is killed, the last one's list must not pass for its own.
             manifest.unlink(missing_ok=True)
             remove_abandoned_drafts(folder)
-            run = _Run(synthesizer, job, messages, show)
-            if earlier:
-                await run.sort_out(earlier)
+            # Before any speech, so that no stale file lies among the new ones.
+            earlier.rename_claimed()
+            if not is_sure:
+                earlier.hide()
+            elif earlier:
+                earlier.remove()
+                tell_removed(earlier.stale_count)
             return await run.speak_all(manifest)
 
 
@@ -77,22 +87,24 @@ class _Run:
         self._lane_count = min(_MOST_AT_ONCE, 1 + capacity)
         self._lanes = asyncio.Semaphore(self._lane_count)
 
-    async def sort_out(self, earlier: EarlierFiles) -> None:
-        """Before any speech, so that no stale file lies among the new ones."""
-        is_sure = True
+    async def claim(self, earlier: EarlierFiles) -> bool:
+        """Refuses another batch's folder. Gives whether every row could be checked."""
+        outage = None
         for row in self._job.sheet.rows():
             try:
                 earlier.claim(row.number, (await self._messages.plan(row)).digest)
             except BadInput:
                 pass  # It gets no file, and the manifest will say why.
-            except ModelUnavailable:
-                is_sure = False
+            except ModelUnavailable as error:
+                outage = error
             self._show("checking", row.number, self._job.sheet.row_count)
             await asyncio.sleep(0)  # Ctrl-C arrives only where the loop has a turn.
-        if is_sure:
-            earlier.remove()
-        else:
-            earlier.hide()
+        if self._job.replaces or earlier.are_of_this_batch:
+            return outage is None
+        raise outage or BadInput(
+            f"{self._job.folder.path} seems to hold another batch: this run would delete "
+            f"{earlier.stale_count:,} of its files. Name another folder, or add --replace."
+        )
 
     async def speak_all(self, path: Path) -> Summary:
         """If it is stopped, it still writes the manifest, with the other rows as pending."""

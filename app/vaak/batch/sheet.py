@@ -14,6 +14,8 @@ from typing import NamedTuple
 from bs4.dammit import UnicodeDammit
 
 from vaak.batch.cells import has_all_its_digits
+from vaak.batch.columns import names_a_person
+from vaak.batch.split_amounts import SplitAmounts
 from vaak.errors import BadInput
 
 _SEPARATORS = ",;\t|"
@@ -21,7 +23,11 @@ _MOST_LINES_ABOVE_HEADER = 100
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _NAMED_SEPARATOR = re.compile(r'(?i)"?sep=(.)"?[,;\t ]*[\r\n]')
 _BETWEEN_WORDS = re.compile(r"[\s_\-\u200b\ufeff]+")
-_TOTAL = re.compile(r"(?i)(?:grand |sub-? ?)?totals?:?")
+# "Pune Total" and "Total for Pune" are sums, but "Total Gas Ltd" is a customer.
+_TOTAL = re.compile(
+    r"(?i)\W*(?:(?:\S+ ){0,3}(?:grand|sub-?)?totals?|कुल(?: योग)?)"
+    r"(?:\W*| ?[:(].*| (?:for|of|-) .*| (?:amount|dues?|outstanding)\W*)"
+)
 
 
 @dataclass(frozen=True)
@@ -62,17 +68,20 @@ class Sheet:
         # Those in which some long number is whole, so that no spreadsheet has rounded the column.
         self.unrounded_columns: set[str] = set()
         self._width = len(self._keys)
+        self._split_amounts = SplitAmounts(self._header.names)
+        self._people = [place for name, place in self._places.items() if names_a_person(name)]
         self._survey()
 
     def rows(self) -> Iterator[Row]:
         for number, record in enumerate(self._records(), start=1):
-            yield Row(number, self._wanted(record), self._fault_of(record, number))
+            yield Row(number, self._wanted(record), self._fault_of(record))
 
     def _survey(self) -> None:
         widths = set()
         for record in self._records():
             self.row_count += 1
             widths.add(len(record))
+            self._split_amounts.survey(record)
             cells = self._wanted(record).items()
             self.unrounded_columns.update(name for name, cell in cells if has_all_its_digits(cell))
         if not widths:
@@ -83,15 +92,18 @@ class Sheet:
         places = self._places.items()
         return {column: record[place] if place < len(record) else "" for column, place in places}
 
-    def _fault_of(self, record: list[str], number: int) -> str | None:
+    def _fault_of(self, record: list[str]) -> str | None:
         if len(record) > self._width or any(record[len(self._keys) :]):
             return (
                 f"It has {len(record)} cells, and the header has {len(self._keys)}. "
                 f"Put quotes around a cell that holds {self._header.separator!r}."
             )
-        if number == self.row_count and _TOTAL.fullmatch(next(filter(None, record))):
-            return "It is the sheet's total. Delete it."
-        return None
+        people = (record[place] for place in self._people if place < len(record))
+        if any(map(_TOTAL.fullmatch, [next(filter(None, record)), *people])):
+            return "It is a total of other rows. Delete it."
+        if self._header.separator != ",":
+            return None
+        return self._split_amounts.fault_of(record, max(self._places.values()))
 
     def _lines(self) -> Iterator[str]:
         return (line[0] for line in _LINE.finditer(self._text))

@@ -22,6 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--template", required=True, metavar="TEXT", help="such as 'Hello {name}. Pay ₹{amount}.'"
     )
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
+    parser.add_argument("--replace", action="store_true", help="delete another batch in FOLDER")
     parser.add_argument("--voice-column", metavar="NAME", help="it has each row's voice")
     parser.add_argument("--language-column", metavar="NAME", help="it has each row's language")
     parser.add_argument(
@@ -57,7 +58,9 @@ def run(arguments: Namespace) -> int:
     job, inputs = _job(arguments, settings), shared.files_read(settings, arguments.sheet)
     try:
         with shared.progress_bars() as show:
-            summary = asyncio.run(run_batch(Synthesizer(settings), job, inputs, show))
+            summary = asyncio.run(
+                run_batch(Synthesizer(settings), job, inputs, show, _tell_removed)
+            )
     except KeyboardInterrupt:
         print("Run the same command again to go on from here.", file=sys.stderr)
         raise
@@ -73,6 +76,12 @@ def run(arguments: Namespace) -> int:
     told = ", ".join(f"{count:,} {word}" for word, count in counts.items() if count)
     print(f"Wrote {arguments.output / MANIFEST}: {told}")
     return 0 if results["done"] == total else 1
+
+
+def _tell_removed(count: int) -> None:
+    """At once, so that a run which is stopped has said it too."""
+    files = "file" if count == 1 else "files"
+    print(f"Removed {count:,} {files} that no row uses any more.", file=sys.stderr)
 
 
 def _job(arguments: Namespace, settings: Settings) -> Job:
@@ -97,4 +106,6 @@ def _job(arguments: Namespace, settings: Settings) -> Job:
         sheet = Sheet(sys.stdin.buffer.read(), "Standard input", columns)
     else:
         sheet = Sheet(read_bytes(Path(arguments.sheet)), arguments.sheet, columns)
-    return Job(sheet, template, options, option_columns, arguments.copy_column, folder)
+    return Job(
+        sheet, template, options, option_columns, arguments.copy_column, folder, arguments.replace
+    )

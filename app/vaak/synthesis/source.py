@@ -165,8 +165,9 @@ class FilledText(WholeText):
         characters = list(self.whole_text)
         for start, end in self.cells:
             characters[start:end] = " " * (end - start)
-        own_letters = sum(map(str.isalpha, characters))
-        has_most = 2 * own_letters > sum(map(str.isalpha, self.whole_text))
+        own_letters = sum(map(str.isalpha, regex.sub(_TAG, "", "".join(characters))))
+        cells = "".join(self.whole_text[start:end] for start, end in self.cells)
+        has_most = own_letters > sum(map(str.isalpha, cells))
         telling = "".join(characters) if has_most else self.whole_text
         return await WholeText(telling).sample(position)
 
