@@ -16,7 +16,7 @@ from websockets.exceptions import InvalidStatus
 import vaak
 from tests.support import ROOT, eventually
 from tests.support.fakes import ToneEngine
-from tests.support.servers import Client, end, free_port
+from tests.support.servers import Client, end, free_port, running
 from tests.support.signals import tone
 from vaak.errors import ModelUnavailable, StorageFailed
 
@@ -242,3 +242,18 @@ def test_health_gives_the_version_and_the_revision_that_was_loaded(serve):
     on_disk = "b" * 40
     health = server.http.get("/health").json()
     assert (health["version"], health["models"][0]["revision"]) == (vaak.__version__, "a" * 40)
+
+
+def test_a_request_without_its_key_is_logged_under_its_route(serve, caplog):
+    caplog.set_level(logging.INFO)
+    server = serve(ToneEngine(), vaak_api_key="secret")
+    assert server.http.post("/v1/audio/speech", json={"input": "Hello."}).status_code == 401
+    eventually(lambda: "route=/v1/audio/speech" in caplog.text)
+
+
+def test_the_log_warns_that_ready_at_is_not_yet_readyz():
+    program = PROGRAM.replace("api_port=", 'vaak_preload="hi_female", api_port=')
+    program = program.replace("sys.stdin.readline()", '""')
+    with running([sys.executable, "-c", program, "0"], cwd=ROOT) as server:
+        eventually(lambda: "/readyz is 503 until" in server.log().partition("Ready at")[2])
+        assert server.http.get("/readyz").status_code == 503

@@ -117,6 +117,12 @@ class Readiness:
             except ModelUnavailable as error:  # Its catalogue may be out of reach only for now.
                 log.warning("VAAK_PRELOAD: the name %s cannot be checked yet. %s", name, error)
 
+    def warn_of_preloads(self) -> None:
+        """The server takes requests before these have loaded, and one may never load."""
+        if self._preloaded and self.status != "ready":
+            names = ", ".join(self._preloaded)
+            log.warning("/readyz is 503 until the voices of VAAK_PRELOAD can speak: %s", names)
+
     def tend(self) -> None:
         """Notes any outage, and starts the attempts that are due."""
         for voice in self._voices:

@@ -201,6 +201,7 @@ async def serve(synthesizer: Synthesizer, ready_file: Path | None = None) -> Non
                     ready_file.touch()
                 address, slots = _address_of(listener, settings), server.service.streams.slots
                 log.info("Ready at %s, for %d streams at once", address, slots)
+                server.readiness.warn_of_preloads()
                 await server.serve([listener])
                 if server.was_loading and not server.failure:
                     log.info("Stopped while a voice was loading")

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from opentelemetry.trace import Tracer
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect, HTTPConnection
+from starlette.routing import Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from vaak.server.dialect import Dialect, dialect_of
@@ -56,8 +57,14 @@ class RequestLogMiddleware:
             request_log.outcome = "cancelled"
             raise
         finally:
-            # The route's pattern, never the path as sent, which is the user's text.
-            self.service.finish(getattr(scope.get("route"), "path", "other"), request_log)
+            self.service.finish(_route_of(scope), request_log)
+
+
+def _route_of(scope: Scope) -> str:
+    """The route's pattern, never the path as sent, which is the user's text."""
+    # A request that was refused for its key or its size has not been routed.
+    matching = (each for each in scope["app"].routes if each.matches(scope)[0] is Match.FULL)
+    return getattr(scope.get("route") or next(matching, None), "path", "other")
 
 
 @dataclass
