@@ -205,3 +205,14 @@ def test_unsafe_or_mistaken_values_are_refused_with_the_cause(values, cause, hel
     done = helm(values, "template", "tts")
     assert done.returncode != 0
     assert cause in done.stderr
+
+
+def test_it_knows_every_setting_and_refuses_a_mistyped_one(helm):
+    checks = (CHART / "templates/checks.yaml").read_text()
+    listed = re.findall(r'"(\w+)"', checks.partition("$known := list")[2].partition("}}")[0])
+    own = {name.upper() for name in Settings.model_fields if name.startswith(("vaak_", "snac_"))}
+    assert set(listed) == own
+    mistyped = helm(LEAST | {"settings": {"VAAK_PRELAOD": "hi_female"}}, "template")
+    assert "settings.VAAK_PRELAOD is not a setting" in mistyped.stderr
+    flags = "--set", r"settings.VAAK_PRELOAD=hi_female\,ta_male,settings.OMP_NUM_THREADS=2"
+    assert "hi_female,ta_male" in helm(LEAST, "template", *flags).stdout

@@ -41,8 +41,23 @@
   "VAAK_TOKEN_KEY" "Put it in settingsSecret."
   "HF_TOKEN" "Put it in settingsSecret."
 }}
+{{- /* Other names may be meant for a library, as VLLM_ ones are. */}}
+{{- $known := list
+  "SNAC_COMPILE" "SNAC_DEVICE" "SNAC_DTYPE" "SNAC_MODEL" "SNAC_WINDOW_SIZE" "SNAC_WORKERS"
+  "VAAK_API_KEY" "VAAK_API_KEY_FILE" "VAAK_ASR_MODEL" "VAAK_BEHIND_GATEWAY" "VAAK_CACHE_DIR"
+  "VAAK_CACHE_MB" "VAAK_CORS_ORIGINS" "VAAK_DATA_PARALLEL_SIZE" "VAAK_DEFAULT_VOICE"
+  "VAAK_DRAIN_SECONDS" "VAAK_IDLE_SECONDS" "VAAK_LAYOUT" "VAAK_LOG_JSON" "VAAK_LOUDNESS"
+  "VAAK_MAX_QUEUE" "VAAK_MAX_STREAMS" "VAAK_MODEL" "VAAK_OPEN_LISTS" "VAAK_OTLP_ENDPOINT"
+  "VAAK_PRELOAD" "VAAK_PRONUNCIATIONS" "VAAK_PUBLISHED_HOST" "VAAK_QUEUE_SECONDS"
+  "VAAK_SEND_SECONDS" "VAAK_SPEECH_HEAD" "VAAK_STALL_SECONDS" "VAAK_TLS_CERT" "VAAK_TLS_KEY"
+  "VAAK_TOKEN_API" "VAAK_TOKEN_KEY" "VAAK_TOKEN_SERVER" "VAAK_UNLOAD_SECONDS" "VAAK_VOICE_ALIASES"
+  "VAAK_VOICE_DIR"
+}}
 {{- range $name, $_ := .Values.settings }}
   {{- with get $instead (upper $name) }}
     {{- fail (printf "%s cannot be in settings. %s" $name .) }}
+  {{- end }}
+  {{- if and (regexMatch "^(VAAK|SNAC)_" (upper $name)) (not (has (upper $name) $known)) }}
+    {{- fail (printf "settings.%s is not a setting of Vaak. DEPLOYMENT.md lists them." $name) }}
   {{- end }}
 {{- end }}
