@@ -207,3 +207,22 @@ def test_small_print_is_a_note_only_if_a_mark_calls_it(read):
     book = read("a.pdf", printed([*column(20, 60, *text), (42.3, 63.5, 7, "1"), foot]))
     assert lost(book) == [("note_mark", "1", 1), ("note", foot[3], 1)]
     assert book.text == " ".join(text)
+
+
+@pytest.mark.parametrize(
+    ("pages", "words"), [("2", "sun"), ("3,1", "rain wind"), ("2-", "sun wind")]
+)
+def test_only_the_chosen_pages_are_read(read, pages, words):
+    assert read("a.pdf", printed(*GOOD_PAGES), pages=pages).text.split()[1::3] == words.split()
+
+
+@pytest.mark.parametrize("pages", ["0", "4", "3-2", "2-9", "", "one"])
+def test_pages_that_it_lacks_are_refused(read, pages):
+    with pytest.raises(BadInput, match="pages"):
+        read("a.pdf", printed(*GOOD_PAGES), pages=pages)
+
+
+@pytest.mark.parametrize("option", [{"pages": "1"}, {"ocr": "always"}])
+def test_a_pdfs_options_are_refused_for_another_file(read, option):
+    with pytest.raises(BadInput, match="is not a PDF"):
+        read("a.md", "It rained.", **option)

@@ -5,11 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum, auto
+from pathlib import Path
+from typing import Literal, get_args
 
 from vaak.core import TimedText
+from vaak.errors import BadInput
 
 # Given the stage, and how much of it is done and in all.
 OnProgress = Callable[[str, int, int], object]
+Ocr = Literal["auto", "always", "never"]
 
 
 @dataclass(frozen=True)
@@ -110,11 +114,30 @@ class Book:
 
 @dataclass(frozen=True)
 class Reading:
-    """How a file is to be read. `language` is a hint for pages that must be read from pictures."""
+    """How a file is to be read. `language` is a hint for pages that must be read from pictures.
+
+    `ocr` says when a PDF's pages are read so, and the results are kept under `cache_dir`.
+    `pages` are the only ones of a PDF to read, as in "2-5,9".
+    """
 
     keep_all: bool = False
     language: str | None = None
     on_progress: OnProgress = lambda *_: None
+    ocr: Ocr = "auto"
+    pages: str | None = None
+    cache_dir: Path | None = None
+
+    def __post_init__(self) -> None:
+        if self.ocr not in get_args(Ocr):
+            raise BadInput(f"ocr is auto, always or never, and not {self.ocr!r}.", param="ocr")
+
+    def refuse_pdf_options(self, name: object) -> None:
+        """For a file of another kind, which would be read whole as if they had been obeyed."""
+        if self.pages is not None:
+            message = f"{name} is not a PDF, so it has no pages to choose. Choose its chapters."
+            raise BadInput(message, param="pages")
+        if self.ocr == "always":
+            raise BadInput(f"{name} is not a PDF, so it cannot be read by OCR.", param="ocr")
 
     def leaves_out(self, reason: Reason) -> bool:
         """Words that their author deleted would garble the sentence around them."""

@@ -53,6 +53,8 @@ def open_book(path: Path, reading: Reading) -> Book:
     suffix = path.suffix.lower()
     if kind := _refused_kind(suffix):
         raise BadInput(f"{path} is {kind} file ({suffix}). Convert it to {FORMATS}.")
+    if suffix != ".pdf":
+        reading.refuse_pdf_options(path)
     if suffix not in _READERS:
         return from_markdown(read_text(path), reading, path)
     try:

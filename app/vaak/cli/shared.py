@@ -57,6 +57,13 @@ def add_book(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--keep-all", action="store_true", help="also read boilerplate, notes and page numbers"
     )
+    parser.add_argument("--pages", metavar="LIST", help="only these of a PDF, such as 2-5,9")
+    parser.add_argument(
+        "--ocr",
+        choices=("auto", "always", "never"),
+        default="auto",
+        help="when to read a PDF's pages from their pictures; default: where their text is bad",
+    )
 
 
 def add_speaking(parser: ArgumentParser, needs_output: bool = True) -> None:
@@ -139,14 +146,22 @@ def script_file(name: str) -> Path | None:
     return None
 
 
-def read_book(name: str, arguments: Namespace) -> Book:
+def read_book(name: str, arguments: Namespace, settings: Settings) -> Book:
     """Tells the user if any of it was read from pictures."""
     from vaak.books.book import Reading
     from vaak.books.opening import from_markdown, open_book
 
     with progress_bars() as show:
-        reading = Reading(arguments.keep_all, arguments.language, show)
+        reading = Reading(
+            arguments.keep_all,
+            arguments.language,
+            show,
+            ocr=arguments.ocr,
+            pages=arguments.pages,
+            cache_dir=settings.vaak_cache_dir,
+        )
         if name == "-":
+            reading.refuse_pdf_options("Standard input")
             book = from_markdown(read_input(name), reading, "Standard input")
         elif " " in name and len(name) < 200 and not Path(name).suffix and not Path(name).exists():
             raise BadInput(f"There is no file {name!r}. To give the text itself, pipe it in.")

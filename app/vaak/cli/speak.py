@@ -64,7 +64,8 @@ def run(arguments: Namespace) -> int:
             "To narrate it as it is, pipe it into `vaak speak -`."
         )
     if arguments.list_chapters:
-        shared.print_chapters(shared.read_book(arguments.script, arguments), arguments.chapters)
+        book = shared.read_book(arguments.script, arguments, shared.settings_from(arguments))
+        shared.print_chapters(book, arguments.chapters)
         return 0
     if arguments.output is None:
         raise BadInput("Name the file to write with -o/--output.")
@@ -90,7 +91,8 @@ async def _narrate(arguments: Namespace) -> Narration:
     check_outputs(inputs, arguments.output, arguments.subtitles, arguments.report)
     _, *details = fields(Output)
     output = Output(arguments.output, *(getattr(arguments, each.name) for each in details))
-    book, options = shared.read_book(arguments.script, arguments), shared.options_from(arguments)
+    book = shared.read_book(arguments.script, arguments, settings)
+    options = shared.options_from(arguments)
     job = Job(
         book,
         shared.script_file(arguments.script),

@@ -46,7 +46,7 @@ def run(arguments: Namespace) -> int:
     settings = settings_from(arguments)
     front_end = FrontEnd(settings)
     check_outputs(files_read(settings, arguments.file), arguments.report)
-    book = read_book(arguments.file, arguments)
+    book = read_book(arguments.file, arguments, settings)
     if arguments.list_chapters:
         print_chapters(book, arguments.chapters)
         return 0

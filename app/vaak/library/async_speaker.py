@@ -131,7 +131,15 @@ class AsyncSpeaker:
         details = {name: given.pop(name) for name in named if name in given}
         redo, on_progress = given.pop("redo", ()), given.pop("on_progress", lambda *_: None)
         chapters, takes = given.pop("chapters", None), given.pop("takes", None)
-        reading = Reading(given.pop("keep_all", False), given.get("language"), on_progress)
+        pages = given.pop("pages", None)
+        reading = Reading(
+            given.pop("keep_all", False),
+            given.get("language"),
+            on_progress,
+            ocr=given.pop("ocr", "auto"),
+            pages=None if pages is None else str(pages),
+            cache_dir=self._settings.vaak_cache_dir,
+        )
         book = await asyncio.to_thread(open_book, Path(script), reading)
         job = Job(
             book,

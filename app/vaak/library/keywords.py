@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 Recording = bytes | str | os.PathLike[str]
 
@@ -60,6 +60,8 @@ class NarrationOptions(TypedDict, total=False):
     chapters: str | None
     chapter_gap: float
     keep_all: bool
+    pages: str | int | None
+    ocr: Literal["auto", "always", "never"]
     verify: bool
     retakes: int
     redo: Sequence[int | str]

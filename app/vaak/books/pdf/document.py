@@ -15,12 +15,13 @@ from vaak.books.archive import LOCKED
 from vaak.books.book import Book, Entry, Reading, Unread, Unreadable
 from vaak.books.draft import Draft
 from vaak.books.pdf.damage import Damage
-from vaak.books.pdf.faults import NO_LAYER, faults_of
+from vaak.books.pdf.faults import FORCED, NO_LAYER, faults_of
 from vaak.books.pdf.furniture import body_lines, body_size
 from vaak.books.pdf.page import Page, letters_of
 from vaak.books.pdf.prose import Paragraph, paragraphs_of
 from vaak.books.pdf.recognition import Recognition
 from vaak.books.pdf.scans import is_scan
+from vaak.books.pdf.selection import chosen_pages
 from vaak.books.pdf.text_layer import TextLayer
 
 # PDFium may be used by only one thread at a time, whatever the document.
@@ -31,10 +32,13 @@ _DAMAGED = "it is damaged"
 def read(path: Path, reading: Reading) -> Book:
     try:
         with _PDFIUM, closing(pypdfium2.PdfDocument(path)) as document:
-            pages = list(_pages(document, Damage(document, path.read_bytes())))
+            chosen = chosen_pages(reading.pages, len(document))
+            pages = list(_pages(document, Damage(document, path.read_bytes()), chosen))
             for page in pages:
                 page.is_scan = is_scan(document, page, pages)
             faults = faults_of(pages)
+            if reading.ocr == "always":
+                faults = {index: faults.get(index, FORCED) for index in sorted(chosen)}
             notes = Recognition(document, pages, faults, reading).mend_pages() if faults else ()
             facts, outline = document.get_metadata_dict(), list(_outline(document))
     except pypdfium2.PdfiumError as error:
@@ -71,8 +75,12 @@ def read(path: Path, reading: Reading) -> Book:
     )
 
 
-def _pages(document: pypdfium2.PdfDocument, damage: Damage) -> Iterator[Page]:
+def _pages(document: pypdfium2.PdfDocument, damage: Damage, chosen: set[int]) -> Iterator[Page]:
+    """One that is not `chosen` is blank, so that every page keeps its place."""
     for index in range(len(document)):
+        if index not in chosen:
+            yield Page(index, 1, [])
+            continue
         try:
             with closing(document[index]) as shown:
                 page = TextLayer(shown, index).read()

@@ -12,6 +12,7 @@ from vaak.books.pdf.page import Page
 from vaak.text.scripts import BRAHMIC
 
 NO_LAYER = "no text layer"
+FORCED = "a text layer that you set aside"
 _INDIAN_WORD = regex.compile(rf"\S*(?![\d।॥])[{BRAHMIC}]\S*")
 _SIGN = r"\p{InSC=Vowel_Dependent}"
 _MALFORMED = regex.compile(

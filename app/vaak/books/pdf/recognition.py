@@ -44,7 +44,7 @@ class Recognition:
     ) -> None:
         self._document, self._pages, self._faults, self._reading = document, pages, faults, reading
         self._fault = Counter(faults.values()).most_common(1)[0][0]
-        self._installed = tesseract.installed_models()
+        self._installed = set() if reading.ocr == "never" else tesseract.installed_models()
         self._asked = find_language(reading.language) if reading.language else None
 
     def mend_pages(self) -> tuple[str, ...]:
@@ -79,6 +79,8 @@ class Recognition:
 
     def _remedy(self, language: Language | None, was_tried: bool) -> str:
         """It follows the name of the fault."""
+        if self._reading.ocr == "never":
+            return ", and OCR is turned off"
         if was_tried and language:
             return f", and Tesseract cannot read it as {language.name}"
         if language:
