@@ -10,9 +10,12 @@ import regex
 
 from vaak.books.book import Omission
 from vaak.text.markup.escapes import escaped
+from vaak.text.markup.latex import UNREADABLE, delimited
 
 LINE, PARAGRAPH = "\n", "\n\n"
 _SPACES = regex.compile(r"\s+")
+# It holds an equation's place among the words while they are escaped.
+_EQUATION = "\ufdd0"
 _ESCAPE = regex.compile(r"\\.")
 _BARE_PIPE = regex.compile(r"\\.(*SKIP)(*FAIL)|\|")
 
@@ -37,13 +40,27 @@ class Draft:
         self._words: list[str] = []
         self._words_length = 0
         self._omissions: list[tuple[int, Omission]] = []
+        self._equations: list[str] = []
 
     @property
     def last_character(self) -> str:
         return self._words[-1][-1] if self._words else " "
 
     def write(self, words: str) -> None:
-        words = _SPACES.sub(" ", words)
+        self._add(_SPACES.sub(" ", words).replace(_EQUATION, ""))
+
+    def equation(self, latex: str) -> None:
+        """Writes an equation, which is given without its dollar signs."""
+        if latex.strip():
+            self._equations.append(delimited(latex))
+            self._add(_EQUATION)
+
+    def unread_equation(self, omission: Omission) -> None:
+        """The voice says that an equation stands here, and `omission` lists what is known of it."""
+        self.omit(omission)
+        self.equation(UNREADABLE)
+
+    def _add(self, words: str) -> None:
         if self.last_character == " ":
             words = words.lstrip()
         if not words:
@@ -98,10 +115,19 @@ class Draft:
             script = _BARE_PIPE.sub(r"\\|", script)
         escapes = [found.start() - n for n, found in enumerate(_ESCAPE.finditer(script))]
         for offset, omission in self._omissions:
-            place = self._length + min(offset + bisect_left(escapes, offset), len(script))
+            before = script[: offset + bisect_left(escapes, offset)]
+            place = self._length + len(self._with_equations(before))
             self.left_out.append(replace(omission, span=(place, place)))
-        self._append(script)
-        self._words, self._words_length, self._omissions = [], 0, []
+        self._append(self._with_equations(script))
+        self._words, self._words_length, self._omissions, self._equations = [], 0, [], []
+
+    def _with_equations(self, script: str) -> str:
+        first, *rest = script.split(_EQUATION)
+        parts = [first]
+        for equation, words in zip(self._equations, rest, strict=False):
+            # The dollar signs of two equations must not meet.
+            parts += [" " if parts[-1] == "" and len(parts) > 1 else "", equation, words]
+        return "".join(parts)
 
     def _append(self, script: str) -> None:
         self._parts.append(script)

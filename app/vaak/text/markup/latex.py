@@ -3,6 +3,8 @@
 import regex
 from pylatexenc.latex2text import LatexNodes2Text
 
+# It stands for an equation that a book's reader could not make out.
+UNREADABLE = r"\unreadable"
 _CONVERTER = LatexNodes2Text()
 _DEEPEST = 20
 _COMMAND = regex.compile(r"\\([A-Za-z]+)")
@@ -28,3 +30,8 @@ def plain_formula(latex: str) -> str:
         text = regex.sub(r"[\\{}]", " ", latex)
     text = regex.sub(r"(?<!\d)/|/(?!\d)", "÷", text).translate(str.maketrans("-·*_", "−×× "))
     return " ".join(regex.sub(r"[+=<>≤≥≠−×÷]", r" \g<0> ", text).split())
+
+
+def delimited(latex: str) -> str:
+    """An equation as it is written in markdown."""
+    return f"${' '.join(latex.split())}$"
