@@ -4,10 +4,10 @@ from vaak.books.draft import Draft
 
 def test_an_equation_is_not_escaped_as_the_words_around_it_are():
     draft = Draft()
-    draft.write("So *a* is ")
+    draft.write("So $5 is ")
     draft.equation("x_1^2")
     draft.write(".")
-    assert draft.finish() == r"So \*a\* is $x_1^2$."
+    assert draft.finish() == r"So \$5 is $x_1^2$."
 
 
 def test_an_equation_that_cannot_be_read_is_listed_where_it_stood():
