@@ -34,7 +34,8 @@ def read_bytes(path: Path) -> bytes:
         raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def decode_text(data: bytes, name: object) -> str:
+def decode_utf8(data: bytes, name: object) -> str:
+    """For what must be UTF-8, as TOML and a request's JSON must. decoding.py reads the rest."""
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -45,7 +46,7 @@ def decode_text(data: bytes, name: object) -> str:
 
 
 def read_text(path: Path) -> str:
-    return decode_text(read_bytes(path), path)
+    return decode_utf8(read_bytes(path), path)
 
 
 @contextmanager

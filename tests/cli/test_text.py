@@ -14,9 +14,10 @@ def test_text_shows_a_sentence_a_line_however_the_file_was_saved(run):
         == run("text", stdin=text.encode()).out
         == shown
     )
-    for encoded in (text.encode("utf-16"), "Hello".encode("utf-16-le"), "café".encode("cp1252")):
+    assert run("text", stdin=text.encode("utf-16")).out == shown
+    for encoded in ("Hello".encode("utf-16-le"), text.encode()[1:]):
         refused = run("text", stdin=encoded)
-        assert "not UTF-8" in refused.err
+        assert "Save it as UTF-8" in refused.err
         assert refused.code == 2
 
 

@@ -65,7 +65,7 @@ def test_a_key_is_revoked_without_a_restart(serve, keys):
         lambda path: path.write_text(""),
         lambda path: path.write_text("# secret-0123456789ab\n"),
         lambda path: path.write_text("secret-0123456789ab streams=many\n"),
-        lambda path: path.write_text("secret-0123456789ab\n", "utf-16"),
+        lambda path: path.write_text("secret-0123456789ab\n", "utf-16-le"),
         lambda path: path.unlink(),
         lambda path: (path.unlink(), path.mkdir()),
     ],

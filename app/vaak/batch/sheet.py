@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from bs4.dammit import UnicodeDammit
-
 from vaak.batch.cells import has_all_its_digits
 from vaak.batch.columns import names_a_person
 from vaak.batch.split_amounts import SplitAmounts
+from vaak.decoding import decode_text
 from vaak.errors import BadInput
 
+_WORKBOOKS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")  # XLSX or ODS, and XLS.
 _SEPARATORS = ",;\t|"
 _MOST_LINES_ABOVE_HEADER = 100
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
@@ -57,10 +57,9 @@ class Sheet:
     """All that is wrong with the file as a whole is refused when it is made."""
 
     def __init__(self, data: bytes, name: str, columns: Sequence[str]) -> None:
-        text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
-        self._text, self._name = (text or "") if data else "", name
-        if "\0" in self._text:
+        if data.startswith(_WORKBOOKS):
             raise BadInput(f"{name} is not a CSV file. Save the sheet as CSV UTF-8.")
+        self._text, self._name = decode_text(data, name), name
         self._header = self._find_header(columns)
         self._keys = [column_key(each) for each in self._header.names]
         self._places = {column: self._place_of(column) for column in columns}

@@ -12,8 +12,8 @@ import regex
 from vaak.books import boilerplate, legacy_fonts
 from vaak.books.book import Book, Reading, Unreadable
 from vaak.books.chapters import find_chapters
+from vaak.decoding import read_user_text
 from vaak.errors import BadInput, ModelUnavailable
-from vaak.files import read_text
 from vaak.options import Options
 from vaak.text.languages import find_language, language_of_script
 from vaak.text.markup.escapes import unescaped
@@ -56,7 +56,7 @@ def open_book(path: Path, reading: Reading) -> Book:
     if suffix != ".pdf":
         reading.refuse_pdf_options(path)
     if suffix not in _READERS:
-        return from_markdown(read_text(path), reading, path)
+        return from_markdown(read_user_text(path), reading, path)
     try:
         path.open("rb").close()
         book: Book = import_module(f"{__package__}.{_READERS[suffix]}").read(path, reading)

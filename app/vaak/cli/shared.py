@@ -9,8 +9,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
+from vaak.decoding import decode_text, read_user_text
 from vaak.errors import BadInput
-from vaak.files import decode_text, read_text
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -122,7 +122,7 @@ def read_input(name: str) -> str:
     """A file, or standard input for "-"."""
     if name == "-":
         return decode_text(sys.stdin.buffer.read(), "Standard input")
-    return read_text(Path(name))
+    return read_user_text(Path(name))
 
 
 def files_read(settings: Settings, *names: str | Path | None) -> list[Path | int]:

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vaak.cli.shared import add_asr_model, add_model, print_table, settings_from
+from vaak.decoding import decode_text
 from vaak.errors import BadInput
-from vaak.files import decode_text, read_bytes
+from vaak.files import read_bytes
 
 if TYPE_CHECKING:
     from vaak.core import Voice

@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 import re
 
+from vaak.decoding import decode_text
 from vaak.dictionaries.entries import Entry, distinct, merged
 from vaak.dictionaries.json_forms import from_json
 from vaak.dictionaries.pls import read_pls
 from vaak.errors import BadInput
-from vaak.files import decode_text
 from vaak.text.lexicon import dictionary_lines
 
 MOST_BYTES = 8 << 20

@@ -11,8 +11,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from vaak.decoding import read_user_text
 from vaak.errors import BadInput
-from vaak.files import read_text
 from vaak.server.quotas import UNITS, Quota, parse_quotas
 from vaak.settings import Settings
 from vaak.voices.owners import UNNAMED
@@ -130,7 +130,7 @@ class KeyRing:
 def _read_file(path: Path) -> tuple[list[Key], list[str]]:
     """The keys of its good lines, and what is wrong, in words that show no key."""
     try:
-        lines = _LINE_END.split(read_text(path))
+        lines = _LINE_END.split(read_user_text(path))
     except BadInput as error:
         return [], [f"VAAK_API_KEY_FILE gives no key. {error}"]
     keys: dict[str, Key] = {}

@@ -15,7 +15,7 @@ from starlette.requests import Request
 from vaak.audio.encode import FORMATS, Encoder, Format, find_format
 from vaak.core import MAX_INPUT_CHARACTERS
 from vaak.errors import BadInput
-from vaak.files import decode_text
+from vaak.files import decode_utf8
 from vaak.options import Options, ShortText
 
 T = TypeVar("T")
@@ -33,7 +33,7 @@ async def off_loop_if_large(size: int, parse: Callable[[], T]) -> T:
 
 def parse_json(data: bytes | str, name: str) -> dict[str, Any]:
     """Whatever its Content-Type says: `curl -d` calls JSON a form."""
-    text = data if isinstance(data, str) else decode_text(data, name)
+    text = data if isinstance(data, str) else decode_utf8(data, name)
     # Parsing costs by the item, not by the byte. Marks within text count too, as that is quick.
     if len(text) > MOST_ITEMS and sum(map(text.count, ",[{")) > MOST_ITEMS:
         message = f"{name} has over {MOST_ITEMS:,} commas and opening brackets, which is the limit."

@@ -9,8 +9,8 @@ from typing import Literal
 
 import regex
 
+from vaak.decoding import read_user_text
 from vaak.errors import BadInput
-from vaak.files import read_text
 from vaak.text.given_phonemes import in_slashes, plain_words
 from vaak.text.mapped import MappedText, Span
 from vaak.text.spelling import canonical
@@ -182,5 +182,5 @@ def dictionary_lines(text: str, name: object) -> Iterator[tuple[int, str, str]]:
 
 
 def read_dictionary(path: Path | None) -> Lexicon:
-    lines = dictionary_lines(read_text(path) if path else "", path)
+    lines = dictionary_lines(read_user_text(path) if path else "", path)
     return Lexicon().with_entries({written: spoken for _, written, spoken in lines})

@@ -13,7 +13,7 @@ import regex
 from vaak.books.book import Book, Omission, Reading, Reason, Unreadable
 from vaak.books.subtitles.captions import Caption, captions_in
 from vaak.core import TimedText
-from vaak.files import read_text
+from vaak.decoding import read_user_text
 from vaak.text.given_phonemes import IPA_SIGN, SURELY_IPA
 from vaak.text.markup.escapes import escaped
 
@@ -50,7 +50,7 @@ _MOST_ROLLING_LINES, _LONGEST_ROLLING_GAP = 8, 0.5
 
 
 def read(path: Path, reading: Reading) -> Book:
-    captions = captions_in(read_text(path), is_vtt=path.suffix.lower() == ".vtt")
+    captions = captions_in(read_user_text(path), is_vtt=path.suffix.lower() == ".vtt")
     _say_once(captions)
     if reading.leaves_out(Reason.SPEAKER_LABEL):
         speakers = _speakers(captions)

@@ -6,9 +6,9 @@ import re
 
 from pydantic import SecretStr
 
+from vaak.decoding import read_user_text
 from vaak.engines.speech_server.card import ServerCard
 from vaak.errors import BadInput
-from vaak.files import read_text
 from vaak.settings import variable
 
 _TELLING_LENGTH = 6
@@ -17,7 +17,7 @@ _TELLING_LENGTH = 6
 def read_key(card: ServerCard) -> SecretStr | None:
     """It may block. A key that is named and missing is an error, and is not sent empty."""
     if card.key_file:
-        key, place = read_text(card.key_file), str(card.key_file)
+        key, place = read_user_text(card.key_file), str(card.key_file)
     elif card.key_env:
         key, place = variable(card.key_env), f"the variable {card.key_env}"
     elif card.key is not None:
