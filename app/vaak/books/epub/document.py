@@ -20,6 +20,7 @@ from vaak.books.epub.package import Link, Package, Part, resolve
 from vaak.books.html.furniture import furniture_of
 from vaak.books.html.prose import Writer
 from vaak.books.html.tree import HEADINGS, Element, names, parse
+from vaak.errors import BadInput
 
 _MEDIA = ("image/", "audio/", "video/")
 _ROLES = {
@@ -85,7 +86,7 @@ class _Spine:
         name = f'the chapter "{links[0].title}" ({part.file})' if links else part.file
         try:
             page = self._page(part)
-        except (KeyError, BadZipFile, zlib.error) as error:
+        except (KeyError, BadZipFile, zlib.error, BadInput) as error:
             cause = "is missing" if isinstance(error, KeyError) else "is damaged"
             self.lost.append(Unread(name, f"its file {cause}"))
             return

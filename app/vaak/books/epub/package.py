@@ -65,7 +65,7 @@ class Package:
         navigation = [item for item in items if _has(item, "nav")]
         older = [item for item in items if item.get("media-type") == "application/x-dtbncx+xml"]
         for name in map(self._path, (navigation + older)[:1]):
-            page = tree.parse(self._files.read(name))
+            page = tree.parse(self._files.read(name), name)
             for level, title, href in (_nav_entries if navigation else _ncx_entries)(page):
                 yield Link(level, title, resolve(name, href), unquote(href.partition("#")[2]))
 

@@ -15,7 +15,7 @@ from vaak.files import read_bytes
 
 
 def read(path: Path, reading: Reading) -> Book:
-    page = parse(read_bytes(path))
+    page = parse(read_bytes(path), path)
     facts = {e.get("name") or e.get("property"): e.get("content") for e in page.elements("meta")}
     title = next((each.text for each in page.elements("title")), "")
     furniture = furniture_of(page)

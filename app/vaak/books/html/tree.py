@@ -12,7 +12,9 @@ from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
 import regex
-from bs4.dammit import EncodingDetector, UnicodeDammit
+from bs4.dammit import EncodingDetector
+
+from vaak.decoding import decode_text
 
 
 def names(listed: str) -> frozenset[str]:
@@ -103,11 +105,10 @@ class Element:
         return next(self.elements(name), None)
 
 
-def parse(markup: bytes | str) -> Element:
+def parse(markup: bytes | str, name: object = "The page") -> Element:
     if isinstance(markup, bytes):
-        # Left to guess, it can take UTF-8 for something else, and drop letters.
         declared = EncodingDetector.find_declared_encoding(markup, is_html=True)
-        markup = UnicodeDammit(markup, user_encodings=[declared or "utf-8"]).unicode_markup or ""
+        markup = decode_text(markup, name, declared)
     for closing, opening in _SWALLOWING.items():
         last = regex.search(f"(?ir){regex.escape(closing)}", markup)
         end = last.end() if last else 0
