@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from pathlib import Path
 from typing import Literal, get_args
@@ -46,6 +46,7 @@ class Reason(StrEnum):
     HIDDEN = auto()
     ILLEGIBLE = auto()
     LINE_NUMBER = auto()
+    LYRICS = auto()
     MEDIA_FALLBACK = auto()
     NOTE = auto()
     NOTE_MARK = auto()
@@ -82,15 +83,19 @@ class Omission:
 
 @dataclass(frozen=True)
 class Unread:
-    """A `part`, such as "page 4", that could not be read. The `cause` is a clause."""
+    """A `part`, such as "page 4", that could not be read. The `cause` is a clause.
+
+    It would have begun at `start` in the book's text.
+    """
 
     part: str
     cause: str
+    start: int = field(default=0, compare=False)
 
 
 @dataclass(frozen=True)
 class Book:
-    """`text` is markdown. A file of subtitles also has its `cues`.
+    """`text` is markdown. A file of subtitles also has its `cues`, and a `duration` in seconds.
 
     If it `is_converted` from another format, its words are escaped, and its markup is a reader's.
     Otherwise every character of `text` has the position that it has in the file.
@@ -110,6 +115,7 @@ class Book:
     left_out: tuple[Omission, ...] = ()
     unread: tuple[Unread, ...] = ()
     is_converted: bool = False
+    duration: float = 0
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
 from typing import Any
 
 from vaak.books.book import Book, Chapter
@@ -37,7 +36,7 @@ def losses_of(
         left_out = [each for each in left_out if chapter_at(book, each["span"][0]) in wanted]
     return {
         "left_out": sorted(left_out, key=lambda entry: entry["span"]),
-        "unread": [asdict(each) for each in book.unread],
+        "unread": [{"part": each.part, "cause": each.cause} for each in book.unread],
     }
 
 

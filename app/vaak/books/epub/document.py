@@ -5,7 +5,7 @@ from __future__ import annotations
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from itertools import pairwise
 from pathlib import Path
@@ -53,7 +53,8 @@ def read(path: Path, reading: Reading) -> Book:
         for part in parts:
             spine.add(part)
         cover = files.read(spine.cover_file) if spine.cover_file else None
-    text, unread = spine.draft.finish(), spine.unread()
+    text = spine.draft.finish()
+    unread = spine.unread(len(text))
     if not any(map(str.isalpha, text)):
         if spine.lost:
             raise Unreadable(f"is damaged. In {spine.lost[0].part}, {spine.lost[0].cause}")
@@ -84,6 +85,7 @@ class _Spine:
     def add(self, part: Part) -> None:
         links = self._links.get(part.file, [])
         name = f'the chapter "{links[0].title}" ({part.file})' if links else part.file
+        self.draft.anchor(name)
         try:
             page = self._page(part)
         except (KeyError, BadZipFile, zlib.error, BadInput) as error:
@@ -106,13 +108,14 @@ class _Spine:
             if target in self.draft.anchors:
                 yield Entry(link.level, link.title, self.draft.anchors[target], link.file)
 
-    def unread(self) -> tuple[Unread, ...]:
+    def unread(self, end: int) -> tuple[Unread, ...]:
         pictures = (
             Unread(each.name, "it is only a picture")
             for each in self._chapters
             if each.needs_prose and each.has_picture and not each.has_prose
         )
-        return (*self.lost, *pictures)
+        starts = self.draft.anchors
+        return tuple(replace(e, start=starts.get(e.part, end)) for e in (*self.lost, *pictures))
 
     def _page(self, part: Part) -> Element:
         if part.media_type.startswith(_MEDIA):

@@ -45,7 +45,7 @@ def read(path: Path, reading: Reading) -> Book:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise Unreadable(LOCKED) from error
         raise Unreadable("is damaged, or is not a PDF") from error
-    unread = tuple(Unread(f"page {page.number}", page.unread) for page in pages if page.unread)
+    unread = [page for page in pages if page.unread]
     if not any(page.lines for page in pages):
         raise Unreadable("is damaged" if unread else f"has {NO_LAYER}, and no pictures of pages")
     _match_sizes(pages)
@@ -71,7 +71,7 @@ def read(path: Path, reading: Reading) -> Book:
         notes=notes,
         contents=contents,
         left_out=tuple(draft.left_out),
-        unread=unread,
+        unread=tuple(_unread(page, paragraphs, draft, len(text)) for page in unread),
     )
 
 
@@ -88,6 +88,13 @@ def _pages(document: pypdfium2.PdfDocument, damage: Damage, chosen: set[int]) ->
             yield Page(index, 1, [], unread=_DAMAGED)
         else:
             yield replace(page, unread=_DAMAGED) if damage.is_on(index, page.is_empty) else page
+
+
+def _unread(page: Page, paragraphs: list[Paragraph], draft: Draft, end: int) -> Unread:
+    """It stands before the first paragraph that begins on it or after it."""
+    later = (n for n, each in enumerate(paragraphs) if each.lines[0].page >= page.number - 1)
+    start = next((draft.anchors[n] for n in later if n in draft.anchors), end)
+    return Unread(f"page {page.number}", page.unread or "", start)
 
 
 def _match_sizes(pages: list[Page]) -> None:
