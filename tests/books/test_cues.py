@@ -96,5 +96,62 @@ def test_rolling_captions_are_said_once(read):
     ]
 
 
+@pytest.mark.parametrize(
+    ("captions", "dubbed", "lyrics"),
+    [
+        (["♪ Row, row\nyour boat ♪"], [], ["♪ Row, row your boat ♪"]),
+        (["♪ Row ♪ Stop it. ♫ Gently ♫"], ["Stop it."], ["♪ Row ♪", "♫ Gently ♫"]),
+        (["♪ Row\n♪ Gently\n- Stop it."], ["Stop it."], ["♪ Row", "♪ Gently"]),
+        (["♪ Row", "your", "boat ♪\nStop."], ["Stop."], ["♪ Row", "your", "boat ♪"]),
+        (["♪ Row", "Stop it.", "♪ Gently"], ["Stop it."], ["♪ Row", "♪ Gently"]),
+        (["♪♪\nStop it.", "♪", "Now. ♪"], ["Stop it.", "Now."], []),
+    ],
+)
+def test_lyrics_are_listed_and_not_dubbed(read, captions, dubbed, lyrics):
+    file = vtt((0, 1, "Listen."), *((n, n + 1, text) for n, text in enumerate(captions, 1)))
+    book = read("a.vtt", file)
+    assert [cue.text for cue in book.cues] == ["Listen.", *dubbed]
+    assert [(each.reason, each.text) for each in book.left_out] == [("lyrics", e) for e in lyrics]
+    assert not read("a.vtt", file, keep_all=True).left_out
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("We left", "at nine."),
+        ("I met Dr.", "Rao there."),
+        ("I think...", "...that it is."),
+        ("हम सुबह", "घर गए।"),
+        ("<v Asha>We left", "<v Asha>at nine."),
+    ],
+)
+def test_a_sentence_over_two_cues_is_one(read, first, second):
+    book = read("a.vtt", vtt((1, 2, first), (2.1, 4, second)))
+    assert book.cues == (TimedText(f"{first} {second}".replace("<v Asha>", ""), 1, 4),)
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        (2, 3, "- Not yet."),
+        (2, 3, "<v Ravi>Not yet."),
+        (2, 3, "[voice: en_male] Not yet."),
+        (1.5, 3, "Not yet."),
+        (4, 5, "at nine."),
+        (2, 20, "at nine."),
+    ],
+)
+def test_another_speaker_or_a_long_wait_is_another_cue(read, second):
+    assert len(read("a.vtt", vtt((1, 2, "<v Asha>We left"), second)).cues) == 2
+
+
+def test_a_sentence_that_begins_inside_a_cue_keeps_its_time(read):
+    book = read("a.vtt", vtt((0, 2, "We left"), (2, 4, "at night. Rain fell on"), (4, 6, "us.")))
+    assert book.cues == (
+        TimedText("We left at night.", 0, 2.909),
+        TimedText("Rain fell on us.", 2.909, 6),
+    )
+
+
 def test_a_word_that_is_said_twice_is_dubbed_twice(read):
     assert read("a.vtt", vtt((0, 1, "Oh!"), (1, 2, "Oh!"), (2, 3, "No."))).text.count("Oh!") == 2

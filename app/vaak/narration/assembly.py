@@ -45,7 +45,7 @@ async def assemble(
         marks = tuple(
             TimedText(c.title, c.start / SAMPLE_RATE, c.end / SAMPLE_RATE) for c in chapters
         )
-        whole = Track(1, title, places, 0, total_length(narrator.phrases, places))
+        whole = Track(1, title, places, 0, total_length(narrator.phrases, places, book.duration))
         await _write(narrator, whole, replace(tags, chapters=marks), output, on_phrase)
         return [output.path], []
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from vaak.core import SAMPLE_RATE, TimedText
+from vaak.core import SAMPLE_RATE
 from vaak.narration.phrases import Phrase
 
 FASTEST_DUB = 1.5
@@ -81,10 +81,11 @@ def _fit(needed: float, room: float) -> tuple[float, float]:
     return speed, overrun if overrun > _UNHEARD_OVERRUN else 0.0
 
 
-def total_length(phrases: Sequence[Phrase], places: Sequence[Place]) -> int:
-    last: TimedText | None = phrases[-1].cue
+def total_length(phrases: Sequence[Phrase], places: Sequence[Place], at_least: float = 0) -> int:
+    """`at_least` is in seconds. A dub lasts as long as its subtitles, spoken or not."""
+    seconds = max(at_least, *(each.cue.end if each.cue else 0 for each in phrases))
     closing = round((phrases[-1].closing_break or _LAST_PAUSE) * SAMPLE_RATE)
-    return max(places[-1].end + closing, round(last.end * SAMPLE_RATE) if last else 0)
+    return max(places[-1].end + closing, round(seconds * SAMPLE_RATE))
 
 
 def tracks_of(phrases: Sequence[Phrase], places: Sequence[Place]) -> list[Track]:

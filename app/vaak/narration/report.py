@@ -60,7 +60,7 @@ def make_report(
             remaining.append(row)
     warnings = {each.message: each for each in script.warnings}.values()
     return {
-        "duration": rows[-1]["end"],
+        "duration": max(rows[-1]["end"], job.book.duration),
         "phrase_count": len(rows),
         "takes_spoken": narrator.spoken,
         "remaining": remaining,

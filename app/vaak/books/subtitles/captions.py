@@ -10,10 +10,11 @@ import regex
 
 from vaak.books.book import Omission, Reason, Unreadable
 
-_TIME = r"(?:\d{1,4}:)?\d{1,2}:\d{1,2}(?:[.,:]\d{1,3})?"
+LATEST_SECONDS = 24 * 3600
+TIME = r"(?:\d{1,4}:)?\d{1,2}:\d{1,2}(?:[.,:]\d{1,3})?"
 # SRT's counter may stand on the same line, and so may words. The rest are settings.
 _TIMING = regex.compile(
-    rf"\s*(?:\d+ +)?(?P<start>{_TIME})\s*[-–—]+ ?>\s*(?P<end>{_TIME})(?!\S)"
+    rf"\s*(?:\d+ +)?(?P<start>{TIME})\s*[-–—]+ ?>\s*(?P<end>{TIME})(?!\S)"
     r"(?:\s+\w+:\S+)*(?P<words>.*)"
 )
 _BROKEN_TIMING = regex.compile(r"\s*-?\w{1,4}:\w\w:\S*\s*-->")
@@ -63,7 +64,7 @@ def captions_in(text: str, is_vtt: bool) -> list[Caption]:
         timing, own = timings[first], lines[first + 1 : last]
         if last in timings:
             own = _without_name(own, is_vtt, len(captions) + 2)
-        caption = Caption("", _seconds(timing["start"]), _seconds(timing["end"]))
+        caption = Caption("", seconds_of(timing["start"]), seconds_of(timing["end"]))
         if not captions:
             caption.omit(Reason.UNTIMED, _words_of(_blocks(opening), caption, is_vtt))
         shown, *others = _blocks(own)
@@ -109,7 +110,7 @@ def _without_tags(text: str, caption: Caption) -> str:
     return "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))
 
 
-def _seconds(time: str) -> float:
+def seconds_of(time: str) -> float:
     fields = regex.split(r"\D", time)
     fraction = fields.pop() if len(fields) == 4 or regex.search("[.,]", time) else "0"
     whole = sum(int(each) * 60**place for place, each in enumerate(reversed(fields)))

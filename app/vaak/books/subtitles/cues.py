@@ -1,4 +1,4 @@
-"""What is dubbed of each caption: not its sounds, its speaker's label, or a line shown again."""
+"""What is dubbed of each caption: not its sounds, lyrics or speaker, or a line shown again."""
 
 from __future__ import annotations
 
@@ -11,13 +11,14 @@ from pathlib import Path
 import regex
 
 from vaak.books.book import Book, Omission, Reading, Reason, Unreadable
-from vaak.books.subtitles.captions import Caption, captions_in
+from vaak.books.subtitles.captions import LATEST_SECONDS, Caption, captions_in
+from vaak.books.subtitles.lyrics import remove_lyrics
+from vaak.books.subtitles.sentences import in_sentences
 from vaak.core import TimedText
 from vaak.decoding import read_user_text
 from vaak.text.given_phonemes import IPA_SIGN, SURELY_IPA
 from vaak.text.markup.escapes import escaped
 
-LATEST_SECONDS = 24 * 3600
 # These are the only way to cast a dub, or to mend how a word of it is said.
 _CONTROL = rf"""\[\ ?(?i:(?:voice|cast)\ ?[:=][^\[\]]{{1,200}}
       | pause(?:\ ?[:=\d][^\[\]]{{0,40}})?\ ?)\](?!\()
@@ -45,7 +46,8 @@ _NOT_A_NAME = regex.compile(
     r"(?i)\b(?:do|don['’]t|not|no|never|always|stop|warning|caution|danger|important|note|notice"
     r"|remember|step|tip|rule|example|question|answer|total|चेतावनी|सावधान|ध्यान|नोट)\b"
 )
-_SIGNS = regex.compile(rf"(?m)^ *{_TURN} *|[♪♫]")
+_SIGNS = regex.compile(rf"(?m)^ *{_TURN} *")
+_NOTES = regex.compile("[♪♫]")
 _MOST_ROLLING_LINES, _LONGEST_ROLLING_GAP = 8, 0.5
 
 
@@ -57,25 +59,41 @@ def read(path: Path, reading: Reading) -> Book:
         _remove(captions, _LABEL, Reason.SPEAKER_LABEL, lambda label: label["name"] in speakers)
     if reading.leaves_out(Reason.SOUND_CAPTION):
         _remove(captions, _SOUND, Reason.SOUND_CAPTION)
+    if reading.leaves_out(Reason.LYRICS):
+        remove_lyrics(captions)
+    duration = max((each.end for each in captions if each.end <= LATEST_SECONDS), default=0)
+    spoken, left_out_last = _spoken(captions)
     cues: list[TimedText] = []
     left_out: list[Omission] = []
-    length = 0
-    for caption in captions:
-        script = _as_script(caption.text)
-        is_spoken = any(map(str.isalnum, script))
-        place = length + 2 if cues and is_spoken else length
+    place = 0
+    for caption in in_sentences(spoken):
         left_out += (replace(each, span=(place, place)) for each in caption.left_out)
-        if not is_spoken:
+        cues.append(TimedText(_as_script(caption.text), caption.start, caption.end))
+        place += len(cues[-1].text) + len("\n\n")
+    text = "\n\n".join(cue.text for cue in cues)
+    left_out += (replace(each, span=(len(text), len(text))) for each in left_out_last)
+    return Book(text, cues=tuple(cues), left_out=tuple(left_out), duration=duration)
+
+
+def _spoken(captions: list[Caption]) -> tuple[list[Caption], list[Omission]]:
+    """Those with words, each with all that was left out since the last; and what follows them."""
+    spoken: list[Caption] = []
+    waiting: list[Omission] = []
+    for caption in captions:
+        waiting += caption.left_out
+        if not any(map(str.isalnum, caption.text)):
             continue
         if not caption.start < caption.end <= LATEST_SECONDS:
             raise Unreadable(
                 f"has a cue at {caption.start:g} s that ends before it starts, or after 24 hours"
             )
-        cues.append(TimedText(script, caption.start, caption.end))
-        length = place + len(script)
-    if not cues:
-        raise Unreadable("has no words to speak in its cues")
-    return Book("\n\n".join(cue.text for cue in cues), cues=tuple(cues), left_out=tuple(left_out))
+        spoken.append(replace(caption, text=_NOTES.sub("", caption.text), left_out=waiting))
+        waiting = []
+    if not spoken:
+        has_lyrics = any(each.reason is Reason.LYRICS for each in waiting)
+        remedy = ". To dub its lyrics, give --keep-all" if has_lyrics else ""
+        raise Unreadable(f"has no words to speak in its cues{remedy}")
+    return spoken, waiting
 
 
 def _as_script(text: str) -> str:
