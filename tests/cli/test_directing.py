@@ -55,6 +55,16 @@ def test_each_cue_is_spoken_at_its_time_and_sped_up_or_listed(speak, name, scrip
     assert rms(samples[: 2 * RATE]) == 0 < rms(samples[2 * RATE : 3 * RATE])
 
 
+def test_a_dub_says_a_sentence_whole_and_lasts_until_its_last_cue_ends(speak, run):
+    cues = "0:01.0 --> 0:02.0\nWe left\n\n0:02.0 --> 0:03.0\nat 9.\n\n0:08.0 --> 0:12.0\n♪ Row ♪\n"
+    Path("s.vtt").write_text(cues)
+    for name, text in (("s.vtt", cues), ("s.md", run("text", "s.vtt", "--script").out)):
+        done = speak(text, name=name)
+        assert [(e["start"], e["expected"]) for e in done.phrases] == [(1, "We left at nine.")]
+        assert "Left out: lyrics 1." in done.out
+        assert len(decoded(Path("out.wav").read_bytes())) == 12 * RATE
+
+
 def test_a_cast_gives_each_speaker_a_voice_and_a_speed(speak):
     script = "[cast: Ravi = en_male, speed 2]\n\nShe asked.\n\n[voice: Ravi] I am here."
     first, second = speak(script, lasting=2).phrases

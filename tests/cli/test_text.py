@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from tests.support.books import epub_of
 from tests.support.fakes import ToneEngine
 
 
@@ -43,3 +44,12 @@ def test_a_documents_words_stay_text_without_normalising(run, tmp_path):
         "for",
         "$5.",
     ]
+
+
+def test_a_script_is_printed_and_still_says_what_was_not_read(run):
+    Path("a.epub").write_bytes(epub_of(["<p>It cost $5.</p>", '<img src="scan.png"/>']))
+    script, book = run("text", "a.epub", "--script"), run("text", "a.epub")
+    again = run("text", stdin=script.out.encode())
+    assert (again.out, again.err) == (book.out, book.err)
+    assert script.code == book.code == again.code == 1
+    assert "Leave out --chapters" in run("text", "a.epub", "--script", "--chapters", 1).err

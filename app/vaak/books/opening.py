@@ -12,6 +12,7 @@ import regex
 from vaak.books import boilerplate, legacy_fonts
 from vaak.books.book import Book, Reading, Unreadable
 from vaak.books.chapters import find_chapters
+from vaak.books.script.reading import front_matter_of, read_script
 from vaak.decoding import read_user_text
 from vaak.errors import BadInput, ModelUnavailable
 from vaak.options import Options
@@ -85,14 +86,21 @@ def _refused_kind(suffix: str) -> str | None:
 def from_markdown(text: str, reading: Reading, name: object) -> Book:
     """Its front matter may give a title, an author and a language."""
     text = regex.sub(r"\r(?!\n)", "\n", text)
+    if fields := front_matter_of(text):
+        try:  # All that a book loses was taken out before its script was written.
+            return _with_facts(read_script(text), fields)
+        except Unreadable as cause:
+            raise BadInput(f"{name} {cause}.") from cause
     book = boilerplate.without_gutenbergs(Book(text, *boilerplate.facts_in(text)), reading)
     if matter := _FRONT_MATTER.match(text):
-        facts = {key.lower(): _as_text(value) for key, value in fields_of(matter[1]).items()}
-        language = facts.get("language") or facts.get("lang")
-        book = replace(
-            book, title=facts.get("title"), author=facts.get("author"), language=language
-        )
+        book = _with_facts(book, matter[1])
     return _finished(book, reading, name)
+
+
+def _with_facts(book: Book, fields: str) -> Book:
+    facts = {key.lower(): _as_text(value) for key, value in fields_of(fields).items()}
+    language = facts.get("language") or facts.get("lang")
+    return replace(book, title=facts.get("title"), author=facts.get("author"), language=language)
 
 
 def _as_text(value: object) -> str | None:
