@@ -49,6 +49,15 @@ def decode(
         ) from error
 
 
+def chapter_starts(source: IO[bytes]) -> list[float]:
+    """In seconds, of a recording that has been decoded. A pipe cannot be read again to tell."""
+    if not source.seekable():
+        return []
+    source.seek(0)
+    with av.open(source, "r", options=_SELF_CONTAINED, metadata_errors="ignore") as container:
+        return [float(each["start"] * (each["time_base"] or 0)) for each in container.chapters()]
+
+
 def _frames(
     container: av.container.InputContainer, name: str, param: str | None
 ) -> Iterator[av.AudioFrame]:

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from typing import IO
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vaak.audio.filters import Chain
 from vaak.audio.loudness import PEAK_REACH, Meter, decibels, true_peaks
 from vaak.audio.pcm import silence
-from vaak.audio.read import decode
+from vaak.audio.read import chapter_starts, decode
 from vaak.core import Samples
 from vaak.errors import BadInput
 
@@ -20,7 +21,10 @@ HIGHEST_PEAK_DB = -1.0
 LOUDNESS_LUFS = (-30.0, -12.0)
 # These three are in decibels against the speech, so that they hold at any volume.
 MOST_HISS, MOST_SHARPNESS, MOST_TAIL = -40.0, -14.0, -10.0
-LONGEST_SILENCE_SECONDS = 2.0
+# Over the usual gap between a book's chapters, which a WAV file cannot mark.
+LONGEST_SILENCE_SECONDS = 3.0
+# Shops ask for quiet at the end of a file, and a book may have a long gap at a chapter's mark.
+LONGEST_ENDING_SECONDS, LONGEST_CHAPTER_GAP_SECONDS = 5.0, 31.0
 _TREBLE_HZ = 5000
 
 
@@ -71,6 +75,17 @@ class _Measures:
             self.true_peak = max(self.true_peak, float(true_peaks(wave).max()))
 
 
+def _longest_silence(sounding: NDArray[np.intp], windows: int, chapters: list[float]) -> float:
+    """In seconds, of those that are not meant. `sounding` are the windows that have sound."""
+    edges = np.concatenate([[-1], sounding, [windows]]) * WINDOW_SECONDS
+    silences = np.diff(edges) - WINDOW_SECONDS
+    meant = np.zeros(len(silences))
+    meant[-1] = LONGEST_ENDING_SECONDS
+    for start in filter(None, chapters):
+        meant[np.searchsorted(edges[1:-1], start)] = LONGEST_CHAPTER_GAP_SECONDS
+    return float(silences[silences > meant].max(initial=0))
+
+
 def review(file: IO[bytes], name: str) -> list[Check]:
     measures = None
     for block, rate in decode(file, None, name):
@@ -91,7 +106,7 @@ def review(file: IO[bytes], name: str) -> list[Check]:
         return decibels((power / speech) ** 0.5) if speech else decibels(0)
 
     sounding = np.flatnonzero(full > max(speech / 3000, 1e-7))
-    gap = (np.diff([-1, *sounding, len(full)]).max() - 1) * WINDOW_SECONDS
+    gap = _longest_silence(sounding, len(full), chapter_starts(file))
     # Codecs pad the end with silence, which would hide a cut. A real ending decays into its own.
     last = sounding[-1] if len(sounding) else 0
     tail = full[max(0, last - 2) : last + 1].mean() if len(full) - last <= 5 else 0
