@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.support.fakes import ToneEngine
 from tests.support.signals import RATE, quiet, recording, tone
 from vaak import Speaker
 
@@ -49,7 +50,7 @@ FAULTS = {
     "loudness": lambda s: s / 10,
     "hiss": hissing,
     "sharpness": lambda s: np.diff(s, prepend=np.float32(0)),
-    "long_silence": lambda s: np.concatenate([s, quiet(3), s]),
+    "long_silence": lambda s: np.concatenate([s, quiet(3.2), s]),
     "cut_off_tail": lambda s: s[: np.abs(s[RATE:]).argmax() + RATE],
 }
 
@@ -62,3 +63,21 @@ def test_review_finds_each_fault_and_none_in_clean_speech(run, speech, fault):
     done = run("review", "clean.mp3", "faulty.wav", "--json")
     assert done.code == 1
     assert [each["findings"] for each in json.loads(done.out)] == [[], [fault]]
+
+
+@pytest.mark.parametrize(
+    ("flags", "findings"),
+    [
+        (["-o", "a.wav"], []),
+        (["-o", "a.m4b", "--chapter-gap", 8], []),
+        (["-o", "a.mp3", "--preset", "acx"], []),
+        (["-o", "a.wav", "--chapter-gap", 8], ["long_silence"]),
+    ],
+)
+def test_review_passes_a_book_unless_it_cannot_tell_that_a_gap_is_meant(
+    run, speech, flags, findings
+):
+    Path("s.md").write_text("# The first\nIt rained all day.\n\n# The second\nIt rained again.")
+    assert run("speak", "s.md", *flags, engine=ToneEngine(lambda _: [speech])).code == 0
+    reports = json.loads(run("review", *Path().glob("a*"), "--json").out)
+    assert {tuple(each["findings"]) for each in reports} == {tuple(findings)}

@@ -28,7 +28,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add_bit_rate(parser)
     parser.add_argument("--split", action="store_true", help="a file for each chapter")
-    parser.add_argument("--loudness", type=float, default=-23, metavar="LUFS", help="default: -23")
+    parser.add_argument("--loudness", type=float, metavar="LUFS", help="default: -23")
+    parser.add_argument("--preset", metavar="NAME", help="acx: chapters within that shop's limits")
     parser.add_argument("--subtitles", type=Path, metavar="FILE", help="ending in .srt or .vtt")
     parser.add_argument("--verify", action="store_true", help="hear every phrase back")
     parser.add_argument("--retakes", type=int, default=2, metavar="N", help="a phrase; default: 2")
@@ -56,7 +57,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     import asyncio
 
-    from vaak.narration.report import summary_lines
+    from vaak.narration.report import fault_lines, summary_lines
 
     if Path(arguments.script).suffix.lower() in _SHEETS:
         raise BadInput(
@@ -75,7 +76,7 @@ def run(arguments: Namespace) -> int:
         print(line)
     made = "{duration:.1f} seconds, {phrase_count} phrases, {takes_spoken} takes spoken"
     print(f"Wrote {f'{first} to {others[-1]}' if others else first}: {made.format_map(report)}")
-    return 1 if report["remaining"] or report["unread"] else 0
+    return 1 if report["remaining"] or report["unread"] or fault_lines(report) else 0
 
 
 async def _narrate(arguments: Namespace) -> Narration:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+import warnings
 from collections.abc import AsyncIterable
 from dataclasses import fields
 from pathlib import Path
@@ -19,6 +20,7 @@ from vaak.library.keywords import NarrationOptions, Recording, SpeechOptions
 from vaak.narration.job import Job
 from vaak.narration.narrate import Narration, narrate
 from vaak.narration.output import Output
+from vaak.narration.report import fault_lines
 from vaak.options import Options
 from vaak.settings import Settings
 from vaak.synthesis.speech import Speech
@@ -156,7 +158,10 @@ class AsyncSpeaker:
         if job.verify:
             self._synthesizer.transcriber.require()
         speech_options = Options.parse({"voice": voice, **given})
-        return await narrate(self._synthesizer, job, speech_options, on_progress)
+        narration = await narrate(self._synthesizer, job, speech_options, on_progress)
+        for line in fault_lines(narration.report):
+            warnings.warn(line, stacklevel=2)
+        return narration
 
     async def voices(self) -> list[Voice]:
         """The presets, and if a model can use them, the stored voices of every `owner`."""

@@ -57,6 +57,7 @@ class NarrationOptions(TypedDict, total=False):
     loudness: float
     subtitles: str | os.PathLike[str] | None
     split: bool
+    preset: str | None
     chapters: str | None
     chapter_gap: float
     keep_all: bool

@@ -12,13 +12,15 @@ import numpy as np
 from vaak.audio.encode import Encoder, writing
 from vaak.audio.join import Trimmer
 from vaak.audio.pcm import silence
+from vaak.audio.presets import Figures, figures_of
 from vaak.audio.subtitles import cues_of, subtitles
 from vaak.audio.tags import Tags
 from vaak.core import SAMPLE_RATE, Samples, TimedText, WordTime
 from vaak.files import write_text
 from vaak.narration.job import Job
+from vaak.narration.mastering import MOST_TRIES, Levels, with_quiet_around
 from vaak.narration.narrator import Narrator
-from vaak.narration.output import Output
+from vaak.narration.output import USUAL_LOUDNESS, Output
 from vaak.narration.phrases import Phrase
 from vaak.narration.placement import Place, Track, total_length, tracks_of
 from vaak.narration.takes import TakeInfo
@@ -33,12 +35,22 @@ from vaak.tasks import in_thread
 from vaak.text.segment import Segment
 
 
+@dataclass
+class Assembly:
+    """The audio `files`, with a preset their `figures`, and `notes` on an earlier run's files."""
+
+    files: list[Path]
+    figures: list[Figures]
+    notes: list[str]
+
+
 async def assemble(
     narrator: Narrator, places: list[Place], job: Job, on_phrase: Callable[[], object]
-) -> tuple[list[Path], list[str]]:
-    """The audio files, and what the user must be told of an earlier run's."""
+) -> Assembly:
     book, output, split = job.book, job.output, job.split
     chapters = tracks_of(narrator.phrases, places)
+    if output.preset:
+        chapters = list(map(with_quiet_around, chapters))
     title = book.title or output.path.stem
     tags = Tags(title, title, book.author, cover=book.cover)
     if not split:
@@ -46,9 +58,12 @@ async def assemble(
             TimedText(c.title, c.start / SAMPLE_RATE, c.end / SAMPLE_RATE) for c in chapters
         )
         whole = Track(1, title, places, 0, total_length(narrator.phrases, places, book.duration))
-        await _write(narrator, whole, replace(tags, chapters=marks), output, on_phrase)
-        return [output.path], []
+        if output.preset:
+            whole = with_quiet_around(whole)
+        figures = await _make(narrator, whole, replace(tags, chapters=marks), output, on_phrase)
+        return Assembly([output.path], figures, [])
 
+    figures = []
     with split.drafts() as drafts:
         for chapter in chapters:
             path = drafts / split.numbered(output.path, chapter.number).name
@@ -58,26 +73,51 @@ async def assemble(
             track = f"{chapter.number}/{len(book.chapters)}"
             its_tags = replace(tags, title=chapter.title, track=track)
             its_output = replace(output, path=path, subtitles=cues)
-            await _write(narrator, chapter, its_tags, its_output, on_phrase)
+            figures += await _make(narrator, chapter, its_tags, its_output, on_phrase)
         timings = {chapter.number: _timing(chapter) for chapter in chapters}
         notes = await in_thread(partial(split.publish, drafts, timings))
-    return [split.numbered(output.path, chapter.number) for chapter in chapters], notes
+    files = [split.numbered(output.path, chapter.number) for chapter in chapters]
+    return Assembly(files, figures, notes)
 
 
 def _timing(track: Track) -> str:
     return name_of({"places": [(each.start - track.start, each.length) for each in track.places]})
 
 
-async def _write(
+async def _make(
     narrator: Narrator, part: Track, tags: Tags, output: Output, on_phrase: Callable[[], object]
+) -> list[Figures]:
+    """With a preset, it gives the file's figures, and tries again if other levels would help."""
+    if not (preset := output.limits):
+        await _write(narrator, part, tags, output, on_phrase)
+        return []
+    levels = Levels.first_for(preset)
+    for _ in range(MOST_TRIES):
+        await _write(narrator, part, tags, output, on_phrase, levels)
+        figures = await in_thread(partial(figures_of, output.path))
+        if (corrected := levels.corrected(figures, preset)) == levels:
+            break
+        levels, on_phrase = corrected, lambda: None
+    return [figures]
+
+
+async def _write(
+    narrator: Narrator,
+    part: Track,
+    tags: Tags,
+    output: Output,
+    on_phrase: Callable[[], object],
+    levels: Levels | None = None,
 ) -> None:
     cues: list[TimedText] = []
     position = part.start
+    loudness = levels.loudness if levels else output.loudness or USUAL_LOUDNESS
 
     def write_phrase(place: Place, gap: int) -> None:
         phrase, report = narrator.phrases[place.index], SpeechReport()
         _push_silence(encoder, gap)
-        encoder.push(_played(phrase, *narrator.take(place.index), place, output, report))
+        samples = _played(phrase, *narrator.take(place.index), place, output, loudness, report)
+        encoder.push(levels.limited(samples) if levels else samples)
         if output.subtitles:
             in_file = replace(place, start=place.start - part.start)
             cues.extend(cues_of(_written_words(phrase, report.words, in_file)))
@@ -115,6 +155,7 @@ def _played(
     samples: Samples,
     place: Place,
     output: Output,
+    loudness: float,
     report: SpeechReport,
 ) -> Samples:
     """With the level, tempo and word times that speech gets. Times that it lacks are estimated."""
@@ -122,7 +163,7 @@ def _played(
     times = info.word_times if len(info.word_times) == len(segment.text.split()) else []
     take = _Recorded(place.index, segment, samples, times)
     words = WordTracker(WholeText(phrase.script).written, report) if output.subtitles else None
-    options = Options(speed=place.speed, loudness=output.loudness)
+    options = Options(speed=place.speed, loudness=loudness)
     timeline = Timeline(options, Playhead(has_listener=False), report, words)
     timeline.begin_segment(take)
     chunks = [*timeline.add(take, samples), *timeline.end_segment(take, is_final=True)]

@@ -36,7 +36,7 @@ class Job:
 
     @property
     def split(self) -> Split | None:
-        if not self.output.split:
+        if not (self.output.split or (self.output.preset and self.book.chapters)):
             return None
         return Split(self.output, self.book, self.chapters or self.book.chapters)
 
@@ -50,6 +50,8 @@ class Job:
         if self.output.split and not self.book.chapters:
             message = "split: the script has no contents or headings to split at."
             raise BadInput(message, param="split")
+        if self.output.preset and self.book.cues:
+            raise BadInput("preset: it is for books, and would move a dub's cues.", param="preset")
         if self.takes and self.takes.exists() and not self.takes.is_dir():
             raise BadInput(f"takes: {self.takes} is not a folder.", param="takes")
         check_outputs(inputs, *self._changed_files())

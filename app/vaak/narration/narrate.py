@@ -15,11 +15,13 @@ from vaak.files import claimed, write_text
 from vaak.narration.assembly import assemble
 from vaak.narration.choices import Choices, edition_of
 from vaak.narration.job import Job
+from vaak.narration.mastering import after_opening_quiet
 from vaak.narration.migration import Migration
 from vaak.narration.narrator import Narrator
 from vaak.narration.phrases import in_chapters, plan_script
+from vaak.narration.placement import Place
 from vaak.narration.redo import parse_redo, parse_uses, phrase_at
-from vaak.narration.report import make_report
+from vaak.narration.report import file_rows, make_report
 from vaak.narration.takes import TakeCache
 from vaak.options import Options
 from vaak.synthesis.synthesizer import Synthesizer
@@ -30,6 +32,7 @@ class Narration:
     """The audio `files` that were written, and a `report` on every phrase.
 
     The report is what `vaak speak --report` writes. Its "remaining" phrases need a person's ear.
+    With a preset, so do those of its "files" that have "faults".
     """
 
     files: list[Path]
@@ -67,15 +70,23 @@ async def narrate(
             synthesizer, options, phrases, choices, cache, check=job.verify, retakes=job.retakes
         )
         changed = await _direct(narrator, job, counter)
-        places = await asyncio.to_thread(narrator.places, output.chapter_gap)
-        files, told = await assemble(narrator, places, job, counter("joining"))
+        places = await asyncio.to_thread(_places, narrator, job)
+        assembly = await assemble(narrator, places, job, counter("joining"))
         report = await asyncio.to_thread(
-            make_report, narrator, places, script, job, changed, notes + told
+            make_report, narrator, places, script, job, changed, notes + assembly.notes
         )
+        if preset := output.limits:
+            report["files"] = file_rows(assembly.files, assembly.figures, preset)
+            report["duration"] = round(sum(each.duration for each in assembly.figures), 2)
         if output.report:
             write_text(output.report, json.dumps(report, ensure_ascii=False, indent=2) + "\n")
     await asyncio.to_thread(cache.forget_old)
-    return Narration(files, report)
+    return Narration(assembly.files, report)
+
+
+def _places(narrator: Narrator, job: Job) -> list[Place]:
+    places = narrator.places(job.output.chapter_gap)
+    return after_opening_quiet(places) if job.output.preset else places
 
 
 async def _direct(
@@ -93,7 +104,7 @@ async def _direct(
     await narrator.record(counter("speaking"))
     if times:
         narrator.require_all()
-        as_heard = await asyncio.to_thread(narrator.places, job.output.chapter_gap)
+        as_heard = await asyncio.to_thread(_places, narrator, job)
         redone |= {phrase_at(seconds, as_heard) for seconds in times}
     await narrator.redo(redone - uses.keys())
     for index, number in uses.items():

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
+from vaak.audio.presets import Figures, Preset
 from vaak.audio.subtitles import clock
 from vaak.books.losses import loss_lines, losses_of
 from vaak.core import SAMPLE_RATE
@@ -18,6 +20,10 @@ from vaak.narration.placement import FASTEST_DUB, Place
 
 Row = dict[str, Any]
 
+_FIGURES = (
+    "{file}: {duration:.1f} s, RMS {rms_db:.1f} dB, peak {peak_db:.1f} dB, "
+    "quiet for {quiet_before:.2f} s before and {quiet_after:.2f} s after"
+)
 _WHY_UNUSED = {
     "sentence_gone": "its sentence is no longer in the script",
     "another_voice": "it is in another voice, style or pitch",
@@ -74,6 +80,22 @@ def make_report(
     }
 
 
+def file_rows(files: Sequence[Path], figures: Sequence[Figures], preset: Preset) -> list[Row]:
+    return [
+        {"file": str(path), **asdict(own), "faults": preset.faults_of(own)}
+        for path, own in zip(files, figures, strict=True)
+    ]
+
+
+def fault_lines(report: dict[str, Any]) -> list[str]:
+    """One for each file that is outside its preset's limits."""
+    return [
+        f"{row['file']} is outside the preset's limits: {'; '.join(row['faults'])}."
+        for row in report.get("files", ())
+        if row["faults"]
+    ]
+
+
 def _chosen(choices: Choices, phrase: Phrase, number: int, is_new: bool) -> Row:
     take = choices.takes[number]
     return {
@@ -91,6 +113,8 @@ def summary_lines(report: dict[str, Any], verified: bool) -> Iterator[str]:
     yield from loss_lines(report)
     yield from _choices(report)
     yield from report["file_notes"]
+    yield from map(_FIGURES.format_map, report.get("files", ()))
+    yield from fault_lines(report)
     if verified:
         counts = Counter(
             ": ".join(filter(None, (row["status"], row["reason"]))) for row in report["phrases"]
