@@ -18,6 +18,7 @@ ONLY_PARSED = {
 }
 _VAAK = re.compile(
     r"(?:echo (?P<typed>'[^']*') \| )?vaak (?P<arguments>[^<>|&;]*)(?:< (?P<file>\S+))?"
+    r"(?:> (?P<output>\S+))?"
 )
 _MAKE = re.compile(r"(?P<settings>(?:[A-Z_]+=\S+ )*)make (?P<target>[\w-]+)")
 
@@ -73,6 +74,8 @@ def _vaak(found, desk):
     typed = shlex.split(found["typed"])[0].encode() if found["typed"] else b""
     done = desk.vaak(*arguments, stdin=Path(found["file"]) if found["file"] else typed)
     assert done.code == 0, done
+    if found["output"]:
+        Path(found["output"]).write_text(done.out)
     return done.out
 
 

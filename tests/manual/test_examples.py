@@ -68,6 +68,12 @@ def script(example, desk):
     assert [each.voice.id for each in desk.engine.asked][-1] == "hi_male"
 
 
+def mended_script(example, desk):
+    done = desk.vaak("text", stdin=example.text.encode())
+    assert done.out.split() == ["The", "Ferry.", "It", "cost", "five", "dollars."]
+    assert desk.vaak("text", "--script", stdin=example.text.encode()).out == example.text
+
+
 def word_time(example, desk):
     reply = desk.server.speak("Pay ₹4,599", word_timestamps=True, stream_format="sse")
     word = json.loads(reply.text.rpartition("data: ")[2])["words"][1]
@@ -115,6 +121,7 @@ def team_line(example, desk):
 BY_LANGUAGE = {"sh": shell, "console": shell, "python": python, "toml": card}
 BY_BEGINNING = {
     "[cast: Ravi": script,
+    "---\ntitle: Crossing": mended_script,
     '{"text": "₹4,599", "start"': word_time,
     '{"error": {"message": "speed:': error,
     '{"span": [0, 24]': left_out,
