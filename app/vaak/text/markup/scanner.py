@@ -17,6 +17,7 @@ from vaak.core import Stage
 from vaak.text.ledger import LeaveOut
 from vaak.text.mapped import MappedText, Span
 from vaak.text.markup import asterisks, brackets, html_tags, omissions, ssml, tokens
+from vaak.text.markup.columns import Columns
 from vaak.text.markup.events import (
     Boundary,
     Event,
@@ -64,6 +65,7 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
         self._position = 0
         self._ended_in_return = False
         self._lines = Lines()
+        self._columns = Columns()
         self._asterisks = asterisks.Asterisks()
         self._at_line_start = True
         self._tail = " "  # The last two characters that were given.
@@ -158,17 +160,25 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
             if isinstance(item, str):
                 item = MappedText.standing_for(item, first_character if item == " " else span)
             if isinstance(item, MappedText):
-                self._add_words(item)
+                self._add_words(item, is_value=token.lastgroup != "pipe")
             else:
+                if isinstance(item, SayAs | Sounded):
+                    self._name_column(span.start)
                 self._add_event(item)
+        if token.lastgroup == "pipe":
+            self._columns.next_cell()
         self._after_markup |= token.lastgroup in _PARTS_NUMBERS
         self._at_line_start |= token[0].startswith("\n")
 
-    def _add_words(self, words: MappedText) -> None:
+    def _add_words(self, words: MappedText, is_value: bool = True) -> None:
         if self._tail.endswith(" ") and words.text.startswith(" "):
             words = words[1:]
         if not words:
             return
+        if is_value:
+            self._columns.note(words.text)
+            if not words.text.isspace():
+                self._name_column(words.span(0, 1).start)
         if self._after_markup and (two := _TWO_NUMBERS.search(f"{self._tail}\n{words.text[:2]}")):
             cut = len(two["point"] or "")
             words = words[:cut] + MappedText.standing_for(" ", words.span(cut, cut)) + words[cut:]
@@ -176,6 +186,10 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
         self._lines.note(words.text)
         self._tail, self._after_markup = (self._tail + words.text[-2:])[-2:], False
         self._at_line_start &= words.text.isspace()
+
+    def _name_column(self, position: int) -> None:
+        if name := self._columns.name_before_value():
+            self._add_words(MappedText.standing_for(name, Span(position, position)), is_value=False)
 
     def _add_event(self, event: Event) -> None:
         self._end_words()
@@ -194,6 +208,7 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
         """What takes a token's place."""
         match token.lastgroup:
             case "blank" | "rule":
+                self._columns.rule(token[0])
                 self._lines.block = "start"
                 return [" ", Boundary.PARAGRAPH]
             case "in_link" | "in_definition" | "in_tag":
@@ -259,6 +274,7 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
                 )
                 return [] if closes_heading else [self._pending[token.start() : token.end()]]
             case "line":
+                self._columns.begin_line(is_row=bool(token["row"]))
                 return [" ", *self._lines.begin(token)]
             case "voice":
                 return self._voice_tag(token, span)
@@ -277,6 +293,8 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
                 return [" ", "10", " "]
             case "times":
                 return ["×"]
+            case "space" if token[0] == "\u2028":  # Unicode's line separator.
+                return [" ", Boundary.LINE]
             case "space" | "hidden":
                 return [" "]
         return []
@@ -319,6 +337,8 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
             return events
         if not self._clean:
             return [" ".join(token[0].split())]
+        if name == "br" and token.string.startswith("\n", token.end()):  # As in verse.
+            return [" ", Boundary.LINE]
         if name == "s" and self._is_ssml:  # A sentence, and not HTML's struck text.
             return [" ", Boundary.LINE]
         return html_tags.in_place_of(token["name"], is_closing, bool(token["attributes"]))
