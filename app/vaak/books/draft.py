@@ -16,6 +16,7 @@ LINE, PARAGRAPH = "\n", "\n\n"
 _SPACES = regex.compile(r"\s+")
 # It holds an equation's place among the words while they are escaped.
 _EQUATION = "\ufdd0"
+_PUNCTUATED = regex.compile(r"""[,;:.!?।॥…]["'”’]* ?\Z""", regex.REVERSE)
 _ESCAPE = regex.compile(r"\\.")
 _BARE_PIPE = regex.compile(r"\\.(*SKIP)(*FAIL)|\|")
 
@@ -33,7 +34,7 @@ class Draft:
         self._parts: list[str] = []
         self._length = 0
         self._gap = self._opening = ""
-        self._is_row = False
+        self._is_row = self._breaks_line = False
         self._line_start = 0
         self._waiting_anchors: list[Hashable] = []
         # The words that are not yet escaped, and what was left out at offsets among them.
@@ -80,6 +81,23 @@ class Draft:
             self._append(" |")
         self._gap, self._is_row = max(self._gap, gap), False
 
+    def end_verse(self) -> None:
+        """Ends a line that must not run on into the next, even if it has no punctuation."""
+        self._breaks_line |= bool(self._words) and not self._is_punctuated()
+        self.end(LINE)
+
+    def punctuate(self, mark: str) -> None:
+        """Puts a mark straight after the last word, unless that has one."""
+        if self._words and not self._is_punctuated():
+            last = self._words.pop()
+            self._words_length -= len(last)
+            self._words.append(last.rstrip() + mark)
+            self._words_length += len(self._words[-1])
+        self.write(" ")
+
+    def _is_punctuated(self) -> bool:
+        return bool(_PUNCTUATED.search("".join(self._words[-3:])))
+
     def open_with(self, markup: str) -> None:
         """Sets what the next line begins with, such as the mark of a heading."""
         self._opening = markup
@@ -103,11 +121,13 @@ class Draft:
         if self._is_row:
             self._append(" ")
         else:
+            self._append("<br>" if self._breaks_line and self._gap == LINE else "")
             self._append(self._gap if self._length else "")
             self._line_start = self._length
         self._append(self._opening)
         self._is_row = self._opening == "| "
         self._gap = self._opening = ""
+        self._breaks_line = False
 
     def _end_words(self) -> None:
         script = escaped("".join(self._words).rstrip())
