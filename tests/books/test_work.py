@@ -69,7 +69,7 @@ def test_a_publishers_pages_and_verse_numbers_are_left_out(read):
         '<div class="stanza"><div>The gulls go by<span class="lnum">10</span></div>'
         "<div>And <i>so</i>on return.</div></div>",
     ]
-    assert words(read("a.epub", books.epub_of(pages, ""))) == "The gulls go by And soon return."
+    assert words(read("a.epub", books.epub_of(pages, ""))) == "The gulls go by<br> And soon return."
     assert "by10" in read("a.epub", books.epub_of(pages, ""), keep_all=True).text
 
 

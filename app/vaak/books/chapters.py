@@ -9,7 +9,9 @@ from itertools import pairwise
 
 import regex
 
-from vaak.books.book import Book, Chapter, Entry
+from vaak.books.book import Book, Chapter, Entry, Reason
+from vaak.books.numerals import numbered_headings
+from vaak.books.printed_contents import headings_in, key_of
 from vaak.errors import BadInput
 from vaak.text.markup.escapes import unescaped
 
@@ -22,7 +24,7 @@ _IS_PART = regex.compile(rf"(?i)(?:{_PART})[ -]+(?:{_ORDINAL}|\p{{Lo}}\w*)\b")
 _IS_CHAPTER = regex.compile(rf"(?i){_CHAPTER}|\d|preface|introduction|appendix")
 _LABEL_LINE = regex.compile(
     rf"""(?im)(?<=\A|\n\r?\n)[ *_]*
-    (?P<title>(?:{_PART}|{_CHAPTER})[ -]+(?:{_ORDINAL})\b(?:[.:\ –—-].{{0,70}}?)?
+    (?P<title>(?:{_PART}|{_CHAPTER})[ -]+(?:{_ORDINAL})\b(?:[.:\ –—-].{{0,70}}?)?(?:<br>)?
     (?:\r?\n.{{1,70}}?)?)[ *_]*(?=\r?\n\r?\n)""",
     regex.VERBOSE,
 )
@@ -44,7 +46,8 @@ def find_chapters(book: Book) -> tuple[Chapter, ...]:
     """The first of these that gives several, or else that gives one."""
     text, plain = book.text, unescaped if book.is_converted else _without_markup
     lone: tuple[Chapter, ...] = ()
-    for entries in (book.contents, _headings(text, plain), _labels(text, plain)):
+    sources = (book.contents, _headings(text, plain), _labels(text, plain), _as_listed(book, plain))
+    for entries in sources:
         chapters = _as_chapters(text, sorted(entries, key=lambda entry: entry.start))
         if len(chapters) > 1:
             return chapters
@@ -59,9 +62,29 @@ def _headings(text: str, plain: Callable[[str], str]) -> Iterator[Entry]:
 
 
 def _labels(text: str, plain: Callable[[str], str]) -> Iterator[Entry]:
-    """Lines such as "Chapter 3" that stand alone, in a text that has no headings."""
-    for found in _LABEL_LINE.finditer(text):
-        yield Entry(1, " ".join(plain(found["title"]).split()), found.start())
+    """Lines such as "Chapter 3", or else "III", that stand alone in a text with no headings."""
+    labels = [Entry(1, _title(f["title"], plain), f.start()) for f in _LABEL_LINE.finditer(text)]
+    yield from labels
+    if all(_IS_PART.match(label.title) for label in labels):
+        first_part = labels[0].start if labels else len(text)
+        for start, title in numbered_headings(text):
+            yield Entry(1 + (start > first_part), _title(title, plain), start)
+
+
+def _as_listed(book: Book, plain: Callable[[str], str]) -> Iterator[Entry]:
+    """The paragraphs that repeat the entries of a printed list of contents."""
+    lists = (each for each in book.left_out if each.reason is Reason.CONTENTS)
+    if not (contents := next(lists, None)):
+        return
+    waiting = set(map(key_of, contents.text.splitlines()[1:])) - {""}
+    for start, lines in headings_in(book.text, contents.span[1]) if waiting else ():
+        if keys := waiting & {key_of(lines[0]), key_of(" ".join(lines))}:
+            waiting -= keys
+            yield Entry(1, _title(" ".join(lines), plain), start)
+
+
+def _title(lines: str, plain: Callable[[str], str]) -> str:
+    return " ".join(plain(lines.replace("<br>\n", "\n")).split())
 
 
 def _without_markup(title: str) -> str:

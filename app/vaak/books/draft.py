@@ -13,6 +13,7 @@ from vaak.text.markup.escapes import escaped
 from vaak.text.markup.latex import UNREADABLE, delimited
 
 LINE, PARAGRAPH = "\n", "\n\n"
+VERSE_BREAK = "<br>"
 _SPACES = regex.compile(r"\s+")
 # It holds an equation's place among the words while they are escaped.
 _EQUATION = "\ufdd0"
@@ -121,7 +122,7 @@ class Draft:
         if self._is_row:
             self._append(" ")
         else:
-            self._append("<br>" if self._breaks_line and self._gap == LINE else "")
+            self._append(VERSE_BREAK if self._breaks_line and self._gap == LINE else "")
             self._append(self._gap if self._length else "")
             self._line_start = self._length
         self._append(self._opening)

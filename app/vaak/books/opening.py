@@ -9,9 +9,10 @@ from pathlib import Path
 
 import regex
 
-from vaak.books import boilerplate, legacy_fonts
+from vaak.books import boilerplate, legacy_fonts, verse
 from vaak.books.book import Book, Reading, Unreadable
 from vaak.books.chapters import find_chapters
+from vaak.books.draft import VERSE_BREAK
 from vaak.books.script.reading import front_matter_of, read_script
 from vaak.decoding import read_user_text
 from vaak.errors import BadInput, ModelUnavailable
@@ -72,6 +73,7 @@ def open_book(path: Path, reading: Reading) -> Book:
     if not book.cues:
         book = boilerplate.without_gutenbergs(book, reading)
         book = boilerplate.without_rights_notices(book, reading)
+        book = boilerplate.without_insertions(book, reading)
     if not any(map(str.isalnum, book.text)):
         raise BadInput(f"{path} has no text to read.")
     return _finished(book, reading, path)
@@ -94,7 +96,14 @@ def from_markdown(text: str, reading: Reading, name: object) -> Book:
     book = boilerplate.without_gutenbergs(Book(text, *boilerplate.facts_in(text)), reading)
     if matter := _FRONT_MATTER.match(text):
         book = _with_facts(book, matter[1])
-    return _finished(book, reading, name)
+    # A script has markup to say what it means, and plain text has only its shape.
+    is_text_file = str(name).lower().endswith(".txt")
+    is_plain = not matter and (is_text_file or boilerplate.is_gutenbergs(text))
+    if is_plain:
+        book = boilerplate.without_plain_furniture(book, reading)
+    book = _finished(book, reading, name)
+    with_lines = verse.with_verses if is_plain else verse.with_hard_breaks
+    return replace(book, text=with_lines(book.text))
 
 
 def _with_facts(book: Book, fields: str) -> Book:
@@ -110,7 +119,8 @@ def _as_text(value: object) -> str | None:
 
 
 def _finished(book: Book, reading: Reading, name: object) -> Book:
-    if not reading.keep_all and legacy_fonts.looks_legacy(unescaped(book.text).lstrip()):
+    words = unescaped(book.text.replace(VERSE_BREAK, ""))
+    if not reading.keep_all and legacy_fonts.looks_legacy(words.lstrip()):
         raise BadInput(f"{name} seems to be typed in a legacy font. {legacy_fonts.REMEDY}.")
     left_out = tuple(sorted(book.left_out, key=lambda omission: omission.span))
     return replace(book, chapters=() if book.cues else find_chapters(book), left_out=left_out)

@@ -65,12 +65,17 @@ def arranged(rows: Rows) -> list[list[Value]]:
         if number < header_count and not _is_title(row):
             headers.append(row)
             said.append(list(_values(row, [])))
+        elif header_count and _is_new_header(row):
+            is_second = number > header_count and _is_new_header(grid[number - 1])
+            headers = [*headers[-1:], row] if is_second else [row]
+            said.append(list(_values(row, [])))
         else:
             said.append(list(_values(row, [] if _is_title(row) else headers)))
     heard = {name for values in said for value in values for name in value.names}
-    for values in said[:header_count]:
+    for number, values in enumerate(said):
         values[:] = [value for value in values if value.cell not in heard]
-        heard.update(value.cell for value in values)
+        if number < header_count:
+            heard.update(value.cell for value in values)
     return [values for values in said if values]
 
 
@@ -105,6 +110,8 @@ def _header_count(grid: list[dict[int, Cell]]) -> int:
     if max(map(len, rows), default=0) < 2:
         return 0
     marked = len(list(takewhile(_is_header_row, rows)))
+    if not marked and any(cell.is_header and cell.text.strip() for cell in rows[0].values()):
+        return 0  # It is the header of its own row.
     if marked:
         return titles + (marked if marked < min(len(rows), _MOST_HEADER_ROWS + 1) else 1)
     depth = min(max(cell.rows for cell in rows[0].values()), _MOST_HEADER_ROWS)
@@ -112,7 +119,16 @@ def _header_count(grid: list[dict[int, Cell]]) -> int:
 
 
 def _is_header_row(row: dict[int, Cell]) -> bool:
-    return all(cell.is_header or not cell.text.strip() for cell in row.values())
+    """A row's own header, with nothing beside it, names no column."""
+    filled = [cell for cell in row.values() if cell.text.strip()]
+    is_beside = any(cell.text.strip() for column, cell in row.items() if column)
+    return is_beside and all(cell.is_header for cell in filled)
+
+
+def _is_new_header(row: dict[int, Cell]) -> bool:
+    """A row of totals may be marked as a header too."""
+    has_figures = any(_FIGURE.fullmatch(cell.text.strip()) for cell in row.values())
+    return _is_header_row(row) and not (has_figures or _is_title(row))
 
 
 def _stands_over_figures(top: list[dict[int, Cell]], body: list[dict[int, Cell]]) -> bool:

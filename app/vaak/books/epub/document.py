@@ -6,6 +6,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from html import escape
 from itertools import pairwise
 from pathlib import Path
@@ -16,13 +17,16 @@ import regex
 from vaak.books import archive
 from vaak.books.book import Book, Entry, Omission, Reading, Reason, Unread, Unreadable
 from vaak.books.draft import Draft
+from vaak.books.epub import wikisource
 from vaak.books.epub.package import Link, Package, Part, resolve
 from vaak.books.html.furniture import furniture_of
+from vaak.books.html.notes import LinkedNotes, Links
 from vaak.books.html.prose import Writer
 from vaak.books.html.tree import HEADINGS, Element, names, parse
 from vaak.errors import BadInput
 
 _MEDIA = ("image/", "audio/", "video/")
+_FILES_OF_NOTES = 2
 _ROLES = {
     "toc": Reason.CONTENTS,
     **dict.fromkeys(("copyright-page", "colophon", "imprint"), Reason.PUBLISHER),
@@ -74,6 +78,8 @@ class _Spine:
         self.draft, self.cover_file = Draft(), package.cover_file()
         self.lost: list[Unread] = []
         self._files, self._reading = files, reading
+        self._is_from_wikisource = wikisource.is_its_book(package)
+        self._notes = LinkedNotes(lru_cache(_FILES_OF_NOTES)(partial(_links_in, files)))
         self._chapters: list[_Chapter] = []
         self._targets: list[tuple[Link, Element]] = []
         self._links: dict[str, list[Link]] = defaultdict(list)
@@ -96,7 +102,9 @@ class _Spine:
         if reason and self._reading.leaves_out(reason):
             Writer(self.draft, self._reading, part.file).write(page, {page: reason})
             return
-        furniture = furniture_of(page)
+        furniture = dict(self._notes.find(_links_of(page, part.file))) | furniture_of(page)
+        if self._is_from_wikisource:
+            furniture |= wikisource.furniture_of(page, part.file)
         targets = list(_targets(page, links))
         elements = {element for _, element in targets}
         Writer(self.draft, self._reading, part.file, elements).write(page, furniture)
@@ -146,6 +154,18 @@ class _Spine:
         self._chapters[-1].has_picture |= bool(pictures)
         if pictures and not has_prose and self.cover_file not in pictures:
             self.draft.omit(Omission(Reason.PICTURE, "", file=part.file))
+
+
+def _links_of(page: Element, file: str) -> Links:
+    return Links(page, file, partial(resolve, file))
+
+
+def _links_in(files: ZipFile, file: str) -> Links | None:
+    """A file that cannot be read is reported when the spine comes to it."""
+    try:
+        return _links_of(parse(files.read(file), file), file)
+    except (KeyError, BadZipFile, zlib.error, BadInput):
+        return None
 
 
 def _marked(furniture: dict[Element, Reason]) -> set[Element]:

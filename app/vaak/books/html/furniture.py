@@ -8,10 +8,8 @@ import regex
 
 from vaak.books.book import Reason
 from vaak.books.html.tree import HEADINGS, Element, names
+from vaak.books.printed_contents import CONTENTS
 
-CONTENTS = regex.compile(
-    r"(?i)(?:(?:table of )?contents|विषय[- ]?सूची|अनुक्रम(?:णिका)?|সূচিপত্র|(?:பொருள|உள்ள)டக்கம்)[.:]?"
-)
 # With this, a reader that converts a document to HTML passes on what the document marks.
 REASON_ATTRIBUTE = "data-vaak-left-out"
 _REASONS = {reason.value: reason for reason in Reason}
@@ -49,12 +47,21 @@ _CLASSES_OF_NUMBERS = _by_name(
         "verse-num",
     }
 )
+# These are Project Gutenberg's and Wikisource's own.
+_CLASSES_OF_MAKERS = _by_name(
+    {
+        Reason.PUBLISHER: "transnote",
+        Reason.RIGHTS_NOTICE: "licensecontainer",
+        Reason.SITE: "ws-noexport",
+    }
+)
 _CLASSES_OF_NOTES = names("footnote footnotes endnote endnotes references reflist")
 _CLASSES_OF_MARKS = names("noteref footnote-ref fnanchor")
 _NUMBER = regex.compile(r"(?i)\W*(?:(?:p|pg|page)\W*)?(?:\d[\d.:]*[a-z]?|[ivxlc]+)?\W*")
 _MARK = regex.compile(r"\W*(?:\d{1,4}[a-z]?|\p{L}|[ivx]+|(?i:note|nb|n) ?\d+)?\W*")
 _CITATION = regex.compile(r"(?:\[(?:(?:\d{1,4}[,–-]? ?)+|[a-z*]|note \d+|citation needed)\] ?)+")
 _NOTE_ID = regex.compile(r"(?:foot|end)note-\d")
+_PAGE = regex.compile(r"\s(\d{1,4})(?: ?[-–] ?\d{1,4})?$")
 _HIDDEN = regex.compile(r"(?i)(?<![\w-])display: *none")
 _LONGEST_MARK, _LONGEST_TITLE, _LONGEST_ENTRY = 24, 30, 120
 
@@ -69,7 +76,7 @@ def furniture_of(page: Element) -> dict[Element, Reason]:
     for element in page.elements(skipped=found):
         if element.is_closed and (reason := _declared(element) or _evident(element, targets)):
             found[element] = reason
-        elif element.inward_links:
+        elif element.inward_links or element.tables:
             found |= dict.fromkeys(_titled_contents(element), Reason.CONTENTS)
     return found
 
@@ -102,9 +109,10 @@ def _evident(element: Element, targets: set[str]) -> Reason | None:
     is_listed_note = element.name == "li" and _NOTE_ID.match(element.get("id"))
     if is_linked and (is_listed_note or _CLASSES_OF_NOTES.intersection(labels)):
         return Reason.NOTE
-    if "toc" in element.words_of("class", "id") and _is_list_of_links(element):
+    is_titled = element.name == "table" and _has_title(element)
+    if (is_titled or "toc" in element.words_of("class", "id")) and _lists_parts(element):
         return Reason.CONTENTS
-    return Reason.PUBLISHER if "transnote" in labels else None
+    return next(filter(None, map(_CLASSES_OF_MAKERS.get, labels)), None)
 
 
 def _is_note_mark(element: Element, labels: list[str]) -> bool:
@@ -126,11 +134,34 @@ def _titled_contents(parent: Element) -> Iterator[Element]:
     for child in parent.children:
         if isinstance(child, str):
             is_in_contents &= not child.strip()
-        elif is_in_contents and child.name not in HEADINGS and _is_list_of_links(child):
+        elif is_in_contents and child.name not in HEADINGS and _lists_parts(child):
             yield from filter(None, (title, child))
+        elif is_in_contents and child.size <= _LONGEST_MARK and _NUMBER.fullmatch(child.text):
+            continue  # The number of its own page.
         elif child.size:
             is_in_contents = child.size <= _LONGEST_TITLE and bool(CONTENTS.fullmatch(child.text))
             title = child
+
+
+def _has_title(table: Element) -> bool:
+    first = next((each for each in table.elements("caption", "tr") if each.size), None)
+    titles = (table.get("summary"), first.text if first and first.size <= _LONGEST_TITLE else "")
+    return any(map(CONTENTS.fullmatch, titles))
+
+
+def _lists_parts(element: Element) -> bool:
+    return _is_list_of_links(element) or _is_list_of_pages(element)
+
+
+def _is_list_of_pages(element: Element) -> bool:
+    """A table whose rows end in rising numbers."""
+    if not element.is_closed or element.tables != 1 or element.headings:
+        return False
+    rows = [row for row in element.elements("tr") if row.size]
+    pages = [int(found[1]) for row in rows if (found := _PAGE.search(row.text))]
+    is_only_table = sum(row.size for row in rows) == element.size
+    is_paged = len(pages) >= max(3, 0.7 * len(rows)) and pages == sorted(pages)
+    return is_only_table and is_paged and pages[-1] > len(pages)
 
 
 def _is_list_of_links(element: Element) -> bool:

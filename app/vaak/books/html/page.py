@@ -9,7 +9,9 @@ from vaak.books.book import Book, Reading, Reason
 from vaak.books.draft import Draft
 from vaak.books.html import site
 from vaak.books.html.furniture import furniture_of
+from vaak.books.html.notes import LinkedNotes, Links
 from vaak.books.html.prose import Writer
+from vaak.books.html.repeats import repeats_in
 from vaak.books.html.tree import Element, parse
 from vaak.files import read_bytes
 
@@ -18,11 +20,13 @@ def read(path: Path, reading: Reading) -> Book:
     page = parse(read_bytes(path), path)
     facts = {e.get("name") or e.get("property"): e.get("content") for e in page.elements("meta")}
     title = next((each.text for each in page.elements("title")), "")
-    furniture = furniture_of(page)
-    if site.is_from_a_site(page):
+    furniture = _furniture(page)
+    if site.is_from_a_site(page) or facts.get("og:type") == "article":
         headline = site.headline_of(page, f"{title} {facts.get('og:title', '')}")
         title = headline.text if headline else facts.get("og:title") or title
         furniture = site.surroundings_of(page, headline, furniture)
+        summaries = [facts.get(name, "") for name in ("description", "og:description")]
+        furniture |= dict.fromkeys(repeats_in(page, headline, summaries, furniture), Reason.SITE)
     language = next((each.get("lang") for each in page.elements("html")), "")
     book = _written(page, furniture, reading)
     return replace(book, title=title or None, author=facts.get("author"), language=language or None)
@@ -32,6 +36,10 @@ def from_markup(markup: str, reading: Reading) -> Book:
     """For a document that another reader has turned into HTML."""
     page = parse(markup)
     return _written(page, furniture_of(page), reading)
+
+
+def _furniture(page: Element) -> dict[Element, Reason]:
+    return dict(LinkedNotes().find(Links(page, "", lambda _: ""))) | furniture_of(page)
 
 
 def _written(page: Element, furniture: dict[Element, Reason], reading: Reading) -> Book:

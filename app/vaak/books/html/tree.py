@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
+from itertools import islice
 
 import regex
 from bs4.dammit import EncodingDetector
@@ -33,13 +34,20 @@ _CODE = names("script style")
 # The elements whose end tag is optional, and the start tags that end them.
 _ENDED_BY = {
     "p": BLOCKS,
+    "head": BLOCKS,
     "li": names("li"),
-    "tr": names("tr"),
+    "tr": names("tr tbody tfoot"),
+    "caption": names("colgroup thead tbody tr"),
+    "colgroup": names("colgroup thead tbody tr"),
+    **dict.fromkeys(("thead", "tbody", "tfoot"), names("tbody tfoot")),
     "option": names("option"),
     **dict.fromkeys(("dd", "dt"), names("dd dt")),
     **dict.fromkeys(("rt", "rp"), names("rt rp rb")),
-    **dict.fromkeys(("td", "th"), names("td th tr")),
+    **dict.fromkeys(("td", "th"), names("td th tr tbody tfoot")),
 }
+# Old pages leave these open, and the end of a paragraph or a cell then ends them.
+_STYLES = names("b big em font i small strong tt u")
+_MOST_OPEN_STYLES = 20
 # The parser takes all that follows one of these for its content, until it meets the closing.
 _SWALLOWING = {
     "-->": "!--",
@@ -73,6 +81,10 @@ class Element:
 
     def words_of(self, *attributes: str) -> list[str]:
         return " ".join(map(self.get, attributes)).lower().split()
+
+    def number(self, attribute: str, default: int) -> int:
+        value = self.get(attribute).strip()
+        return int(value) if regex.fullmatch(r"-?[0-9]{1,9}", value) else default
 
     @property
     def text(self) -> str:
@@ -131,7 +143,9 @@ class _Builder(HTMLParser):
         return self._open[0]
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        while tag in _ENDED_BY.get(self._open[-1].name, ()):
+        while ended := self._ended_by(tag):
+            while self._open[-1] is not ended:
+                self._end(is_closed=False)
             self._end(is_closed=True)
         element = Element(tag, {name: value or "" for name, value in attrs})
         self._open[-1].children.append(element)
@@ -139,6 +153,12 @@ class _Builder(HTMLParser):
         self._open_names[tag] += 1
         if tag in _EMPTY:
             self._end(is_closed=True)
+
+    def _ended_by(self, tag: str) -> Element | None:
+        for element in islice(reversed(self._open), _MOST_OPEN_STYLES):
+            if element.name not in _STYLES:
+                return element if tag in _ENDED_BY.get(element.name, ()) else None
+        return None
 
     def handle_endtag(self, tag: str) -> None:
         if self._open_names[tag]:

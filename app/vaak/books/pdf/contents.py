@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import regex
 
-from vaak.books.html.furniture import CONTENTS
 from vaak.books.pdf.page import Line, Page, letters_of
+from vaak.books.printed_contents import CONTENTS
 
 _ENTRY = regex.compile(r"(?r)(?P<leader>(?:[.…] ?){4})?\s*(?<![\w])(?P<number>\d{1,4}|[ivx]+)$")
 _LABEL = regex.compile(r"(?i)^(?:(?:chapter|part|अध्याय) )?(?:[\d.]+|[ivxlc]+\b)\W*")
