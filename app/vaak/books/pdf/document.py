@@ -18,7 +18,8 @@ from vaak.books.pdf.damage import Damage
 from vaak.books.pdf.faults import FORCED, NO_LAYER, faults_of
 from vaak.books.pdf.furniture import body_lines, body_size
 from vaak.books.pdf.page import Page, letters_of
-from vaak.books.pdf.prose import Paragraph, paragraphs_of
+from vaak.books.pdf.paragraph import Paragraph
+from vaak.books.pdf.prose import paragraphs_of
 from vaak.books.pdf.recognition import Recognition
 from vaak.books.pdf.scans import is_scan
 from vaak.books.pdf.selection import chosen_pages

@@ -35,6 +35,7 @@ def body_lines(
         marks: set[str] = set()
         if not reading.keep_all:
             reasons = margins.furniture_of(page)
+            reasons |= {line: Reason.LINE_NUMBER for line in page.lines if line.is_line_number}
             inner = [line for line in page.lines if line not in reasons]
             notes, marks = footnotes_of(inner, size)
             reasons |= dict.fromkeys(notes, Reason.NOTE)
@@ -44,16 +45,20 @@ def body_lines(
             reason = reasons.get(line)
             if reason in (Reason.NOTE, Reason.CONTENTS) and reason is previous:
                 left_out[-1][-1] = replace(
-                    left_out[-1][-1], text=f"{left_out[-1][-1].text} {line.text}"
+                    left_out[-1][-1], text=f"{left_out[-1][-1].text} {line.printed}"
                 )
             elif reason:
-                left_out[-1].append(Omission(reason, line.text, page=page.number))
+                left_out[-1].append(Omission(reason, line.printed, page=page.number))
             else:
-                text, removed = (line.text, []) if reading.keep_all else without_marks(line, marks)
-                lines.append(replace(line, text=text, is_aside=margins.recurs(line)))
+                text, removed = line.text, list[str]()
+                cells = line.cells
+                if not reading.keep_all:
+                    text, removed = without_marks(text, marks)
+                    cells = tuple(replace(e, text=without_marks(e.text, marks)[0]) for e in cells)
+                is_aside = line.is_aside or margins.recurs(line)
+                lines.append(replace(line, text=text, cells=cells, is_aside=is_aside))
                 left_out.append([Omission(Reason.NOTE_MARK, e, page=page.number) for e in removed])
             previous = reason
     first, *others = left_out
-    return [
-        replace(e, left_out=tuple(after)) for e, after in zip(lines, others, strict=True)
-    ], first
+    pairs = zip(lines, others, strict=True)
+    return [replace(e, left_out=tuple(after)) if after else e for e, after in pairs], first

@@ -29,7 +29,10 @@ class Margins:
 
     def __init__(self, pages: Sequence[Page], size: float, titles: Iterable[str]) -> None:
         self._size = size
-        self._edges = [_edge_lines(page) for page in pages]
+        self._sides = [_side_lines(page) for page in pages]
+        self._edges = [
+            list(dict.fromkeys(_edge_lines(page) + self._sides[page.index])) for page in pages
+        ]
         # A page's number keeps the same distance from its index.
         counts = Counter(e for lines in self._edges for e in set().union(*map(_offsets, lines)))
         bare = {
@@ -50,6 +53,11 @@ class Margins:
         found = dict.fromkeys(numbers, Reason.PAGE_NUMBER)
         for line in edges:
             if line not in found and self._is_running_head(line, page, numbers):
+                found[line] = Reason.RUNNING_HEAD
+        sides = self._sides[page.index]
+        for line in (each for each in sides if each.is_sideways):
+            self._recurring.add(line)
+            if any(e in numbers and e.left - 30 < line.left < e.right + 30 for e in sides):
                 found[line] = Reason.RUNNING_HEAD
         return found
 
@@ -121,6 +129,17 @@ def _edge_lines(page: Page) -> list[Line]:
             ):
                 edges += rows[:count]
     return list(dict.fromkeys(edges))
+
+
+def _side_lines(page: Page) -> list[Line]:
+    """A lone number, and print that runs up the page, to the left or right of all its text."""
+    apart = [line for line in page.lines if line.is_sideways or line.text.isdecimal()]
+    text = [line for line in page.lines if not (line.is_sideways or line.text.isdecimal())]
+    if not (apart and text):
+        return []
+    left, right = min(line.left for line in text), max(line.right for line in text)
+    sides = [e for e in apart if (e.right < left or e.left > right) and not e.is_line_number]
+    return sides if len(sides) <= 3 else []
 
 
 def _is_bare(line: Line) -> bool:

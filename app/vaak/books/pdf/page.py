@@ -7,9 +7,27 @@ from dataclasses import dataclass, field
 import regex
 
 from vaak.books.book import Omission
+from vaak.books.tables import Cell
+from vaak.text.languages import sentence_marks
 
 # Sizes of type, against that of the body.
 HEADING_SIZE, SMALL_PRINT = 1.15, 0.93
+# It holds an equation's place in a line's text.
+EQUATION = "\ufffc"
+ENDS_SENTENCE = regex.compile(rf"""[.!?:|…{sentence_marks()}]["'”’)\]]*$""")
+
+
+@dataclass(frozen=True, slots=True)
+class Equation:
+    """It has no `latex` if its `glyphs` could not be put together."""
+
+    latex: str | None
+    glyphs: str
+
+
+@dataclass(frozen=True, eq=False)
+class PrintedCell(Cell):
+    equations: tuple[Equation, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +35,7 @@ class Line:
     """A line of print, or one word of it. `size` is that of its type.
 
     `left_out` is what stood in it, or between it and the next line that is read.
+    A printed table's row has `cells`, and `is_ruled` if they have borders.
     """
 
     text: str
@@ -29,6 +48,19 @@ class Line:
     is_table_row: bool = False
     is_aside: bool = False
     left_out: tuple[Omission, ...] = ()
+    equations: tuple[Equation, ...] = ()
+    cells: tuple[PrintedCell, ...] = ()
+    is_ruled: bool = False
+    is_bold: bool = False
+    is_sideways: bool = False
+    is_line_number: bool = False
+
+    @property
+    def printed(self) -> str:
+        """Its text, with the glyphs of its equations."""
+        first, *rest = self.text.split(EQUATION)
+        pairs = zip(self.equations, rest, strict=False)
+        return first + "".join(equation.glyphs + words for equation, words in pairs)
 
     def shares_row_with(self, other: Line) -> bool:
         shared = min(self.bottom, other.bottom) - max(self.top, other.top)
