@@ -15,13 +15,13 @@ from vaak.books.archive import LOCKED
 from vaak.books.book import Book, Entry, Reading, Unread, Unreadable
 from vaak.books.draft import Draft
 from vaak.books.pdf.damage import Damage
-from vaak.books.pdf.faults import FORCED, NO_LAYER, faults_of
+from vaak.books.pdf.faults import NO_LAYER, faults_of, forced
 from vaak.books.pdf.furniture import body_lines, body_size
 from vaak.books.pdf.page import Page, letters_of
 from vaak.books.pdf.paragraph import Paragraph
 from vaak.books.pdf.prose import paragraphs_of
 from vaak.books.pdf.recognition import Recognition
-from vaak.books.pdf.scans import is_scan
+from vaak.books.pdf.scans import has_hidden_text, is_scan
 from vaak.books.pdf.selection import chosen_pages
 from vaak.books.pdf.text_layer import TextLayer
 
@@ -37,10 +37,7 @@ def read(path: Path, reading: Reading) -> Book:
             pages = list(_pages(document, Damage(document, path.read_bytes()), chosen))
             for page in pages:
                 page.is_scan = is_scan(document, page, pages)
-            faults = faults_of(pages)
-            if reading.ocr == "always":
-                faults = {index: faults.get(index, FORCED) for index in sorted(chosen)}
-            notes = Recognition(document, pages, faults, reading).mend_pages() if faults else ()
+            notes = _mend(document, pages, reading)
             facts, outline = document.get_metadata_dict(), list(_outline(document))
     except pypdfium2.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
@@ -48,7 +45,7 @@ def read(path: Path, reading: Reading) -> Book:
         raise Unreadable("is damaged, or is not a PDF") from error
     unread = [page for page in pages if page.unread]
     if not any(page.lines for page in pages):
-        raise Unreadable("is damaged" if unread else f"has {NO_LAYER}, and no pictures of pages")
+        raise Unreadable(_why_empty(pages, reading))
     _match_sizes(pages)
     size = body_size(pages)
     titles = [facts["Title"], facts["Author"], *(title for _, title, _ in outline)]
@@ -85,6 +82,7 @@ def _pages(document: pypdfium2.PdfDocument, damage: Damage, chosen: set[int]) ->
         try:
             with closing(document[index]) as shown:
                 page = TextLayer(shown, index).read()
+                page.has_hidden_text = has_hidden_text(shown, page)
         except pypdfium2.PdfiumError:
             yield Page(index, 1, [], unread=_DAMAGED)
         else:
@@ -96,6 +94,26 @@ def _unread(page: Page, paragraphs: list[Paragraph], draft: Draft, end: int) -> 
     later = (n for n, each in enumerate(paragraphs) if each.lines[0].page >= page.number - 1)
     start = next((draft.anchors[n] for n in later if n in draft.anchors), end)
     return Unread(f"page {page.number}", page.unread or "", start)
+
+
+def _mend(document: pypdfium2.PdfDocument, pages: list[Page], reading: Reading) -> tuple[str, ...]:
+    """Gives the notes for the user. With no OCR, a faulty layer is read as it is, and is named."""
+    faults = faults_of(pages)
+    if reading.ocr == "never":
+        for index, fault in faults.items():
+            if fault != NO_LAYER or pages[index].is_scan:
+                pages[index].unread = f"it has {fault.name}, and OCR is turned off"
+        return ()
+    if reading.ocr == "always":
+        faults = forced(faults, pages)
+    return Recognition(document, pages, faults, reading).mend_pages() if faults else ()
+
+
+def _why_empty(pages: list[Page], reading: Reading) -> str:
+    if cause := next((page.unread for page in pages if page.unread), None):
+        return cause.removeprefix("it ")
+    where = f" on pages {reading.pages}" if reading.pages else ""
+    return f"has {NO_LAYER.name}{where}, and no pictures in which print could be read"
 
 
 def _match_sizes(pages: list[Page]) -> None:

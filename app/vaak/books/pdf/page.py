@@ -88,6 +88,7 @@ class Page:
     left_out: list[Omission] = field(default_factory=list)
     is_empty: bool = False
     is_scan: bool = False
+    has_hidden_text: bool = False
     is_recognised: bool = False
     unread: str | None = None
 

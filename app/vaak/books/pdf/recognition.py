@@ -2,191 +2,208 @@
 
 from __future__ import annotations
 
-import os
-from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from collections import Counter, deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from heapq import merge
 
-import numpy as np
 import pypdfium2
+import regex
 
 from vaak.books.book import Omission, Reading, Reason, Unreadable
 from vaak.books.legacy_fonts import language_of_font
-from vaak.books.pdf import tesseract
-from vaak.books.pdf.faults import NO_LAYER
-from vaak.books.pdf.page import Line, Page
+from vaak.books.pdf.bilingual import is_unsure_figure
+from vaak.books.pdf.faults import NO_LAYER, Fault
+from vaak.books.pdf.junk import is_shown
+from vaak.books.pdf.ocr_cache import OcrCache
+from vaak.books.pdf.page import Page
+from vaak.books.pdf.page_reader import Hints, PageReader, Recognised
+from vaak.books.pdf.scanned_lines import USUAL_SIZE, lines_of
 from vaak.books.pdf.scans import picture_of
-from vaak.books.pdf.tesseract import Picture, Word
+from vaak.books.pdf.selection import named_pages
+from vaak.books.pdf.tesseract import Tesseract, TesseractFailed, box_of, confidence, overlaps
 from vaak.books.pdf.text_layer import TextLayer
+from vaak.settings import usable_cores
 from vaak.text.languages import Language, find_language, language_of_script, languages
 
 _SCALE = 300 / 72
-# Of 100. The right language scores about 90 on clean print, and a wrong one under 50.
-_LEAST_CONFIDENCE = 65
-# A book may have this share of pages that are only pictures.
-_MOST_PLATES = 1 / 3
 # A picture in which Tesseract finds this many words has print, whether or not it can read them.
 _FEWEST_WORDS_OF_PRINT = 40
-_AT_ONCE = min(8, os.cpu_count() or 1)
+_MOST_AT_ONCE = 8
+_LEAST_MISSED_TO_NOTE = 0.01
 
 
 class Recognition:
-    """`faults` names what is wrong with each page that needs it, by its index."""
+    """`faults` says what is wrong with each page that needs it, by its index."""
 
     def __init__(
         self,
         document: pypdfium2.PdfDocument,
         pages: list[Page],
-        faults: dict[int, str],
+        faults: dict[int, Fault],
         reading: Reading,
     ) -> None:
         self._document, self._pages, self._faults, self._reading = document, pages, faults, reading
-        self._fault = Counter(faults.values()).most_common(1)[0][0]
-        self._installed = set() if reading.ocr == "never" else tesseract.installed_models()
+        self._cache = OcrCache(reading.cache_dir)
+        self._tesseract = Tesseract(self._cache)
         self._asked = find_language(reading.language) if reading.language else None
+        self._read_in: dict[int, Language] = {}
+        self._unsure: list[int] = []
+        self._passed_over: list[int] = []
+        self._dropped: list[Page] = []
 
     def mend_pages(self) -> tuple[str, ...]:
         """Gives its notes for the user. A file that is mostly beyond mending is refused."""
-        expected = self._expected_language()
-        language = expected or self._language_by_trial()
-        can_read = language is not None and tesseract.model_of(language) in self._installed
-        failed = self._read(language) if language and can_read else list(self._faults)
-        remedy = self._remedy(expected or self._asked or language, can_read)
-        broken = sum(self._faults[index] != NO_LAYER for index in failed)
-        readable = {page.index for page in self._pages if page.lines}.difference(failed)
-        if not readable or broken > len(readable):
-            raise Unreadable(f"has {self._fault}{remedy}")
-        for index in failed:
-            self._give_up(self._pages[index], remedy)
-        if not language or len(failed) == len(self._faults):
-            return ()
-        return (
-            f"Tesseract read {len(self._faults) - len(failed)} of {len(self._pages)} pages in "
-            f"{language.name}, as they have {self._fault}. It misreads some words, so check the "
-            "text.",
-        )
+        pages = []
+        for page in (self._pages[index] for index in self._faults):
+            if self._may_read(page):
+                pages.append(page)
+            else:
+                self._give_up(page, self._remedy(self._shown(page) or self._asked))
+        if pages:
+            self._read(pages)
+        readable = sum(bool(page.lines) for page in self._pages)
+        causes = Counter(page.unread for page in self._pages if page.index in self._faults)
+        del causes[None]
+        if causes and (not readable or len(self._dropped) > readable):
+            raise Unreadable(str(causes.most_common(1)[0][0]).removeprefix("it "))
+        return tuple(self._notes())
+
+    def _may_read(self, page: Page) -> bool:
+        """Not if its text is plainly in a script for which there is no model."""
+        shown = language_of_font(page.legacy_font or "") or language_of_script(page.text)
+        able = filter(self._tesseract.has, languages().values())
+        return any(not shown or each.script == shown.script for each in able)
+
+    def _read(self, pages: list[Page]) -> None:
+        self._cache.remove_unused()
+        self._reading.on_progress("reading", 0, len(pages))
+        for done, (page, job) in enumerate(self._jobs(pages), 1):
+            try:
+                self._take_up(job.result(), page)
+            except TesseractFailed as failure:
+                page.is_scan = True
+                self._give_up(page, f", and {failure}")
+            self._reading.on_progress("reading", done, len(pages))
+
+    def _jobs(self, pages: list[Page]) -> Iterator[tuple[Page, Future[Recognised]]]:
+        """Only a few pictures are held at a time."""
+        reader = PageReader(self._tesseract, self._asked)
+        at_once = min(_MOST_AT_ONCE, usable_cores())
+        started: deque[tuple[Page, Future[Recognised]]] = deque()
+        with ThreadPoolExecutor(at_once) as pool:
+            for page in pages:
+                picture = picture_of(self._document, page.index, _SCALE)
+                started.append((page, pool.submit(reader.read, picture, self._hints(page))))
+                if len(started) == at_once:
+                    yield started.popleft()
+            yield from started
+
+    def _hints(self, page: Page) -> Hints:
+        shown, known = self._shown(page), None
+        if shown and not page.has_hidden_text and self._reading.ocr != "always":
+            with closing(self._document[page.index]) as typed:
+                known = list(TextLayer(typed, page.index).numerals_and_latin())
+        likely = tuple(languages()[code] for code in self._language_codes())
+        has_print = page.is_scan or self._faults[page.index] != NO_LAYER
+        return Hints(shown, likely, known, has_print)
+
+    def _language_codes(self) -> list[str]:
+        """Of the pages that have been read, the commonest first."""
+        return [code for code, _ in Counter(e.code for e in self._read_in.values()).most_common()]
+
+    def _shown(self, page: Page) -> Language | None:
+        """From what is left of its text. The caller may name another of the same script."""
+        indian = regex.sub("[A-Za-z]+", "", page.text)
+        shown = language_of_font(page.legacy_font or "") or language_of_script(indian)
+        is_asked = shown and self._asked and self._asked.script == shown.script
+        return self._asked if is_asked else shown
+
+    def _take_up(self, found: Recognised, page: Page) -> None:
+        fault = self._faults[page.index]
+        seen = " ".join(word.text for word in found.every_word)
+        if fault.strange_words and is_shown(list(fault.strange_words), seen):
+            return
+        page.is_scan |= len(found.every_word) >= _FEWEST_WORDS_OF_PRINT
+        if not found.is_legible:
+            self._give_up(page, self._remedy(found.wanted))
+            return
+        # What is typed on a picture is surer than Tesseract.
+        typed = page.lines if fault == NO_LAYER else []
+        words = found.words
+        page.left_out = []
+        if self._reading.leaves_out(Reason.ILLEGIBLE):
+            lost = (box_of(row).text for row in found.illegible)
+            page.left_out = [Omission(Reason.ILLEGIBLE, text, page=page.number) for text in lost]
+        else:
+            words = found.every_word
+        words = [e for e in words if not any(overlaps(e.box, line) for line in typed)]
+        typed = [replace(line, size=USUAL_SIZE) for line in typed]
+        page.lines = list(merge(lines_of(found.picture, words), typed, key=lambda line: line.top))
+        page.height = len(found.picture.pixels) / found.picture.scale  # It may have been turned.
+        page.has_picture, page.is_recognised = False, True
+        if page.is_scan or fault != NO_LAYER:
+            page.unread = page.unread or self._doubt(found)
+        self._read_in[page.index] = found.language
+        if not page.unread and any(map(is_unsure_figure, words)):
+            self._unsure.append(page.number)
+        if not page.unread and found.missed > _LEAST_MISSED_TO_NOTE:
+            self._passed_over.append(page.number)
+
+    def _doubt(self, found: Recognised) -> str | None:
+        if found.wanted:
+            return f"it is spoken only as far as other models read it{self._remedy(found.wanted)}"
+        if found.has_gaps:
+            return (
+                "Tesseract made out only a part of it, which is spoken. The rest may be faint, "
+                f"handwritten, or in a script for which it has no model (it has {self._models()})"
+            )
+        if not found.is_sure:
+            score = f"{confidence(found.words):.0f} of 100"
+            return f"Tesseract's confidence is only {score}, so check what is spoken"
+        return None
 
     def _give_up(self, page: Page, remedy: str) -> None:
         fault = self._faults[page.index]
-        if fault != NO_LAYER:
+        if not fault.is_usable:
             page.lines, page.left_out = [], []
+            self._dropped.append(page)
         if fault != NO_LAYER or page.is_scan:
-            page.unread = f"it has {fault}{remedy}"
+            page.unread = f"it has {fault.name}{remedy}"
         elif page.index:  # The first is the cover.
             page.left_out.append(Omission(Reason.PICTURE, "", page=page.number))
 
-    def _remedy(self, language: Language | None, was_tried: bool) -> str:
-        """It follows the name of the fault."""
-        if self._reading.ocr == "never":
-            return ", and OCR is turned off"
-        if was_tried and language:
-            return f", and Tesseract cannot read it as {language.name}"
-        if language:
-            remedy = f"To read its pages as {language.name}, install Tesseract's model"
-        elif self._installed:
-            remedy = "Tesseract can read it in no language that is installed. For Hindi, say"
-            language = languages()["hi"]
-        else:
-            remedy = "To read its pages, install Tesseract and its model for their language"
-        return f". {remedy}: {tesseract.install_line(language)}"
-
-    def _expected_language(self) -> Language | None:
-        """From what is left of the text. The caller may name another of the same script."""
-        fonts = (language_of_font(page.legacy_font) for page in self._pages if page.legacy_font)
-        longest = sorted(self._pages, key=lambda page: -len(page.text))[:3]
-        shown = next(fonts, None) or language_of_script("".join(page.text for page in longest))
-        is_few = self._fault == NO_LAYER and len(self._faults) <= _MOST_PLATES * len(self._pages)
-        if is_few and not any(page.is_scan for page in self._pages):
-            shown = shown or languages()["en"]
+    def _remedy(self, wanted: Language | None) -> str:
+        """It follows the name of the fault. `wanted` is the language that it seems to have."""
+        wanted = wanted if wanted and not self._tesseract.has(wanted) else None
+        line = self._tesseract.install_line(wanted)
+        if wanted:
+            return f". To read it as {wanted.name}, install Tesseract's model: {line}"
+        if not self._tesseract.is_installed:
+            return f". To read it, install Tesseract and its model for the language: {line}"
         return (
-            self._asked if shown and self._asked and self._asked.script == shown.script else shown
+            f", and Tesseract cannot read it with the models that it has ({self._models()}). "
+            "If it is in another language, name that with --language"
         )
 
-    def _language_by_trial(self) -> Language | None:
-        """A model of each script reads a part of a page, as a wrong one writes nonsense."""
-        by_script: dict[str, Language] = {}
-        preferred = sorted(
-            languages().values(), key=lambda e: (e != self._asked, not e.leads_its_script)
-        )
-        for language in preferred:
-            if tesseract.model_of(language) in self._installed:
-                by_script.setdefault(language.script, language)
-        indexes = list(self._faults)
-        for index in dict.fromkeys(indexes[len(indexes) * part // 4] for part in (2, 1, 3)):
-            picture, scale = self._picture(index)
-            band = _inkiest_band(picture)
-            with ThreadPoolExecutor(_AT_ONCE) as pool:
-                models = [tesseract.model_of(each) for each in by_script.values()]
-                jobs = [pool.submit(tesseract.recognise, band, scale, m, index) for m in models]
-            trials = list(zip(by_script.values(), (job.result() for job in jobs), strict=True))
-            trials.sort(key=lambda trial: -tesseract.confidence(trial[1]))
-            if trials and tesseract.confidence(trials[0][1]) >= _LEAST_CONFIDENCE:
-                best, words = trials[0]
-                told = language_of_script(" ".join(word.box.text for word in words))
-                is_usable = told and tesseract.model_of(told) in self._installed
-                return told if is_usable and best != self._asked else best
-        return None
+    def _models(self) -> str:
+        return ", ".join(sorted(self._tesseract.models - {"osd"})) or "none"
 
-    def _read(self, language: Language) -> list[int]:
-        """Gives the pages that could not be read. Only a few pictures are held at a time."""
-        indexes, unread = list(self._faults), []
-        self._reading.on_progress("reading", 0, len(indexes))
-        with ThreadPoolExecutor(_AT_ONCE) as pool:
-            for first in range(0, len(indexes), _AT_ONCE):
-                batch = indexes[first : first + _AT_ONCE]
-                jobs = [
-                    pool.submit(_words_on, *self._picture(n), n, language, self._known_words(n))
-                    for n in batch
-                ]
-                for index, job in zip(batch, jobs, strict=True):
-                    words = [] if isinstance(job.exception(), Unreadable) else job.result()
-                    self._pages[index].is_scan |= job.exception() is not None
-                    if not self._take_up(words, self._pages[index]):
-                        unread.append(index)
-                self._reading.on_progress("reading", first + len(batch), len(indexes))
-        return unread
-
-    def _take_up(self, words: list[Word], page: Page) -> bool:
-        """False if they are illegible. What is typed on a picture is surer than Tesseract."""
-        typed = page.lines if self._faults[page.index] == NO_LAYER else []
-        words = [e for e in words if not any(tesseract.overlaps(e.box, line) for line in typed)]
-        if tesseract.confidence(words) < _LEAST_CONFIDENCE:
-            page.is_scan |= len(words) >= _FEWEST_WORDS_OF_PRINT
-            return False
-        lines, page.left_out = tesseract.lines_of(words, self._reading)
-        typed = [replace(line, size=tesseract.USUAL_SIZE) for line in typed]
-        page.lines = list(merge(lines, typed, key=lambda line: line.top))
-        page.has_picture, page.is_recognised = False, True
-        return True
-
-    def _known_words(self, index: int) -> list[Line] | None:
-        page = self._pages[index]
-        if not (page.legacy_font or language_of_script(page.text)):
-            return None
-        with closing(self._document[index]) as shown:
-            return list(TextLayer(shown, index).numerals_and_latin())
-
-    def _picture(self, index: int) -> tuple[Picture, float]:
-        return picture_of(self._document, index, _SCALE)
-
-
-def _words_on(
-    picture: Picture, scale: float, index: int, language: Language, known: list[Line] | None
-) -> list[Word]:
-    """Figures come from the text layer, or else from the English model, which knows them best."""
-    words = tesseract.recognise(picture, scale, tesseract.model_of(language), index)
-    if known is not None:
-        return tesseract.corrected(words, known, overrules=True)
-    if language.code == "en" or not tesseract.may_have_latin(words):
-        return words
-    latin = tesseract.sure_words(tesseract.recognise(picture, scale, "eng", index))
-    return tesseract.corrected(words, latin, overrules=False)
-
-
-def _inkiest_band(picture: Picture) -> Picture:
-    height = max(1, len(picture) // 5)
-    ink = np.convolve((picture < 128).sum(axis=1), np.ones(height), "valid")
-    top = max(0, int(ink.argmax()) - 20)
-    return picture[top : top + height + 40]
+    def _notes(self) -> Iterator[str]:
+        if self._read_in:
+            names = " and ".join(languages()[code].name for code in self._language_codes())
+            faults = Counter(self._faults[index].name for index in self._read_in)
+            yield (
+                f"Tesseract read {len(self._read_in)} of {len(self._pages)} pages in {names}, as "
+                f"they have {faults.most_common(1)[0][0]}. It misreads some words, so check the "
+                "text."
+            )
+        if self._unsure:
+            yield f"Tesseract is unsure of some figures on {named_pages(self._unsure)}."
+        if self._passed_over:
+            where = named_pages(self._passed_over)
+            yield f"Tesseract passed over what may be a drawing or a small table on {where}."
+        if self._cache.failure:
+            yield self._cache.failure

@@ -1,4 +1,4 @@
-"""The pages of a PDF that were asked for."""
+"""The pages of a PDF as a list such as "2-5,9"."""
 
 import regex
 
@@ -23,3 +23,11 @@ def chosen_pages(wanted: str | None, count: int) -> set[int]:
             raise BadInput(message, param="pages")
         chosen.update(range(first - 1, last))
     return chosen
+
+
+def named_pages(numbers: list[int]) -> str:
+    """As in "pages 2-5,9", which `--pages` takes. The numbers are in order."""
+    firsts = [number for number in numbers if number - 1 not in numbers]
+    lasts = [number for number in numbers if number + 1 not in numbers]
+    ranges = (f"{a}-{b}" if a < b else str(a) for a, b in zip(firsts, lasts, strict=True))
+    return f"{'pages' if len(numbers) > 1 else 'page'} {','.join(ranges)}"

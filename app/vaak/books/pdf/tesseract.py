@@ -1,31 +1,45 @@
-"""Reads the picture of a page with the program Tesseract."""
+"""Runs the program Tesseract on a picture."""
 
 from __future__ import annotations
 
+import hashlib
 import os
-import shutil
 import subprocess
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
-from statistics import median
+from pathlib import Path
 
 import langcodes
 import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from vaak.books.book import Omission, Reading, Reason, Unreadable
+from vaak.books.pdf.ocr_cache import OcrCache
 from vaak.books.pdf.page import Line
 from vaak.text.languages import Language, languages
 
-Picture = NDArray[np.uint8]
-USUAL_SIZE = 12.0
+Pixels = NDArray[np.uint8]
 _LONGEST_SECONDS = 300
-_LEAST_FOR_A_LINE = 55
 _LAST_JOINER = regex.compile(r"\u200c(?![\p{L}\p{M}])")
-_OPENING = regex.compile(r"^[(\[“‘\"'₹]*")
-_STOPS = regex.compile(r"\W*$")
-_ENDING = regex.compile(r"\W*(?:(?=\D)[\w\u200c])*\W*$")
+# Tesseract's modes of page segmentation.
+_ORIENTATION, _PAGE, _BLOCK = "0", "3", "6"
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Of the page with this index, in grey. `scale` is its pixels to a point."""
+
+    pixels: Pixels
+    scale: float
+    page: int
+
+    def under(self, box: Line, margin: float = 0) -> tuple[slice, slice]:
+        """Where the box is among the pixels. `margin` is in points."""
+        edges = (box.top - margin, box.bottom + margin, box.left - margin, box.right + margin)
+        top, bottom, left, right = (max(0, round(self.scale * edge)) for edge in edges)
+        return slice(top, bottom), slice(left, right)
 
 
 @dataclass(frozen=True)
@@ -37,12 +51,100 @@ class Word:
     row_height: float
     confidence: float
 
+    @property
+    def text(self) -> str:
+        return self.box.text
 
-def installed_models() -> set[str]:
-    if not shutil.which("tesseract"):
-        return set()
-    listed = subprocess.run(["tesseract", "--list-langs"], capture_output=True, text=True)
-    return set(listed.stdout.splitlines()[1:])
+    def reading(self, text: str, confidence: float) -> Word:
+        return replace(self, box=replace(self.box, text=text), confidence=confidence)
+
+
+class TesseractFailed(Exception):
+    """It crashed, took too long, or could not load a model."""
+
+
+class Tesseract:
+    """It has no `models` if it is not installed."""
+
+    def __init__(self, cache: OcrCache) -> None:
+        self._cache = cache
+        self._version = _answer_to("--version").partition("\n")[0]
+        heading, _, names = _answer_to("--list-langs").partition("\n")
+        folder = regex.search(r'"(.+)"', heading)
+        self._folder = Path(folder[1]) if folder else None
+        self.is_installed = bool(self._version)
+        self.models = set(names.split())
+
+    def has(self, language: Language) -> bool:
+        return model_of(language) in self.models
+
+    def words(self, picture: Picture, language: Language, is_block: bool = False) -> list[Word]:
+        """In reading order. A picture that `is_block` has only lines, one under another."""
+        table = self._run(picture, model_of(language), _BLOCK if is_block else _PAGE)
+        words, row_height = [], 0.0
+        for record in table.split("\n")[1:-1]:
+            level, _, block, paragraph, row, _, *box, confidence, text = record.split("\t")
+            left, top, across, down = (int(each) / picture.scale for each in box)
+            if level == "4":
+                row_height = down
+            elif text := _LAST_JOINER.sub("", text.strip()):
+                line = Line(text, down, left, top, left + across, top + down, picture.page)
+                words.append(Word(line, (block, paragraph, row), row_height, float(confidence)))
+        return words
+
+    def orientation(self, picture: Picture) -> tuple[int, str | None]:
+        """The clockwise quarter turns that set it upright, and its script. Both are guesses."""
+        answer = ""
+        if "osd" in self.models:
+            with suppress(TesseractFailed):  # As it does where there are few letters.
+                answer = self._run(picture, "osd", _ORIENTATION)
+        found = regex.search(r"(?s)Rotate: (\d+).*Script: (\w+)", answer)
+        return (int(found[1]) // 90, found[2]) if found else (0, None)
+
+    def _run(self, picture: Picture, model: str, mode: str) -> str:
+        height, width = picture.pixels.shape
+        image = b"P5 %d %d 255\n" % (width, height) + picture.pixels.tobytes()
+        flags = ["-l", model, "--psm", mode, "--dpi", str(round(72 * picture.scale))]
+        flags += ["-c", f"tessedit_create_tsv={int(mode != _ORIENTATION)}"]
+        settings = repr((self._version, self._edition_of(model), flags))
+        key = hashlib.sha256(settings.encode() + image).hexdigest()
+        if (kept := self._cache.get(key)) is not None:
+            return kept
+        try:
+            done = subprocess.run(
+                ["tesseract", "-", "-", *flags],
+                input=image,
+                capture_output=True,
+                check=True,
+                timeout=_LONGEST_SECONDS,
+                env=os.environ | {"OMP_THREAD_LIMIT": "1"},  # Pages are read side by side instead.
+            )
+        except (subprocess.SubprocessError, OSError) as error:
+            raise TesseractFailed(f"Tesseract failed on it with the model {model}") from error
+        answer = done.stdout.decode(errors="replace")
+        self._cache.put(key, answer)
+        return answer
+
+    def _edition_of(self, model: str) -> tuple[int, int] | None:
+        """It changes when a better model is put in under the same name."""
+        if self._folder:
+            with suppress(OSError):
+                status = (self._folder / f"{model}.traineddata").stat()
+                return status.st_size, status.st_mtime_ns
+        return None
+
+    def install_line(self, language: Language | None) -> str:
+        """It names only what is missing."""
+        packages = [] if self.is_installed else ["tesseract-ocr"]
+        packages += [f"tesseract-ocr-{model_of(language)}"] if language else []
+        return f"sudo apt install {' '.join(packages)} (on a Mac: brew install tesseract-lang)"
+
+
+def _answer_to(flag: str) -> str:
+    try:
+        return subprocess.run(["tesseract", flag], capture_output=True, text=True).stdout
+    except OSError:
+        return ""
 
 
 def model_of(language: Language) -> str:
@@ -52,79 +154,29 @@ def model_of(language: Language) -> str:
     return langcodes.get(language.code).to_alpha3()
 
 
-def install_line(language: Language | None) -> str:
-    models = f" tesseract-ocr-{model_of(language)}" if language else ""
-    return f"sudo apt install tesseract-ocr{models} (on a Mac: brew install tesseract-lang)"
+def rows_of(words: Iterable[Word]) -> list[list[Word]]:
+    return [list(row) for _, row in groupby(words, lambda word: word.row)]
 
 
-def recognise(picture: Picture, scale: float, model: str, page: int) -> list[Word]:
-    """`scale` is the picture's pixels to a point."""
-    height, width = picture.shape
-    try:
-        done = subprocess.run(
-            ["tesseract", "-", "-", "-l", model, "--dpi", str(round(72 * scale)), "tsv"],
-            input=b"P5 %d %d 255\n" % (width, height) + picture.tobytes(),
-            capture_output=True,
-            check=True,
-            timeout=_LONGEST_SECONDS,
-            env=os.environ | {"OMP_THREAD_LIMIT": "1"},  # Pages are read side by side instead.
-        )
-    except subprocess.SubprocessError as error:
-        raise Unreadable(f"has a page, number {page + 1}, on which Tesseract failed") from error
-    words, row_height = [], 0.0
-    for record in done.stdout.decode().splitlines()[1:]:
-        level, _, block, paragraph, row, _, *box, confidence, text = record.split("\t")
-        left, top, across, down = (int(each) / scale for each in box)
-        if level == "4":
-            row_height = down
-        elif text := _LAST_JOINER.sub("", text.strip()):
-            line = Line(text, down, left, top, left + across, top + down, page)
-            words.append(Word(line, (block, paragraph, row), row_height, float(confidence)))
-    return words
+def box_of(words: list[Word]) -> Line:
+    boxes = [word.box for word in words]
+    return replace(
+        boxes[0],
+        text=" ".join(box.text for box in boxes),
+        left=min(box.left for box in boxes),
+        top=min(box.top for box in boxes),
+        right=max(box.right for box in boxes),
+        bottom=max(box.bottom for box in boxes),
+    )
+
+
+def length_of(words: Iterable[Word]) -> int:
+    return sum(len(word.text) for word in words)
 
 
 def confidence(words: list[Word]) -> float:
     """The mean over letters, as a wrong language's model is sure only of short words."""
-    lengths = [len(word.box.text) for word in words]
-    return float(np.average([w.confidence for w in words], weights=lengths)) if words else 0.0
-
-
-def may_have_latin(words: list[Word]) -> bool:
-    """An Indian model makes figures, or nonsense, of Latin letters and of figures."""
-    return any(_may_be_latin(word) for word in words)
-
-
-def _may_be_latin(word: Word) -> bool:
-    return regex.search("[0-9]", word.box.text) is not None
-
-
-def sure_words(words: list[Word]) -> list[Line]:
-    """Without the punctuation around them."""
-    sure = (word.box for word in words if word.confidence > 70)
-    bare = (replace(box, text=regex.sub(r"^\W+|[^\w%]+$", "", box.text)) for box in sure)
-    return [box for box in bare if box.text]
-
-
-def corrected(words: list[Word], known: list[Line], *, overrules: bool) -> list[Word]:
-    """Puts in the `known` words. Unless it `overrules`, they replace only what may be Latin."""
-    words = list(words)
-    for right in known:
-        under = [n for n, word in enumerate(words) if overlaps(word.box, right)]
-        if not under or not (overrules or any(_may_be_latin(words[n]) for n in under)):
-            continue
-        first, last = words[under[0]], words[under[-1]]
-        text = _OPENING.findall(first.box.text)[0] + right.text + _joined_on(last.box, right)
-        box = replace(first.box, text=text, right=last.box.right)
-        words[under[0] : under[-1] + 1] = [replace(first, box=box, confidence=100.0)]
-    return words
-
-
-def _joined_on(word: Line, known: Line) -> str:
-    """A stop or a case ending, as far as the word is wider than what is known of it."""
-    ems = (word.right - known.right) / max(known.size, 1)
-    has_letters = ems > 1 or not known.text[-1].isalpha()
-    found = (_ENDING if has_letters else _STOPS).search(word.text)
-    return found[0] if found and ems > 0.15 else ""
+    return sum(word.confidence * len(word.text) for word in words) / max(1, length_of(words))
 
 
 def overlaps(word: Line, known: Line) -> bool:
@@ -133,49 +185,14 @@ def overlaps(word: Line, known: Line) -> bool:
     return 2 * shared > narrower and word.shares_row_with(known)
 
 
-def _is_bullet(word: Word) -> bool:
-    """It is read as a zero, or as any small round letter."""
-    box = word.box
-    is_round = 0.7 < (box.right - box.left) / max(box.size, 1) < 1.4
-    return len(box.text) == 1 and is_round and box.size < 0.42 * word.row_height
-
-
-def _tidied(row: list[Word]) -> list[Word]:
-    """A part of a word is sometimes read a second time."""
-    if len(row) > 1 and _is_bullet(row[0]):
-        row = [replace(row[0], box=replace(row[0].box, text="•"), confidence=100.0), *row[1:]]
-
-    def is_echo(word: Word) -> bool:
-        others = (each for each in row if len(each.box.text) > len(word.box.text))
-        return word.confidence < 60 and any(overlaps(each.box, word.box) for each in others)
-
-    return [word for word in row if not is_echo(word)]
-
-
-def lines_of(words: list[Word], reading: Reading) -> tuple[list[Line], list[Omission]]:
-    """With the lines that are illegible. A height near the usual one counts as the usual one."""
-    rows = [_tidied(list(row)) for _, row in groupby(words, lambda word: word.row)]
-    illegible = []
-    if reading.leaves_out(Reason.ILLEGIBLE):
-        illegible = [
-            Omission(Reason.ILLEGIBLE, " ".join(e.box.text for e in row), page=row[0].box.page + 1)
-            for row in rows
-            if confidence(row) <= _LEAST_FOR_A_LINE
-        ]
-        rows = [row for row in rows if confidence(row) > _LEAST_FOR_A_LINE]
-    usual = median(word.row_height for row in rows for word in row) if rows else 0.0
-    lines = []
-    for row in rows:
-        boxes, ratio = [word.box for word in row], row[0].row_height / usual
-        lines.append(
-            Line(
-                " ".join(box.text for box in boxes),
-                round(ratio * 4) * 3.0 if not 0.55 < ratio < 1.45 else USUAL_SIZE,
-                boxes[0].left,
-                min(box.top for box in boxes),
-                boxes[-1].right,
-                max(box.bottom for box in boxes),
-                boxes[0].page,
-            )
-        )
-    return lines, illegible
+def stacked(picture: Picture, boxes: list[Line]) -> tuple[Picture, list[float]]:
+    """Those parts of it, one under another, and the bottom of each there."""
+    parts = [picture.pixels[picture.under(box, 1.5)] for box in boxes]
+    gap, width = round(6 * picture.scale), max(part.shape[1] for part in parts)
+    paper = int(np.median(picture.pixels[::16, ::16]))
+    padded = [
+        np.pad(part, ((gap, gap), (gap, gap + width - part.shape[1])), constant_values=paper)
+        for part in parts
+    ]
+    bottoms = np.cumsum([len(part) for part in padded]) / picture.scale
+    return replace(picture, pixels=np.vstack(padded)), bottoms.tolist()
