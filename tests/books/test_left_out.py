@@ -87,8 +87,8 @@ def test_what_word_marks_is_listed_and_its_fields_are_read(read):
       <m:oMath xmlns:m="math"><m:r><m:t>x+1</m:t></m:r></m:oMath>
       <w:novel><w:r><w:t>More</w:t></w:r></w:novel></w:p>"""
     book = read("a.docx", books.docx_of(body))
-    assert book.text == "Pay five"
-    assert lost(book) == [("tracked_deletion", "ten"), ("equation", "x+1"), ("unsupported", "More")]
+    assert book.text == "Pay five$x+1$"
+    assert lost(book) == [("tracked_deletion", "ten"), ("unsupported", "More")]
     assert ("running_head", "A running head") in lost(read("a.docx", books.docx()))
 
 
@@ -129,9 +129,9 @@ def test_the_planners_losses_join_the_readers_in_order(read):
 @pytest.mark.parametrize(
     ("formula", "written"),
     [
-        ("<mfrac><mn>1</mn><mn>2</mn></mfrac>", "1/2"),
-        ("<msup><mn>2</mn><mn>3</mn></msup>", "2^3"),
-        ("<msqrt><mi>x</mi><mo>+</mo><mn>9</mn></msqrt>", "√(x + 9)"),
+        ("<mfrac><mn>1</mn><mn>2</mn></mfrac>", r"$\frac{1}{2}$"),
+        ("<msup><mn>2</mn><mn>3</mn></msup>", "$2^{3}$"),
+        ("<msqrt><mi>x</mi><mo>+</mo><mn>9</mn></msqrt>", r"$\sqrt{x + 9}$"),
     ],
 )
 def test_the_figures_of_a_formula_do_not_run_together(read, formula, written):

@@ -103,7 +103,7 @@ def test_escaped_text_is_never_markup(text):
         ("---\nwarning: do not drink it\n---\n", "warning: do not drink it."),
         ("``` pay the bill\nnow", "pay the bill now"),
         ("[Rank]: #1\n", "Rank: number one"),
-        (r"It is $\gcd(a)$.", "It is gcd (a)."),
+        (r"It is $\gcd(a)$.", "It is G C D of A."),
         ("Step ① is short.", "Step one is short."),
     ],
 )

@@ -18,7 +18,7 @@ from vaak.synthesis.request import Request
 from vaak.synthesis.sound import name_of, sound_name, utterance_of
 from vaak.text.segment import Segment
 
-_LOSSES = ("unreadable", "no_reading")
+_LOSSES = ("unreadable", "equation", "no_reading")
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,9 @@ from mammoth.transforms import get_descendants_of_type
 
 from vaak.books import archive, legacy_fonts
 from vaak.books.book import Book, Omission, Reading, Reason, Unread, Unreadable
+from vaak.books.equations import omml
+from vaak.books.equations.notation import UnknownNotation
+from vaak.books.html.formulas import EQUATION, UNREAD
 from vaak.books.html.furniture import REASON_ATTRIBUTE, marked
 from vaak.books.html.page import from_markup
 
@@ -35,13 +38,12 @@ _WRAPPERS = {"fldSimple", "dir", "bdo", "ruby", "rubyBase"}
 _REASONS = {
     "del": Reason.TRACKED_DELETION,
     "moveFrom": Reason.TRACKED_DELETION,
-    "oMath": Reason.EQUATION,
-    "oMathPara": Reason.EQUATION,
     "rt": Reason.RUBY,
 }
 _STYLES = "\n".join(
     [
         *(f"r.vaak_{e} => span[{REASON_ATTRIBUTE}='{e}']" for e in sorted(set(_REASONS.values()))),
+        *(f"r.{name} => {name}:fresh" for name in (EQUATION, UNREAD)),
         *(
             f"p[style-name='toc {level}'] => p[{REASON_ATTRIBUTE}='{Reason.CONTENTS}']:fresh"
             for level in (*range(1, 10), "heading")
@@ -114,11 +116,34 @@ def _expose(body: Element) -> None:
         elif name == "AlternateContent" and element.find("{*}Fallback") is not None:
             element[:] = element.findall("{*}Fallback")
         elif name in _REASONS and (text := _words(element)):
-            element.clear()
-            element.tag = f"{word}r"
-            style = {f"{word}val": f"vaak_{_REASONS[name]}"}
-            SubElement(SubElement(element, f"{word}rPr"), f"{word}rStyle", style)
-            SubElement(element, f"{word}t").text = text
+            _become_run(element, word, f"vaak_{_REASONS[name]}", text)
+        elif name in ("oMath", "oMathPara"):
+            _become_run(element, word, *_equation(element))
+        elif name == "r" and (program := _equation_editor(element)):
+            _become_run(element, word, UNREAD, f"An object of {program}")
+
+
+def _become_run(element: Element, word: str, style: str, text: str) -> None:
+    element.clear()
+    element.tag = f"{word}r"
+    SubElement(SubElement(element, f"{word}rPr"), f"{word}rStyle", {f"{word}val": style})
+    SubElement(element, f"{word}t").text = text
+
+
+def _equation(element: Element) -> tuple[str, str]:
+    try:
+        return EQUATION, omml.latex_of(element)
+    except UnknownNotation:
+        return UNREAD, _words(element) or "An equation"
+
+
+def _equation_editor(run: Element) -> str | None:
+    """MathType, and Word's editor before 2007, keep an equation in a binary format."""
+    for child in run:
+        if _name(child) == "object":
+            programs = (each.get("ProgID", "") for each in child)
+            return next((each for each in programs if each.startswith("Equation")), None)
+    return None
 
 
 def _name(element: Element) -> str:

@@ -5,12 +5,13 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Hashable
 from dataclasses import replace
+from itertools import pairwise
 
 import regex
 
-from vaak.books.book import Omission
+from vaak.books.book import Omission, Reason
 from vaak.text.markup.escapes import escaped
-from vaak.text.markup.latex import UNREADABLE, delimited
+from vaak.text.markup.latex import LONGEST, UNREADABLE, delimited, inert
 
 LINE, PARAGRAPH = "\n", "\n\n"
 VERSE_BREAK = "<br>"
@@ -48,13 +49,24 @@ class Draft:
     def last_character(self) -> str:
         return self._words[-1][-1] if self._words else " "
 
+    @property
+    def last_words(self) -> str:
+        return "".join(words[-20:] for words in self._words[-3:])
+
+    @property
+    def follows_equation(self) -> bool:
+        return self.last_character == _EQUATION
+
     def write(self, words: str) -> None:
         self._add(_SPACES.sub(" ", words).replace(_EQUATION, ""))
 
     def equation(self, latex: str) -> None:
         """Writes an equation, which is given without its dollar signs."""
-        if latex.strip():
-            self._equations.append(delimited(latex))
+        latex = inert(latex)
+        if len(latex) > LONGEST:
+            self.unread_equation(Omission(Reason.EQUATION, latex))
+        elif latex:
+            self._equations.append(latex)
             self._add(_EQUATION)
 
     def unread_equation(self, omission: Omission) -> None:
@@ -135,20 +147,25 @@ class Draft:
         if self._is_row:
             script = _BARE_PIPE.sub(r"\\|", script)
         escapes = [found.start() - n for n, found in enumerate(_ESCAPE.finditer(script))]
+        equations = self._delimited_in(script) if self._equations else []
         for offset, omission in self._omissions:
-            before = script[: offset + bisect_left(escapes, offset)]
-            place = self._length + len(self._with_equations(before))
+            end = min(offset + bisect_left(escapes, offset), len(script))
+            earlier = equations[: script.count(_EQUATION, 0, end)] if equations else []
+            place = self._length + end + sum(len(each) - 1 for each in earlier)
             self.left_out.append(replace(omission, span=(place, place)))
-        self._append(self._with_equations(script))
+        for words, equation in zip(script.split(_EQUATION), [*equations, ""], strict=True):
+            self._append(words + equation)
         self._words, self._words_length, self._omissions, self._equations = [], 0, [], []
 
-    def _with_equations(self, script: str) -> str:
-        first, *rest = script.split(_EQUATION)
-        parts = [first]
-        for equation, words in zip(self._equations, rest, strict=False):
-            # The dollar signs of two equations must not meet.
-            parts += [" " if parts[-1] == "" and len(parts) > 1 else "", equation, words]
-        return "".join(parts)
+    def _delimited_in(self, script: str) -> list[str]:
+        around = pairwise(script.split(_EQUATION))
+        written = []
+        for number, (latex, (before, after)) in enumerate(
+            zip(self._equations, around, strict=True)
+        ):
+            gap = " " if number and not before else ""  # Two equations' dollar signs must not meet.
+            written.append(gap + delimited(latex, before[-4:], after[:4]))
+        return written
 
     def _append(self, script: str) -> None:
         self._parts.append(script)

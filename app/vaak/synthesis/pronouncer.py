@@ -17,6 +17,7 @@ from vaak.text.languages import languages
 from vaak.text.ledger import LeaveOut
 from vaak.text.lexicon import Lexicon
 from vaak.text.mapped import MappedText, Span
+from vaak.text.markup import latex
 from vaak.text.markup.events import SayAs, Sounded
 from vaak.text.normalize import spoken_form
 from vaak.text.reading.memory import Memory
@@ -110,6 +111,8 @@ class Pronouncer:
         from vaak.text.reading.say_as import say_as  # Its rules are slow to compile.
 
         written = marked.text
+        if marked.kind == latex.KIND:
+            return self._equation(written, language if language in languages() else "en")
         if language not in languages():
             return written
         if marked.kind == "name":
@@ -117,6 +120,23 @@ class Pronouncer:
             return written.sub(_CAPITALS, lambda word: word[0].title())
         words = say_as(marked.kind, marked.order, written.text, wording(language))
         return MappedText.standing_for(words, written.span(0, len(written)))
+
+    def _equation(self, written: MappedText, language: str) -> MappedText:
+        from vaak.text.maths.nodes import UnreadableEquation
+        from vaak.text.maths.speech import spoken_equation  # Its parser is slow to import.
+        from vaak.text.maths.vocabulary import vocabulary
+
+        span = written.span(0, len(written))
+        notice = vocabulary(language).patterns["unreadable"]
+        if written.text.strip() == latex.UNREADABLE:  # The book's reader has listed it.
+            return MappedText.standing_for(notice, span)
+        try:
+            return MappedText.standing_for(spoken_equation(written.text, wording(language)), span)
+        except UnreadableEquation:
+            self._leave_out(span, "equation")
+            message = "An equation could not be read, so the voice says that it is left out."
+            self._report.warn_once("unreadable_equation", "omitted", message)
+            return MappedText.standing_for(notice, written.span(0, 0))
 
     def _with_marked_names(self, text: MappedText, delivery: Delivery) -> MappedText:
         """In Devanagari, as a pronunciation would give them, if the voice has a use for that."""

@@ -25,6 +25,7 @@ Reason = Literal[
     "hidden",
     "embedded_file",
     "unreadable",
+    "equation",
     "no_reading",
 ]
 LeaveOut = Callable[[Span, Reason], None]

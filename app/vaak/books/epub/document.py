@@ -19,6 +19,7 @@ from vaak.books.book import Book, Entry, Omission, Reading, Reason, Unread, Unre
 from vaak.books.draft import Draft
 from vaak.books.epub import wikisource
 from vaak.books.epub.package import Link, Package, Part, resolve
+from vaak.books.html.formulas import mark_equations
 from vaak.books.html.furniture import furniture_of
 from vaak.books.html.notes import LinkedNotes, Links
 from vaak.books.html.prose import Writer
@@ -128,7 +129,7 @@ class _Spine:
     def _page(self, part: Part) -> Element:
         if part.media_type.startswith(_MEDIA):
             return parse(f'<img src="{escape(Path(part.file).name)}">')
-        return parse(self._files.read(part.file))
+        return mark_equations(parse(self._files.read(part.file)))
 
     def _take_stock(
         self, part: Part, page: Element, furniture: dict[Element, Reason], name: str

@@ -8,6 +8,7 @@ from pathlib import Path
 from vaak.books.book import Book, Reading, Reason
 from vaak.books.draft import Draft
 from vaak.books.html import site
+from vaak.books.html.formulas import mark_equations
 from vaak.books.html.furniture import furniture_of
 from vaak.books.html.notes import LinkedNotes, Links
 from vaak.books.html.prose import Writer
@@ -17,7 +18,7 @@ from vaak.files import read_bytes
 
 
 def read(path: Path, reading: Reading) -> Book:
-    page = parse(read_bytes(path), path)
+    page = mark_equations(parse(read_bytes(path), path))
     facts = {e.get("name") or e.get("property"): e.get("content") for e in page.elements("meta")}
     title = next((each.text for each in page.elements("title")), "")
     furniture = _furniture(page)
@@ -34,7 +35,7 @@ def read(path: Path, reading: Reading) -> Book:
 
 def from_markup(markup: str, reading: Reading) -> Book:
     """For a document that another reader has turned into HTML."""
-    page = parse(markup)
+    page = mark_equations(parse(markup))
     return _written(page, furniture_of(page), reading)
 
 

@@ -10,7 +10,7 @@ import regex
 from vaak.books.book import Omission, Reading, Reason
 from vaak.books.draft import LINE, PARAGRAPH, Draft
 from vaak.books.html import tables, verse
-from vaak.books.html.formulas import formula_of
+from vaak.books.html.formulas import is_formula, write_formula
 from vaak.books.html.lists import Numbering
 from vaak.books.html.tree import BLOCKS, HEADINGS, Element
 
@@ -168,11 +168,11 @@ class Writer:
                 self._draft.write('"')
             case "img":
                 self._picture(" ".join(element.get("alt").split()))
-            case "mfrac" | "msup" | "msub" | "msqrt":
+            case _ if is_formula(element):
                 self._skipped.add(element)
-                self._draft.write(f" {formula_of(element)} ")
-            case "sup" | "sub" if element.size <= 12:
-                self._figures(element)
+                write_formula(element, self._draft, self._reading, self._file)
+            case "sup" | "sub" if self._draft.last_character.isdigit():
+                self._draft.write(" ")  # Its figures must not join the number before them.
 
     def _picture(self, description: str) -> None:
         if _DROP_CAP.fullmatch(description):  # A chapter's first letter is often a picture.
@@ -181,16 +181,6 @@ class Writer:
             self._omit(Reason.PICTURE, description)
         elif description:
             self._draft.write(f" {description} ")
-
-    def _figures(self, element: Element) -> None:
-        """Raised or lowered figures must not join the number before them."""
-        texts = [child for child in element.children if isinstance(child, str)]
-        is_power = element.name == "sup" and texts == element.children
-        if is_power and regex.fullmatch(r"\s*[0-9]{1,3}\s*", "".join(texts)):
-            self._skipped.add(element)
-            self._draft.write("".join(texts).translate(RAISED_DIGITS))
-        elif element.text[:1].isdigit() and self._draft.last_character.isdigit():
-            self._draft.write(" ")
 
     def _close(self, element: Element) -> None:
         name = element.name

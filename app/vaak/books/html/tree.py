@@ -173,6 +173,8 @@ class _Builder(HTMLParser):
         if element.name not in _CODE:
             element.children.append(data)
             element.size += sum(map(len, data.split()))
+        elif element.get("type").startswith("math/tex"):
+            element.attributes["source"] = element.get("source") + data
 
     def unknown_decl(self, data: str) -> None:
         if data.startswith("CDATA["):

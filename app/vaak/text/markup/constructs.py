@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from vaak.text.given_phonemes import IPA_SIGN, SURELY_IPA
 from vaak.text.languages import sentence_marks
+from vaak.text.markup import latex
 from vaak.text.urls import HOST
 
 LONGEST_LINK = 8000
@@ -142,18 +143,6 @@ _HIDDEN = Construct(
 _URL = rf"""<https?://[^\s<>]{{1,{LONGEST_LINK}}}+>
     | (?<![\w/@.-])(?:https?://|www\.|(?={HOST}[/?]))
       (?:[^\s<>()\[\]\\{_MARKS}"]|\\[_&]|\([^\s()]{{0,100}}+\)){{1,{LONGEST_LINK}}}(?<![.,;:!?*_'])"""
-# A formula has commands, single letters and signs, and no ordinary word or end of a sentence.
-_FORMULA = r"""(?:\\(?:text|mathrm)\{[^{}\n]{0,60}+\} | \\[A-Za-z]{1,20}+ | \\[ ,;!%{}]
-    | [A-Za-z]{1,2}+(?![A-Za-z]) | [\d+*/=<>^_{}()|!'-] | \.(?=\d) | ,(?!\ \d) | \ ){1,200}+"""
-_MATH = Construct(
-    "math",
-    rf"""\$(?!\ )(?=[^$]{{0,400}}?[A-Za-z\\^=])(?P<formula>{_FORMULA})(?<![\ (/-])\$(?!\d)
-       | \$\$\s?(?P<formula>{_FORMULA})\s?\$\$ | \\[(\[]\s?(?P<formula>{_FORMULA})\s?\\[)\]]""",
-    unfinished=[
-        rf"""(?:\$\$\s?|\$(?!\ )|\\[(\[]\s?)(?:{_FORMULA})?\s?
-       (?:\\(?:(?:text|mathrm)\{{[^{{}}\n]{{0,60}}+)?|\$|\.)?"""
-    ],
-)
 _BACKTICKS = r"""(?<=[\s(*"“])`{1,2}+"""
 _CODE = Construct(
     "code",
@@ -218,6 +207,8 @@ _DECORATIVE_TILDE = r"""~(?: ~ | (?<=[^\s\d(\[=<>:"'“‘`]~)(?![\w\p{Sc}/=]|[.
 _DROPPED = rf"""!?\[ | [\]`] | {_DECORATIVE_TILDE}
     | (?<![\p{{L}}\p{{M}}\d])_{{1,200}}+ | _{{1,200}}+(?![\p{{L}}\p{{M}}\d])
     | (?<![\w&])\#{{1,200}}+"""
+_RAISED = r"""<sup>(?P<raised_text>[^<>\s&\[]{1,12}+)</sup>
+    (?:[/⁄]<sub>(?P<lowered_text>\w{1,4}+)</sub>)?"""
 _MASK = rf"(?<![\p{{L}}\p{{M}}*])\*{{4,{LONGEST_LINK}}}+(?!\p{{L}}) | •{{2,{LONGEST_LINK}}}+"
 _INVISIBLE = r"""\x1b\[[\d;]{0,30}+[A-Za-z] | (?![\u200c\u200d])
     [\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Variation_Selector}\u20e3\ufffc\ufffd]"""
@@ -232,6 +223,7 @@ MARKUP = (
     ),
     Construct("in_tag", rf"""<[A-Za-z]{{1,30}}+\s[^<>]{{0,1900}}?=["']?{DATA}""", [_OPEN_TAG]),
     Construct("underline", r"(?<=\S)\n(?:={3,200}+|-{3,200}+)(?=\n)", [_SIGNS_ONLY]),
+    Construct("math", latex.FENCED, [latex.UNFINISHED_FENCE]),
     RULE,
     _LINE,
     *_CONTROLS,
@@ -244,7 +236,7 @@ MARKUP = (
     _ARROW,
     Construct("space", f"{_SPACE} | {_UNSPOKEN}", [_OPEN_TAG]),
     Construct("url", _URL),
-    _MATH,
+    Construct("math", latex.EQUATION, [latex.UNFINISHED]),
     # A tag that is escaped, or anything in backticks, is only mentioned.
     Construct("mentioned", r"(?:\\<|&lt;)/?(?P<word>[A-Za-z][\w:-]{0,30}+)/?(?:\\?>|&gt;)"),
     _CODE,
@@ -253,7 +245,7 @@ MARKUP = (
     _BRACKETED,
     _LINK_TARGET,
     Construct("space", r"\](?=\[)"),
-    Construct("raised", r"<sup>(?P<raised_digits>\d{1,3})</sup>"),
+    Construct("raised", _RAISED),
     _TAG,
     Construct("entity", r"&(?:\#\d{1,7}|\#[xX][0-9a-fA-F]{1,6}|[A-Za-z]\w{1,30});"),
     Construct("kept", _KEPT_SIGN),

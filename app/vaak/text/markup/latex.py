@@ -1,37 +1,67 @@
-"""Simple inline LaTeX, as the plain signs that the reading rules know."""
+"""How an equation is marked in a text, and told from a price.
+
+Live text waits while an equation may still be open. So the pattern gives up at the first word of
+prose, unless a command or a power has already shown that this is LaTeX.
+"""
+
+from functools import cache
 
 import regex
-from pylatexenc.latex2text import LatexNodes2Text
 
+# The kind of `SayAs` that an equation is.
+KIND = "latex"
 # It stands for an equation that a book's reader could not make out.
 UNREADABLE = r"\unreadable"
-_CONVERTER = LatexNodes2Text()
-_DEEPEST = 20
-_COMMAND = regex.compile(r"\\([A-Za-z]+)")
-_LAYOUT = regex.compile(
-    r"left|right|[Bb]igg?[lr]?|\w+style|(?:no)?limits|math\w+|boxed|operatorname"
-)
+LONGEST = 4000
+
+_BREAK = r"\n(?![ \t>]{0,40}+\n)"
+_PROSE = r"(?<=\s)(?:or|to|is|in|of|at|on|if|so|we|it|se|ya|ka|ki|ke)\s"
+_TERM = rf"""(?: (?!{_PROSE})[A-Za-z]{{1,2}}+(?![A-Za-z])
+    | (?<![\w.,:;)]\s|\d/|\w-)[A-Za-z]{{3,20}}+ | (?<=\s)(?:sin|cos|tan|log|[A-Z]{{3,4}})\b
+    | [\d\p{{Greek}}\p{{Sm}}\p{{No}}\U0001d400-\U0001d7ffℂ-ℤ*/_{{}}()\[\]!'′°·…%,;:&\ \t-]
+    | \.(?!\s\p{{L}}) | \\[\ ,;:!%{{}}|\\] | {_BREAK} )"""
+_SURE = r"(?:\\[A-Za-z,]|\^|_\{)"
+_TEXT = r"\\(?:text[a-z]{0,6}+|mbox)\{[^{}\n]{0,200}+"
+_ANYTHING = rf"(?: {_TEXT} | \\[^)\]\n] | [^$\\\n] | \\?{_BREAK} )"
+_TERMS = rf"(?:(?!{_SURE}){_TERM}){{0,400}}+"
+_LATEX = rf"{_TERMS}(?={_SURE}){_ANYTHING}{{1,{LONGEST + 1}}}+"
+_EITHER = rf"{_TERMS}(?:(?={_SURE}){_ANYTHING}{{1,{LONGEST}}}+)?+"
+# Not a shell's variable, as in $HOME\bin or ${name}, nor the sign in US$5 or 5$.
+_OPENS = r"\$(?!\$|[A-Z]{3,20}+[\\/_]|\{\w{1,40}+\}[^_^])(?!(?<=\d\$)[^\\^_]|(?<=\p{L}\$)\d)"
+_CLOSES = r"(?<![\s(\[/,;:$]|[^$][-+=~]|[\ (]US)\$(?!\d|[A-Za-z]{3}|\{)"
+_ENVIRONMENT = r"(?:equation|align|alignat|gather|multline|eqnarray|displaymath)\*?"
+_BEGUN = rf"""\\begin\{{{_ENVIRONMENT}\}}
+    (?:(?!\\end\{{{_ENVIRONMENT}\}})(?:[^\n]|{_BREAK})){{0,{LONGEST}}}+"""
+
+EQUATION = rf"""\$\$(?![\s$]{{0,40}}\$|,?\s(?:and|but|vs)\s)(?P<formula>{_EITHER})\$\$
+    | {_OPENS}(?: (?P<formula>{_LATEX})\$ | (?!\s)(?P<formula>{_TERMS}){_CLOSES} )
+    | \\[(\[](?![A-Za-z]{{3,20}}+\\[)\]])(?P<formula>{_EITHER})\\[)\]]
+    | (?P<formula>{_BEGUN}\\end\{{{_ENVIRONMENT}\}})"""
+UNFINISHED = rf"(?: (?:\$\$?|\\[(\[]){_EITHER} | {_BEGUN} )\S{{0,40}}+"
+_FENCE = rf"\n\ {{0,8}}+```\ ?math\ {{0,9}}+\n(?P<formula>[^`]{{0,{LONGEST}}}+)"
+FENCED = rf"{_FENCE}```"
+UNFINISHED_FENCE = rf"{_FENCE}`{{0,3}}+"
 
 
-def _named_if_unknown(command: regex.Match[str]) -> str:
-    """The converter would drop it."""
-    is_known = _CONVERTER.latex_context.get_macro_spec(command[1]) or _LAYOUT.fullmatch(command[1])
-    return command[0] if is_known else f" {command[1]} "
+@cache
+def equations() -> regex.Pattern[str]:
+    return regex.compile(EQUATION, regex.VERBOSE)
 
 
-def plain_formula(latex: str) -> str:
-    if latex.count("{") + latex.count("\\") > 2 * _DEEPEST:  # The converter recurses.
-        return regex.sub(r"[\\{}_]", " ", latex)
-    braced = regex.sub(r"\\[dt]?frac\{([^{}]*[-+][^{}]*)\}", r"\\frac{(\1)}", latex)
-    braced = _COMMAND.sub(_named_if_unknown, braced)
-    try:
-        text: str = _CONVERTER.latex_to_text(regex.sub(r"\^\{?\\circ\}?", "°", braced))
-    except (KeyError, IndexError, TypeError, ValueError, AttributeError):  # A command lacks a part.
-        text = regex.sub(r"[\\{}]", " ", latex)
-    text = regex.sub(r"(?<!\d)/|/(?!\d)", "÷", text).translate(str.maketrans("-·*_", "−×× "))
-    return " ".join(regex.sub(r"[+=<>≤≥≠−×÷]", r" \g<0> ", text).split())
+def inert(latex: str) -> str:
+    """On one line, with nothing that could end it early or be taken for other markup."""
+    latex = regex.sub(r"(?<![\\\d] ?)%.*\n", " ", latex)
+    latex = regex.sub(r"<(?=[\w/!|])|\[(?=(?i:voice|pause|cast|/?think|tool))", r"\g<0>{}", latex)
+    latex = regex.sub(
+        rf"(?:{_TEXT}|\\[^)\]])(*SKIP)(*FAIL)|\\[)\]]?|[$`]", " ", " ".join(latex.split())
+    )
+    return latex.strip()
 
 
-def delimited(latex: str) -> str:
-    """An equation as it is written in markdown."""
-    return f"${' '.join(latex.split())}$"
+def delimited(latex: str, before: str, after: str) -> str:
+    """As it is written in markdown, between those words. `latex` is `inert`."""
+    plain = f"${latex}$"
+    found = equations().match(before + plain + after, len(before))
+    is_known = found and found.end() == len(before + plain)
+    # A thin space prints as nothing, and leaves no doubt that this is LaTeX.
+    return plain if is_known else rf"$\,{latex}$"

@@ -15,7 +15,7 @@ from vaak.text.urls import worth_saying
 _REASONS: dict[str | None, Reason] = {
     "front_matter": "front_matter",
     "hidden": "hidden",
-    "citation": "citation",
+    **dict.fromkeys(("citation", "raised"), "citation"),
     "link": "link",
     **dict.fromkeys(("in_link", "in_definition", "in_tag"), "embedded_file"),
     **dict.fromkeys(("voice", "cast", "pause"), "control"),
@@ -26,8 +26,8 @@ _PARTLY_SPOKEN: dict[str | None, tuple[str, Reason]] = {
     "reading": ("content", "control"),
     "sounded": ("sounded_word", "control"),
     "slashes": ("linked_word", "link"),
+    "math": ("formula", "markup"),
     "mentioned": ("word", "markup"),
-    "raised": ("raised_digits", "markup"),
 }
 
 
@@ -39,6 +39,9 @@ def of(token: regex.Match[str], items: Sequence[str | Event]) -> Iterator[tuple[
     if token.lastgroup == "url":
         said = worth_saying(token[0])
         yield from ((start, start + said.start, "link"), (start + said.stop, end, "link"))
+    elif token.lastgroup == "raised" and items:
+        yield start, token.start("raised_text"), "markup"
+        yield token.end("lowered_text" if token["lowered_text"] else "raised_text"), end, "markup"
     elif token.lastgroup in _PARTLY_SPOKEN:
         group, reason = _PARTLY_SPOKEN[token.lastgroup]
         if any(isinstance(item, Sounded) and item.ipa for item in items):

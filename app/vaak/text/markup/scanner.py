@@ -16,7 +16,7 @@ import regex
 from vaak.core import Stage
 from vaak.text.ledger import LeaveOut
 from vaak.text.mapped import MappedText, Span
-from vaak.text.markup import asterisks, brackets, html_tags, omissions, ssml, tokens
+from vaak.text.markup import asterisks, brackets, html_tags, latex, omissions, raised, ssml, tokens
 from vaak.text.markup.columns import Columns
 from vaak.text.markup.events import (
     Boundary,
@@ -32,7 +32,6 @@ from vaak.text.markup.lines import Lines
 from vaak.text.markup.mentions import Mentions
 from vaak.text.urls import worth_saying
 
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _PLAIN_SPACES = str.maketrans("\r\u00a0\u2009\u202f\u3000", "\n    ")
 _UNSEEN = regex.compile(r"(?<=\r)\n|\ufeff")
 _LAST_SPACE = regex.compile(r"\s", regex.REVERSE)
@@ -169,6 +168,9 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
             self._columns.next_cell()
         self._after_markup |= token.lastgroup in _PARTS_NUMBERS
         self._at_line_start |= token[0].startswith("\n")
+        if token.lastgroup == "math":
+            self._lines.note(token[0].strip())
+            self._at_line_start = False
 
     def _add_words(self, words: MappedText, is_value: bool = True) -> None:
         if self._tail.endswith(" ") and words.text.startswith(" "):
@@ -237,9 +239,9 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
             case "url":
                 return [token[0][worth_saying(token[0])]]
             case "math":
-                from vaak.text.markup.latex import plain_formula  # Slow to import.
-
-                return [plain_formula(token["formula"])]
+                equation = SayAs(self._pending[slice(*token.span("formula"))], latex.KIND, "")
+                is_apart = token[0].startswith(("$$", "\n", "\\[", "\\begin"))
+                return [" ", equation, " "] if is_apart else self._among_words(equation, token)
             case "mentioned":
                 return [" ", self._pending[slice(*token.span("word"))], " "]
             case "code":
@@ -265,7 +267,7 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
             case "arrow":
                 return [" " if self._at_line_start else "→"]
             case "raised":
-                return [token["raised_digits"].translate(_RAISED)]
+                return self._raised(token, span)
             case "kept":
                 closes_heading = (
                     self._lines.block == "heading"
@@ -298,6 +300,23 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
             case "space" | "hidden":
                 return [" "]
         return []
+
+    def _among_words(self, equation: SayAs, token: regex.Match[str]) -> list[str | Event]:
+        """Its words must not join those that touch it."""
+        before = [" "] if self._tail[-1].isalnum() else []
+        after = [" "] if token.string[token.end()].isalnum() else []
+        return [*before, equation, *after]
+
+    def _raised(self, token: regex.Match[str], span: Span) -> list[str | Event]:
+        before = token.string[max(0, token.start() - 20) : token.start()].removesuffix("</sub>")
+        if token["lowered_text"]:
+            kind, text = raised.of_fraction(before, token["raised_text"], token["lowered_text"])
+        else:
+            kind, text = raised.of_superscript(before, token["raised_text"])
+        if kind == "equation":
+            equation = SayAs(MappedText.standing_for(text, span), latex.KIND, "")
+            return self._among_words(equation, token)
+        return [text] if kind == "words" else []
 
     def _voice_tag(self, token: regex.Match[str], span: Span) -> list[str | Event]:
         change = VoiceChange(token["voice_name"].strip(" \t\"'“”"), span.end)

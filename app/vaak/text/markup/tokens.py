@@ -55,6 +55,7 @@ END_OF_EMBEDDED = {
 # What says nothing of the script that a text is written in.
 NOT_WORDS = regex.compile(
     r"(?is)<[/!?]?[a-z-][^<>]*+(?:>|\Z)"
-    rf"| \[(?:voice|pause|cast)[^\]]{{0,220}}+(?:\]|\Z) | {constructs.DATA}[\w+/=]*+",
+    rf"| \[(?:voice|pause|cast)[^\]]{{0,220}}+(?:\]|\Z) | {constructs.DATA}[\w+/=]*+"
+    r"| \$(?=[^$]*[\\^=])[^$\s][^$]*+(?:\$|\Z) | \\[a-z]++",
     regex.VERBOSE,
 )

@@ -16,7 +16,9 @@ from vaak.text.reading.context import Context
 from vaak.text.reading.memory import Memory
 from vaak.text.reading.rule import Proposal
 from vaak.text.reading.rules import GUESSES, LITERAL
+from vaak.text.reading.subscripts import with_subscripts_said
 from vaak.text.reading.typing_slips import tidied
+from vaak.text.reading.units import with_compound_units
 from vaak.text.reading.wording import WORD_START, Wording
 
 # Plain words, which are nearly all of any text, are passed over without trying a rule.
@@ -37,6 +39,7 @@ _LONGEST_CODE = 20
 
 def read(sentence: MappedText, wording: Wording, memory: Memory) -> MappedText:
     """The sentence without digits or signs."""
+    sentence = with_subscripts_said(with_compound_units(sentence, wording), wording)
     sentence = tidied(sentence, wording)
     edits, offset = [], 0
     for clause in _CLAUSE_END.split(sentence.text):

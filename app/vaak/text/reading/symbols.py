@@ -23,8 +23,13 @@ _EQUATION = regex.compile(r"[\w)%²³] ?= ?[-−(\p{Sc}]?\w")
 _VARIABLE = regex.compile(r"\b\d*[a-z]\b")
 _IN_AN_ENGLISH_NAME = regex.compile(r"(?<=[A-Za-z] ?)& ?[A-Za-z]|(?<=[A-Za-z]{2})\+")
 _STROKE_OF_A_CODE = regex.compile(r"(?<=\b[A-Za-z]|[a-z]\.[a-z]{2,6})/|/[A-Za-z]\b")
+_DIVIDES_A_POWER = regex.compile(r"(?<=(?<!\p{L})\p{L}{1,3} ?)/ ?\p{L}[²³]")
 _ARROW = regex.compile("[→⇒⟶⇌]")
-_RAISED_ON = regex.compile(r"(?:\b\d{1,3}|(?<!\p{L})[A-Za-z]{1,2}|\))\Z")
+_MASS_NUMBER = regex.compile(r"(?<![^ (])[⁰¹²³⁴-⁹]+(?:[B-HK-Z]|[B-GK-LNPR-VZ][a-z])\b")
+_RAISED_ON = regex.compile(
+    r"""(?x)(?: \b\d{1,3} | \) | (?<!\p{Greek}{2})\p{Greek} | \b(?:sin|cos|tan|sec|cot)
+      | (?<![^\P{L}\p{Greek}])(?!(?:i[stn]|[mhwb]e|us|of|to|[sgdn]o|o[nr]|up)\Z)[A-Za-z]{1,2} )\Z"""
+)
 
 
 def is_in_a_sum(text: str, start: int, end: int) -> bool:
@@ -148,10 +153,16 @@ def _power(found: Match, wording: Wording) -> str:
     digits = unicodedata.normalize("NFKC", found["digits"])
     if found["negative"]:
         return f"{wording.symbol('^')} {wording.patterns.minus} {wording.number(digits)}"
+    if _MASS_NUMBER.match(found.string, found.start()):
+        return wording.number(digits)
     if found["raised"] and not _RAISED_ON.search(
         found.string[max(0, found.start() - 5) : found.start()]
     ):
         return ""
+    return power_of(digits, wording)
+
+
+def power_of(digits: str, wording: Wording) -> str:
     raised = {"2": "²", "3": "³"}.get(digits)
     if raised in wording.language.symbols:
         return wording.symbol(str(raised))
@@ -175,6 +186,8 @@ def separator(found: Match, context: Context) -> str:
         return " "  # A footnote's star, or the dots before an account's last digits.
     if not found["stroke"]:
         return ","
+    if _DIVIDES_A_POWER.match(found.string, found.start()):
+        return context.wording.symbol("÷")
     if not regex.search(r"\d", found.string[found.start() - 1 : found.end() + 1]):
         return " "
     is_in_a_code = _STROKE_OF_A_CODE.match(found.string, found.start())

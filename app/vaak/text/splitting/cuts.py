@@ -38,6 +38,7 @@ def best_cut(sentence: MappedText, limit: int) -> int:
         last(_AFTER_CLAUSE, quarter, keeps_numbers=True)
         or last(_BETWEEN_WORDS, quarter, keeps_numbers=True)
         or last(_AT_SPACE, 1, keeps_numbers=True)
+        or last(_AFTER_CLAUSE, quarter, keeps_numbers=False)  # As in a long equation.
         or last(_AT_SPACE, 1, keeps_numbers=False)
         or last(_BETWEEN_SYLLABLES, 1, keeps_numbers=False)
         or limit

@@ -1,0 +1,1 @@
+"""The notations in which documents keep equations, as LaTeX."""

@@ -1,0 +1,1 @@
+"""Equations in LaTeX, as the words that a teacher would say."""
