@@ -166,4 +166,21 @@ def test_verse_keeps_its_lines(sheet, text):
     ]
     verse.append("Or any bird was down.")
     sheet.column(verse)
-    assert [line.rstrip("\\ ") for line in text().splitlines()] == verse
+    assert text().splitlines() == [verse[0], f"{verse[1]}<br>", f"{verse[2]}<br>", verse[3]]
+
+
+def test_a_numbered_list_is_not_taken_for_line_numbers(sheet, text):
+    for number in range(1, 11):
+        sheet.put(30, 200 + 14 * number, str(number))
+        sheet.put(60, 200 + 14 * number, "Bring the form to the office by Monday.")
+    assert text().count("Bring") == 10
+    assert "7 Bring" in text()
+
+
+def test_a_root_that_is_drawn_in_strokes(sheet, text):
+    left = sheet.row("It is near ") + 2
+    sheet.line(left, 195, left + 2, 201)
+    sheet.line(left + 2, 201, left + 6, 190)
+    sheet.line(left + 6, 190, left + 19, 190)
+    sheet.put(sheet.put(left + 7, 200, "12") + 5, 200, "metres.")
+    assert text() == r"It is near $\sqrt{12}$ metres."

@@ -9,7 +9,8 @@ import regex
 from vaak.text.languages import Language, languages
 
 REMEDY = "Convert it to Unicode, or save it as a PDF, whose pages Tesseract can read"
-_WORD = regex.compile(r"\S*\p{Latin}\S*")
+_LATIN = regex.compile(r"\p{Latin}")
+_COMMONEST = frozenset(["the", "of", "and", "to", "in", "is", "that", "was", "for", "with"])
 _EDGES = "\"'“”‘’()[]*_.,;:!?\\#|"
 # No vowel, a capital after a small letter, or a sign among the letters.
 _ODD = regex.compile(
@@ -29,7 +30,10 @@ def language_of_font(name: str) -> Language | None:
 
 def looks_legacy(text: str) -> bool:
     """Whatever its font is called: few of its words are English, and many could be no word."""
-    words = [word.strip(_EDGES) for word in _WORD.findall(text[: 20 * _MOST_WORDS])]
+    words = [word.strip(_EDGES) for word in text[: 20 * _MOST_WORDS].split()]
+    if 7 * sum(map(_COMMONEST.__contains__, words)) > len(words):
+        return False
+    words = list(filter(_LATIN.search, words))
     words = [word for word in words if 3 <= len(word) <= 25 and not word.isupper()][:_MOST_WORDS]
     if len(words) < _FEWEST_WORDS or sum(bool(_ODD.search(w)) for w in words) < 0.35 * len(words):
         return False

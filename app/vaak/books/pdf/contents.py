@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import regex
 
@@ -17,9 +18,13 @@ _MOST_LINES_BETWEEN, _FEWEST_UNTITLED = 3, 3
 class Contents:
     def __init__(self, pages: Sequence[Page], last_page_number: int) -> None:
         self._last_page_number = last_page_number
-        self._last_page_with = {
+        self._pages = pages
+
+    @cached_property
+    def _last_page_with(self) -> dict[str, int]:
+        return {
             _title_of(line.text): page.index
-            for page in pages
+            for page in self._pages
             for line in page.lines
             if not ((entry := _ENTRY.search(line.text)) and entry["leader"])
         }
@@ -34,9 +39,9 @@ class Contents:
             above = range(max(0, run[0] - _MOST_LINES_BETWEEN), run[0])
             title = next((n for n in above if CONTENTS.fullmatch(lines[n].text)), None)
             leaders = sum(bool(e["leader"]) for line in entries if (e := _ENTRY.search(line.text)))
-            pointing = sum(map(self._points_on, entries))
             looks_like_one = title is not None or leaders >= _FEWEST_UNTITLED
-            if looks_like_one and pointing and 3 * pointing >= len(entries):
+            pointing = sum(map(self._points_on, entries)) if looks_like_one else 0
+            if pointing and 3 * pointing >= len(entries):
                 found += lines[run[0] if title is None else title : run[-1] + 1]
         return found
 
@@ -55,7 +60,7 @@ def _runs(lines: list[Line]) -> list[list[int]]:
     """The indexes of the lines that end in a number, in groups that stand together."""
     runs: list[list[int]] = []
     for index, line in enumerate(lines):
-        if not _ENTRY.search(line.text):
+        if not _ENTRY.match(line.text):
             continue
         if runs and index - runs[-1][-1] <= _MOST_LINES_BETWEEN:
             runs[-1].append(index)

@@ -46,6 +46,8 @@ class Frame:
         return x, y
 
     def box(self, left: float, bottom: float, right: float, top: float) -> Box:
+        if not self.turns and left <= right and bottom <= top:
+            return Box(left - self._left, self._top - top, right - self._left, self._top - bottom)
         (x, y), (other_x, other_y) = self.point(left, top), self.point(right, bottom)
         return Box(min(x, other_x), min(y, other_y), max(x, other_x), max(y, other_y))
 

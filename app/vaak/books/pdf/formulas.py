@@ -22,6 +22,8 @@ _SMALL_WORD = regex.compile(
 _LABEL = regex.compile(r"\((?:[ivx]+|[a-h]|\d+(?:\.\d+)?[a-z]?)\)|\d+\.")
 _SUFFIX = regex.compile("-[a-z]{4}")
 _CITATION = regex.compile(r"\[\d+[],]")
+_LETTERS = regex.compile(r"[\p{L}\p{M}]+")
+_CALL = regex.compile(r"\p{L}{2}\(.")
 _STOPS = (".", ",", ";", ":", "?", "।")
 
 Word = list[Term]
@@ -50,7 +52,8 @@ def written(terms: Sequence[Term]) -> tuple[str, tuple[Equation, ...]]:
 def _words(terms: Sequence[Term]) -> list[Word]:
     words: list[Word] = []
     for number, term in enumerate(terms):
-        rest = "".join(e.atom.text for e in terms[number : number + 5]) if words else ""
+        is_hyphen = bool(words) and term.atom.text == "-"
+        rest = "".join(e.atom.text for e in terms[number : number + 5]) if is_hyphen else ""
         if (
             _SUFFIX.match(rest)
             and words[-1]
@@ -79,7 +82,7 @@ def _phrases(words: list[Word]) -> Iterator[list[Word]]:
 
 def _goes_on(phrase: list[Word], word: Word) -> bool:
     last, text = phrase[-1], "".join(_bases(each) for each in phrase)
-    if _is_prose(last) or _is_prose(word) or (len(phrase) == 1 and _LABEL.fullmatch(text)):
+    if _is_prose(word) or (len(phrase) == 1 and (_LABEL.fullmatch(text) or _is_prose(last))):
         return False
     is_open = sum(map(text.count, "([{")) > sum(map(text.count, ")]}"))
     if _CITATION.match(_bases(word)) and not OPERATOR.match(text[-1:]):
@@ -107,17 +110,17 @@ def _is_prose(word: Word) -> bool:
     if _SMALL_WORD.fullmatch(text) and not (word[-1].above or word[-1].below):
         is_product = all(e.atom.is_italic for e in word) and text in ("at", "an", "as", "by")
         return not is_product
-    if RELATION.search(text) or regex.search(r"\p{L}{2}\(.", text):
+    if len(text) < 3 or RELATION.search(text) or _CALL.search(text):
         return False
     is_italic = all(term.atom.is_italic for term in word if term.atom.text.isalpha())
-    runs = regex.findall(r"[\p{L}\p{M}]+", text) if is_italic else _upright_runs(word)
+    runs = _LETTERS.findall(text) if is_italic else _upright_runs(word)
     longest = 3 if is_italic or text.isupper() else 2
     return any(len(run) > longest and not FUNCTIONS.fullmatch(run) for run in runs)
 
 
 def _upright_runs(word: Word) -> list[str]:
     letters = (" " if e.atom.is_italic or e.atom.is_stack else e.atom.text for e in word)
-    return list(regex.findall(r"[\p{L}\p{M}]+", "".join(letters)))
+    return list(_LETTERS.findall("".join(letters)))
 
 
 def _is_equation(words: list[Word]) -> bool:
@@ -131,6 +134,9 @@ def _is_equation(words: list[Word]) -> bool:
     if any(term.is_astray for term in terms) and (has_operator or len(terms) > 1):
         return True
     if has_operator and UNKNOWN.search("".join(map(_glyphs, words))):
+        return True
+    is_lettered = any(e.atom.text.isalpha() and not e.atom.is_italic for e in terms)
+    if LOST in text and not is_lettered:
         return True
     if any(term.atom.text and _script(term, text) is None for term in terms):
         return True
@@ -150,6 +156,8 @@ def _joined(atoms: list[Atom]) -> str:
 
 def _script(term: Term, word: str) -> str | None:
     """What is raised and lowered after it, if plain characters can show that."""
+    if not (term.above or term.below):
+        return ""
     above, below = _joined(term.above), _joined(term.below)
     if below and not (below.isascii() and below.isdigit()):
         return None

@@ -56,7 +56,10 @@ def body_lines(
                     text, removed = without_marks(text, marks)
                     cells = tuple(replace(e, text=without_marks(e.text, marks)[0]) for e in cells)
                 is_aside = line.is_aside or margins.recurs(line)
-                lines.append(replace(line, text=text, cells=cells, is_aside=is_aside))
+                is_same = (text, cells, is_aside) == (line.text, line.cells, line.is_aside)
+                lines.append(
+                    line if is_same else replace(line, text=text, cells=cells, is_aside=is_aside)
+                )
                 left_out.append([Omission(Reason.NOTE_MARK, e, page=page.number) for e in removed])
             previous = reason
     first, *others = left_out

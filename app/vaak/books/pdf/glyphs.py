@@ -17,7 +17,7 @@ from pypdfium2 import raw
 from vaak.books.pdf.drawing import Box, Frame
 
 Indexes = NDArray[np.intp]
-_SPACES = [ord(space) for space in " \t\r\n\xa0\u2002\u2003\u2009\u202f\u3000"]
+_IS_SPACE = np.isin(np.arange(0x3002), list(map(ord, " \t\r\n\xa0\u2002\u2003\u2009\u202f\u3000")))
 _BOLD = regex.compile(r"(?i)bold|demi|black|heavy|-medi(?:ital)?$|cmbx|sfbx")
 _ITALIC = regex.compile(r"(?i)ital|obli|-it$|cmmi|cmti|mathmi")
 _OVERPRINT = 0.09  # In ems. The narrowest letters are twice as far apart.
@@ -25,11 +25,12 @@ _OVERPRINT = 0.09  # In ems. The narrowest letters are twice as far apart.
 
 def _by_address(function: Any, result: Any, pointers: int = 0) -> Any:
     """A function of a character that takes plain addresses, and so can fill an array quickly."""
-    kind = ctypes.CFUNCTYPE(result, ctypes.c_void_p, ctypes.c_int, *[ctypes.c_void_p] * pointers)
+    kind = ctypes.PYFUNCTYPE(result, ctypes.c_void_p, ctypes.c_int, *[ctypes.c_void_p] * pointers)
     return ctypes.cast(function, kind)
 
 
 _ORIGIN = _by_address(raw.FPDFText_GetCharOrigin, ctypes.c_int, pointers=2)
+_IS_UNMAPPED = _by_address(raw.FPDFText_HasUnicodeMapError, ctypes.c_int)
 _OBJECT = _by_address(raw.FPDFText_GetTextObject, ctypes.c_size_t)
 
 
@@ -56,7 +57,7 @@ class Glyphs:
         self._address = ctypes.addressof(self._handle.contents)
         self._styles: dict[int, Style] = {}
         self._scales: dict[str, float] = {}
-        self._rectangle = raw.FS_RECTF()
+        self._rectangle, self._matrix = raw.FS_RECTF(), raw.FS_MATRIX()
         self._numbers = list(range(max(0, self._letters.count_chars())))
         self.x, self.y = frame.point(*self._origins())
         self.rewrite(self._characters())
@@ -67,7 +68,7 @@ class Glyphs:
         """Each character keeps its index."""
         self.text = text
         self.codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-        self.printed: Indexes = np.flatnonzero(~np.isin(self.codes, _SPACES))
+        self.printed: Indexes = np.flatnonzero(~_IS_SPACE.take(self.codes, mode="clip"))
 
     def box(self, index: int) -> Box:
         """As wide as its advance, and as high as its font."""
@@ -92,6 +93,10 @@ class Glyphs:
     def is_guessed(self, index: int) -> bool:
         """It is a space or a line break that PDFium has put in."""
         return bool(raw.FPDFText_IsGenerated(self._handle, self._numbers[index]) == 1)
+
+    def count_unmapped(self, indexes: list[int]) -> int:
+        numbers = map(self._numbers.__getitem__, indexes)
+        return list(map(_IS_UNMAPPED, repeat(self._address), numbers)).count(1)
 
     def is_unmapped(self, index: int) -> bool:
         """Its font gives no letter for it. PDFium gives its number as if it did."""
@@ -118,7 +123,7 @@ class Glyphs:
         return origins
 
     def _style(self, index: int, font: str) -> Style:
-        matrix, number = raw.FS_MATRIX(), self._numbers[index]
+        matrix, number = self._matrix, self._numbers[index]
         raw.FPDFText_GetMatrix(self._handle, number, matrix)
         height, width = math.hypot(matrix.c, matrix.d), math.hypot(matrix.a, matrix.b)
         size = abs(raw.FPDFText_GetFontSize(self._handle, number)) * height

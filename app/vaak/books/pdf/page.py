@@ -14,6 +14,7 @@ from vaak.text.languages import sentence_marks
 HEADING_SIZE, SMALL_PRINT = 1.15, 0.93
 # It holds an equation's place in a line's text.
 EQUATION = "\ufffc"
+_NOT_LETTERS = regex.compile(r"[\d\W]+")
 ENDS_SENTENCE = regex.compile(rf"""[.!?:|…{sentence_marks()}]["'”’)\]]*$""")
 
 
@@ -107,4 +108,4 @@ class Page:
 
 def letters_of(text: str) -> str:
     """What a title has in common wherever it is printed."""
-    return regex.sub(r"[\d\W]+", "", text.casefold())
+    return _NOT_LETTERS.sub("", text.casefold())

@@ -34,8 +34,10 @@ class Paragraph:
             for omission in line.left_out:
                 draft.omit(omission)
             # Only a hyphen's line break is kept, where the text's own rules join the word again.
-            if self.is_verse or (line.text.endswith("-") and not self.level):
+            if line.text.endswith("-") and not self.level:
                 draft.end(LINE)
+            elif self.is_verse and line is not self.lines[-1]:
+                draft.end_verse()
             draft.write(" ")
         draft.end(PARAGRAPH)
 

@@ -14,7 +14,7 @@ from vaak.books.pdf.terms import Atom, atom_of, main_of, text_of
 
 # How far over the baseline a fraction's bar is, in ems.
 AXIS = 0.27
-_WIDEST_GLYPH = 12
+_WIDEST_GLYPH = 8
 
 
 class Pool:

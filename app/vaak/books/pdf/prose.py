@@ -44,6 +44,7 @@ def _paragraphs(lines: list[Line], pages: Sequence[Page], size: float) -> Iterat
     for number, (block, is_full, is_verse) in enumerate(blocks):
         first, page = block[0], pages[block[0].page]
         is_large = first.size >= large and len(block) <= 3 and not first.cells
+        is_large &= not (first.is_sideways and first.is_aside)
         is_heading = is_large and any(map(str.isalnum, first.text))
         is_plate = page.has_picture and len(page.lines) <= _MOST_CAPTION_LINES
         is_small = first.is_aside or first.size < SMALL_PRINT * size

@@ -17,7 +17,7 @@ from vaak.books.pdf.pool import Pool
 from vaak.books.pdf.terms import ACCENTS, SCRIPT_SIZE, SHAPED, Atom, Term, main_of, terms_of
 
 _UNPRINTED = regex.compile(r"[\p{Cc}\p{Co}\p{Cs}\ufffd-\uffff]")
-_NEEDS_TERMS = regex.compile(rf"{RELATION.pattern}|[{''.join(ACCENTS)}\ufffd]")
+_NEEDS_TERMS = regex.compile(rf"[{RELATION.pattern[1:-1]}{''.join(ACCENTS)}\ufffd]")
 _WORD = regex.compile(r"[\p{L}\p{M}]{4}")
 _LETTER_SPACED = regex.compile(r"(?:\p{Lu} ){4,}\p{Lu}")
 _DROP_CAP, _WIDE_GAP = 1.6, 0.95  # In ems.
@@ -45,11 +45,11 @@ class _Row:
     def takes(self, other: _Row) -> bool:
         if not (self.is_upright and other.is_upright):
             return False
+        if self.bottom < other.top - 0.45 * min(self.size, other.size) and other.size == self.size:
+            return False  # The next line, as it nearly always is.
         small, large = sorted((self, other), key=lambda row: row.size)
         step = abs(small.baseline - large.baseline)
         gap = max(small.left - large.right, large.left - small.right)
-        if step > 4 * large.size:
-            return False
         if step < 0.3 * small.size:
             are_prose = _WORD.search(self.text) and _WORD.search(other.text)
             return not (are_prose and (other.left < self.right - self.size or gap > large.size))
@@ -106,13 +106,15 @@ class Rows:
         sizes = [glyphs.style(index).size for index in sample or [start]]
         size = sorted(sizes)[len(sizes) // 2]
         usual = (sample or [start])[sizes.index(size)]
-        corners = [glyphs.box(index) for index in (start, usual, end - 1)]
+        usual = start if glyphs.style(start).size == size else usual
+        boxes = {index: glyphs.box(index) for index in {start, usual, end - 1}}
+        corners = boxes.values()
         left, right = min(box.left for box in corners), max(box.right for box in corners)
         if text[1:2] == " " and sizes[0] > _DROP_CAP * size and text[0].isalpha():
             text = with_drop_cap(text[0], text[2:])
         elif text[-1].isdigit() and glyphs.style(end - 1).size > _DROP_CAP * size:
             text = regex.sub(r"(?<=\p{L})(?=\d+$)", " ", text)
-        _, top, _, bottom = corners[1]
+        _, top, _, bottom = boxes[usual]
         text = closed_up(_printable(text.replace(EQUATION, "")))
         is_bold = all(glyphs.style(index).is_bold for index in sample)
         is_sideways = not glyphs.style(usual).is_upright

@@ -26,7 +26,8 @@ _BRACKETS = {"(": "⎛⎜⎝", ")": "⎞⎟⎠", "[": "⎡⎢⎣", "]": "⎤⎥�
 _WHOLE = {part: whole for whole, parts in _BRACKETS.items() for part in parts}
 _BRACKET = regex.compile(r"[()\[\]{}⎛-⎭⏐]")
 _CLOSING = {"(": ")]", "[": "])", "{": "}", "|": "|"}
-_ARROW = regex.compile(r"⎯[⎯\s]*→?|[→⟶]")
+_ARROW = regex.compile(r"[⎯→⟶](?:(?<=⎯)[⎯\s]*→?)?")
+_TAKES_A_LIMIT = regex.compile(r"(?:lim|max|min)(?<![a-z]...)(?![a-z]{2})")
 _LONGEST_CASES = 250  # In characters, on either side of the brace.
 
 
@@ -37,7 +38,7 @@ def build(pool: Pool, bars: Sequence[Rule], uprights: Sequence[Rule], slants: li
     jobs: list[tuple[float, Callable[[], None]]] = []
     for found in _LARGE_OPERATOR.finditer(pool.glyphs.text):
         jobs.append((0, partial(_large_operator, pool, found.start())))
-    for found in regex.finditer(r"(?<![a-z])(?:lim|max|min)(?![a-z]{2})", pool.glyphs.text):
+    for found in _TAKES_A_LIMIT.finditer(pool.glyphs.text):
         jobs.append((0, partial(_limit, pool, *found.span())))
     for bar in bars if len(bars) <= _MOST_BARS else ():
         if bar.end - bar.start < _WIDEST_BAR:
@@ -105,6 +106,10 @@ def _is_fraction(pool: Pool, bar: Rule, above: list[Atom], below: list[Atom]) ->
             return False
     if not -0.4 < min(_slack(bar, above), _slack(bar, below)) < 1:
         return False
+    beside = Box(bar.start - top.size, top.baseline - 0.5, bar.end + top.size, top.baseline + 0.5)
+    outer = (e for e in pool.within(beside) if e not in above and e.text.isalpha())
+    if any(max(e.left - bar.end, bar.start - e.right) < 0.15 * top.size for e in outer):
+        return False  # It is part of a word in the line above.
     reach = 1.5 * top.size
     axis = Box(bar.start - reach, bar.place, bar.end + reach, bar.place + 0.55 * top.size)
     if any(atom not in below for atom in pool.within(axis)):

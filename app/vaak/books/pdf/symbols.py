@@ -39,7 +39,13 @@ _KIND = regex.compile(
     | (?P<large>cmex|lmmathextension|[tp]xex) | (?P<other>ms[ab]m|mt.?extra) )"""
 )
 # What may be a sign though its font's name does not say so.
-_SUSPECT = regex.compile(r"(?m)[`\uf020-\uf0ff\uf8e5-\uf8fe]|(?<=^ *)[lnoqruvØü§¨](?= )")
+_SUSPECT = regex.compile(r"[`\uf020-\uf0ff\uf8e5-\uf8fe]")
+_LONE_LETTER = regex.compile(r"\n *([lnoqruvØü§¨]) ")
+# macOS saves the low codes of TeX's fonts as these characters, whatever the glyphs are.
+_MAC_CODES = dict(
+    zip("⇥⇤↵✏⇣⌘✓◆\uf8ff⌫⇠⇡⇢⌧", (2, 3, 11, 15, *range(16, 21), 23, 24, 25, 26, 28), strict=True)
+)
+_NO_TEX_SIGN = regex.compile(r"[a-z0-9!]")
 _PRIVATE = range(0xF020, 0xF100)
 _CHECKS = _table((0xFB, "✗✓☒☑"), (0xDF, "←→"), (0xE7, "←→"))
 
@@ -47,7 +53,9 @@ _CHECKS = _table((0xFB, "✗✓☒☑"), (0xDF, "←→"), (0xE7, "←→"))
 def decode(glyphs: Glyphs, fonts: set[str]) -> set[int]:
     """Rewrites the glyphs as the signs that they show, and gives the indexes that it knew."""
     kinds = {font: found.lastgroup for font in fonts if (found := _KIND.match(font))}
-    signs = {e.start(): _by_shape(glyphs, e.start()) for e in _SUSPECT.finditer(glyphs.text)}
+    suspects = [found.start() for found in _SUSPECT.finditer(glyphs.text)]
+    suspects += [found.start(1) - 1 for found in _LONE_LETTER.finditer(f"\n{glyphs.text}")]
+    signs = {index: _by_shape(glyphs, index) for index in suspects}
     for index in glyphs.set_in(set(kinds)) if kinds else ():
         signs[index] = _by_font(glyphs, index, kinds[glyphs.style(index).font]) or signs.get(index)
     known = {index: sign for index, sign in signs.items() if sign}
@@ -61,6 +69,14 @@ def _by_font(glyphs: Glyphs, index: int, kind: str | None) -> str | None:
     code = ord(letter) - 0xF000 * (ord(letter) in _PRIVATE)
     is_code = is_unmapped or code != ord(letter)
     is_latin = letter.isascii() and letter.isalpha()
+    if kind in ("letters", "signs", "large") and letter in _MAC_CODES:
+        code, is_code = _MAC_CODES[letter], True
+    # These two fonts have no such characters, so the PDF has given their codes.
+    is_code |= kind == "signs" and bool(_NO_TEX_SIGN.match(letter))
+    is_code |= kind == "large" and "!" <= letter <= "~" and letter not in "()[]{}/|"
+    if letter == " " and kind in ("signs", "large"):  # Their sign 32 has ink, as no space has.
+        ink = glyphs.ink(index)
+        is_code = ink.bottom - ink.top > 1
     match kind:
         case "symbol" if is_code or is_latin:
             return _SYMBOL.get(code)
@@ -76,7 +92,7 @@ def _by_font(glyphs: Glyphs, index: int, kind: str | None) -> str | None:
             return _TEX_LETTERS.get(code, letter if letter.isalnum() else LOST)
         case "signs" if is_code:
             return _TEX_SIGNS.get(code, letter if letter.isupper() else LOST)
-        case "large" if is_code or is_latin:
+        case "large" if is_code:
             return _TEX_LARGE.get(code, LOST)
         case "other" if is_code and not letter.isupper():
             return " " if code == 0x20 else LOST

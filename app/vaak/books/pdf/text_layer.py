@@ -23,7 +23,7 @@ from vaak.books.pdf.rows import Rows
 from vaak.text.scripts import BRAHMIC
 
 # PDFium gives U+0002 for a hyphen that ends a line, and no line break after it.
-_LOST = regex.compile(r"[\0\x01\x03-\x08\x0e-\x1f\ufffd]|\p{Co}(?:(?<=\w.)|(?=\w))")
+_LOST = regex.compile(r"[\0\x01\x03-\x08\x0e-\x1f\ufffd\p{Co}](?:(?<!\p{Co})|(?<=\w.)|(?=\w))")
 _INDIAN_SPACE = regex.compile(rf"(?<=[{BRAHMIC}]) (?=[{BRAHMIC}])")
 _WORD = regex.compile(r"\S+")
 # Numerals, Latin words, and the lone letter that numbers an item of a list.
@@ -95,11 +95,15 @@ class TextLayer:
         return next(filter(language_of_font, used), None)
 
     def _unmapped(self) -> int:
-        odd = (found.start() for found in regex.finditer(r"[^\s\x02a-z]", self._text))
-        return sum(self._glyphs.is_unmapped(index) for index in odd if index not in self._signs)
+        printed = self._glyphs.printed
+        codes = self._glyphs.codes[printed]
+        odd = printed[((codes < ord("a")) | (codes > ord("z"))) & (codes != 2)].tolist()
+        return self._glyphs.count_unmapped([index for index in odd if index not in self._signs])
 
     def _split_words(self) -> int:
         """PDFium guesses at spaces, and takes the width of a vowel sign for one."""
+        if self._text.isascii():
+            return 0
         spaces = [found.start() for found in _INDIAN_SPACE.finditer(self._text)]
         guessed = sum(map(self._glyphs.is_guessed, spaces))
         return guessed if guessed < len(spaces) else 0  # Some PDFs have none of their own.
