@@ -184,3 +184,9 @@ def test_a_root_that_is_drawn_in_strokes(sheet, text):
     sheet.line(left + 6, 190, left + 19, 190)
     sheet.put(sheet.put(left + 7, 200, "12") + 5, 200, "metres.")
     assert text() == r"It is near $\sqrt{12}$ metres."
+
+
+def test_a_rupee_font_gives_the_rupee(read, sheet):
+    sheet.put(sheet.put(sheet.row("It costs "), 200, "`", font="Courier"), 200, "40 now.")
+    renamed = bytes(sheet.output()).replace(b"/Courier", b"/RupeeFo")
+    assert read("a.pdf", renamed).text.replace("₹ ", "₹") == "It costs ₹40 now."

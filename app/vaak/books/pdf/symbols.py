@@ -106,7 +106,9 @@ def _by_shape(glyphs: Glyphs, index: int) -> str | None:
     if ord(letter) in _PARTS:
         return _PARTS[ord(letter)]
     if letter == "`":  # An accent floats above the letters, and the rupee stands among them.
-        is_tall = height > 0.5 * style.size and regex.match(r"\s*[\d(]", glyphs.text, pos=index + 1)
+        is_tall = height > 0.5 * style.size and regex.match(
+            r"\s*[\d()]", glyphs.text, pos=index + 1
+        )
         return "₹" if is_tall or "rupee" in style.font.lower() else None
     is_alone = _opens_line(glyphs.text, index) and glyphs.text[index + 1 : index + 2] == " "
     if ord(letter) in _PRIVATE:
