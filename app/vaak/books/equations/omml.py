@@ -86,5 +86,5 @@ def _run(run: Element) -> str:
     style = _value(run.find("{*}rPr/{*}sty"))
     font = _FONTS.get(_value(run.find("{*}rPr/{*}scr"))) or {"p": "mathrm"}.get(style)
     symbols = regex.sub(r"(?<=\p{L}) (?=\p{L})", r"\\,", notation.symbols(text))
-    symbols = " " * text.startswith(" ") + symbols + r"\," * text.endswith(" ")
+    symbols = " " * text.startswith(" ") + symbols + r"\," * bool(regex.search(r"\p{L} $", text))
     return rf"\{font}{{{symbols}}}" if font and regex.search("[A-Za-z]", text) else symbols

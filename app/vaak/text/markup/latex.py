@@ -22,7 +22,7 @@ _TERM = rf"""(?: (?!{_PROSE})[A-Za-z]{{1,2}}+(?![A-Za-z])
     | \.(?!\s\p{{L}}) | \\[\ ,;:!%{{}}|\\] | {_BREAK} )"""
 _SURE = r"(?:\\[A-Za-z,]|\^|_\{)"
 _TEXT = r"\\(?:text[a-z]{0,6}+|mbox)\{[^{}\n]{0,200}+"
-_ANYTHING = rf"(?: {_TEXT} | \\[^)\]\n] | [^$\\\n] | \\?{_BREAK} )"
+_ANYTHING = rf"(?: {_TEXT} | \\[^()\[\]\n] | [^$\\\n] | \\?{_BREAK} )"
 _TERMS = rf"(?:(?!{_SURE}){_TERM}){{0,400}}+"
 _LATEX = rf"{_TERMS}(?={_SURE}){_ANYTHING}{{1,{LONGEST + 1}}}+"
 _EITHER = rf"{_TERMS}(?:(?={_SURE}){_ANYTHING}{{1,{LONGEST}}}+)?+"
@@ -31,7 +31,7 @@ _OPENS = r"\$(?!\$|[A-Z]{3,20}+[\\/_]|\{\w{1,40}+\}[^_^])(?!(?<=\d\$)[^\\^_]|(?<
 _CLOSES = r"(?<![\s(\[/,;:$]|[^$][-+=~]|[\ (]US)\$(?!\d|[A-Za-z]{3}|\{)"
 _ENVIRONMENT = r"(?:equation|align|alignat|gather|multline|eqnarray|displaymath)\*?"
 _BEGUN = rf"""\\begin\{{{_ENVIRONMENT}\}}
-    (?:(?!\\end\{{{_ENVIRONMENT}\}})(?:[^\n]|{_BREAK})){{0,{LONGEST}}}+"""
+    (?:(?!\\(?:begin|end)\{{{_ENVIRONMENT}\}})(?:[^\n]|{_BREAK})){{0,{LONGEST}}}+"""
 
 EQUATION = rf"""\$\$(?![\s$]{{0,40}}\$|,?\s(?:and|but|vs)\s)(?P<formula>{_EITHER})\$\$
     | {_OPENS}(?: (?P<formula>{_LATEX})\$ | (?!\s)(?P<formula>{_TERMS}){_CLOSES} )
@@ -53,7 +53,7 @@ def inert(latex: str) -> str:
     latex = regex.sub(r"(?<![\\\d] ?)%.*\n", " ", latex)
     latex = regex.sub(r"<(?=[\w/!|])|\[(?=(?i:voice|pause|cast|/?think|tool))", r"\g<0>{}", latex)
     latex = regex.sub(
-        rf"(?:{_TEXT}|\\[^)\]])(*SKIP)(*FAIL)|\\[)\]]?|[$`]", " ", " ".join(latex.split())
+        rf"(?:{_TEXT}|\\[^()\[\]])(*SKIP)(*FAIL)|\\[()\[\]]?|[$`]", " ", " ".join(latex.split())
     )
     return latex.strip()
 
