@@ -64,6 +64,7 @@ class Reason(StrEnum):
     TRACKED_DELETION = auto()
     UNSUPPORTED = auto()
     UNTIMED = auto()
+    WATERMARK = auto()
 
 
 @dataclass(frozen=True)

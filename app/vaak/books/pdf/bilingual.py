@@ -136,6 +136,18 @@ def with_known(words: list[Word], known: list[Line]) -> list[Word]:
     return words
 
 
+def with_known_ones(words: list[Word], known: list[Line]) -> list[Word]:
+    """Puts back each 1 that a figure has lost, from a text layer that is not trusted otherwise."""
+    for figure in (each for each in known if "1" in each.text and _FIGURE.fullmatch(each.text)):
+        words = [
+            word.reading(text, 100)
+            if overlaps(word.box, figure) and (text := _with_ones(word, figure.text))
+            else word
+            for word in words
+        ]
+    return words
+
+
 def _joined_on(word: Line, known: Line) -> str:
     """A stop or a case ending, as far as the word is wider than what is known of it."""
     ems = (word.right - known.right) / max(known.size, 1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,8 +15,10 @@ from vaak.books.archive import LOCKED
 from vaak.books.book import Book, Entry, Reading, Unread, Unreadable
 from vaak.books.draft import Draft
 from vaak.books.pdf.damage import Damage
+from vaak.books.pdf.doubts import doubt_about
 from vaak.books.pdf.faults import NO_LAYER, faults_of, forced
 from vaak.books.pdf.furniture import body_lines, body_size
+from vaak.books.pdf.margins import NEIGHBOURS, Margins
 from vaak.books.pdf.page import Page, letters_of
 from vaak.books.pdf.paragraph import Paragraph
 from vaak.books.pdf.prose import paragraphs_of
@@ -38,18 +40,21 @@ def read(path: Path, reading: Reading) -> Book:
             for page in pages:
                 page.is_scan = is_scan(document, page, pages)
             notes = _mend(document, pages, reading)
+            compared = _with_neighbours(document, pages, chosen)
             facts, outline = document.get_metadata_dict(), list(_outline(document))
     except pypdfium2.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise Unreadable(LOCKED) from error
         raise Unreadable("is damaged, or is not a PDF") from error
+    for page in pages:
+        page.unread = page.unread or doubt_about(page)
     unread = [page for page in pages if page.unread]
     if not any(page.lines for page in pages):
         raise Unreadable(_why_empty(pages, reading))
     _match_sizes(pages)
     size = body_size(pages)
     titles = [facts["Title"], facts["Author"], *(title for _, title, _ in outline)]
-    lines, left_out_first = body_lines(pages, size, titles, reading)
+    lines, left_out_first = body_lines(pages, Margins(compared, size, titles), size, reading)
     paragraphs = list(paragraphs_of(lines, pages, size))
     draft = Draft()
     for omission in left_out_first:
@@ -87,6 +92,19 @@ def _pages(document: pypdfium2.PdfDocument, damage: Damage, chosen: set[int]) ->
             yield Page(index, 1, [], unread=_DAMAGED)
         else:
             yield replace(page, unread=_DAMAGED) if damage.is_on(index, page.is_empty) else page
+
+
+def _with_neighbours(
+    document: pypdfium2.PdfDocument, pages: list[Page], chosen: set[int]
+) -> list[Page]:
+    """A running head is known by the pages around it, whether or not they are `chosen`."""
+    near = {index + step for index in chosen for step in range(-NEIGHBOURS, NEIGHBOURS + 1)}
+    compared = list(pages)
+    for index in near.intersection(range(len(pages))) - chosen:
+        # Damage to a page that was not asked for is no loss.
+        with suppress(pypdfium2.PdfiumError), closing(document[index]) as shown:
+            compared[index] = TextLayer(shown, index).read()
+    return compared
 
 
 def _unread(page: Page, paragraphs: list[Paragraph], draft: Draft, end: int) -> Unread:

@@ -10,8 +10,8 @@ from vaak.books.pdf.page import EQUATION, Equation
 from vaak.books.pdf.symbols import LOST
 from vaak.books.pdf.terms import FUNCTIONS, UNKNOWN, Atom, Term, latex_of_terms
 
-RELATION = regex.compile("[=≠≤≥≈≡∝∈]")
-OPERATOR = regex.compile(r"[=≠≤≥≈≡∝∈<>+−–×÷±∓⋅·∗/→←⇒∼]")
+RELATION = regex.compile("[=≠≤≥≈≡∝∈⊂⊆∪∩]")
+OPERATOR = regex.compile(r"[=≠≤≥≈≡∝∈⊂⊆∪∩<>+−–×÷±∓⋅·∗/→←⇒∼]")
 _RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _PLAIN_POWER = regex.compile(r"[-−–+]?[0-9]+|[0-9]*[-−–+]")

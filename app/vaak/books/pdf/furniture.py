@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from vaak.books.book import Omission, Reading, Reason
@@ -22,10 +22,9 @@ def body_size(pages: Sequence[Page]) -> float:
 
 
 def body_lines(
-    pages: Sequence[Page], size: float, titles: Iterable[str], reading: Reading
+    pages: Sequence[Page], margins: Margins, size: float, reading: Reading
 ) -> tuple[list[Line], list[Omission]]:
     """The lines, each with what was left out after it, and what was left out before the first."""
-    margins = Margins(pages, size, titles)
     contents = Contents(pages, margins.last_page_number)
     lines: list[Line] = []
     left_out: list[list[Omission]] = [[]]
@@ -36,6 +35,7 @@ def body_lines(
         if not reading.keep_all:
             reasons = margins.furniture_of(page)
             reasons |= {line: Reason.LINE_NUMBER for line in page.lines if line.is_line_number}
+            reasons |= {line: Reason.WATERMARK for line in page.lines if line.is_watermark}
             inner = [line for line in page.lines if line not in reasons]
             notes, marks = footnotes_of(inner, size)
             reasons |= dict.fromkeys(notes, Reason.NOTE)

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import numpy as np
 import regex
 
 from vaak.books.pdf.drawing import Box, Rule
 from vaak.books.pdf.glyphs import Indexes
+from vaak.books.pdf.ledgers import FIGURE, Band, Filled, ledger_rows
 from vaak.books.pdf.page import Line, PrintedCell
 from vaak.books.pdf.pool import Pool
 from vaak.books.pdf.rows import Rows
@@ -20,7 +21,6 @@ _TOUCH, _NARROWEST = 2.5, 6  # In points.
 _MOST_RULES, _MOST_CELLS = 400, 1500
 # Emptier rules are a graph's or a form's, and fuller ones frame a page.
 _LEAST_FILLED, _LONGEST_CELL = 0.4, 2500
-_FIGURE = regex.compile(r"\W*\d[\d\W]*")
 
 
 @dataclass
@@ -31,6 +31,14 @@ class Grid:
     def __post_init__(self) -> None:
         self.xs = _places(self.down, self.across)
         self.ys = _places(self.across, self.down)
+
+    def has_double_rule(self) -> bool:
+        """As stands under a total, across only a part of the table."""
+        short = [e for e in self.across if 2 * (e.end - e.start) < self.xs[-1] - self.xs[0]]
+        return any(
+            1 < abs(a.place - b.place) < 4 and abs(a.start - b.start) < _NARROWEST
+            for a, b in combinations(short, 2)
+        )
 
     def cells(self) -> Iterator[tuple[int, Box, int, int]]:
         """Each cell's row and box, and how many rows and columns it spans."""
@@ -130,6 +138,7 @@ def table_in(grid: Grid, pool: Pool, rows: Rows) -> list[tuple[int, Line]]:
     is_free, built = pool.is_free.copy(), dict(pool.built)
     bands: dict[int, list[tuple[list[Line], int, int]]] = {}
     starts: list[int] = []
+    cells: list[Filled] = []
     for row, box, height, width in grid.cells():
         is_inside = (x >= box.left) & (x < box.right) & (y >= box.top) & (y < box.bottom)
         indexes: Indexes = np.flatnonzero(is_inside & is_free)
@@ -141,7 +150,8 @@ def table_in(grid: Grid, pool: Pool, rows: Rows) -> list[tuple[int, Line]]:
         stacks = [built.pop(index) for index in list(built) if is_inside[index]]
         found = rows.lines(indexes, stacks)
         starts += [start for start, _ in found]
-        bands.setdefault(row, []).append(([line for _, line in found], height, width))
+        cells.append(Filled(row, box.left, [line for _, line in found], height, width))
+        bands.setdefault(row, []).append((cells[-1].lines, height, width))
     filled = [bool(lines) for band in bands.values() for lines, _, _ in band]
     if sum(filled) < max(2, _LEAST_FILLED * len(filled)):
         return []
@@ -149,13 +159,19 @@ def table_in(grid: Grid, pool: Pool, rows: Rows) -> list[tuple[int, Line]]:
     if 3 * crowded > sum(filled):  # Only some of its columns are ruled.
         return []
     pool.is_free, pool.built = is_free, built
-    table = [_row(cells, grid) for band in bands.values() for cells in _unruled_rows(band)]
+    entries = ledger_rows(cells, grid.has_double_rule())
+    table = [
+        _row(each, grid)
+        for row, band in bands.items()
+        for each in (entries[row] if row in entries else _unruled_rows(band))
+    ]
     return [(min(starts), line) for line in table if line]
 
 
 def _cuts_a_word(text: str, indexes: Indexes, x: np.ndarray, y: np.ndarray) -> bool:
     """Rules that pass through words are a picture's, and no cell's."""
     cuts = indexes[np.append(np.diff(indexes) > 1, True)].tolist()
+    cuts += [n - 1 for n in indexes[np.insert(np.diff(indexes) > 1, 0, True)].tolist() if n]
     inside = (n for n in cuts if regex.fullmatch(r"\p{L}\p{Ll}", text[n : n + 2]))
     return any(0 < x[n + 1] - x[n] < 9 and y[n + 1] == y[n] for n in inside)
 
@@ -168,13 +184,10 @@ def _has_columns(lines: list[Line]) -> bool:
     )
 
 
-Band = Sequence[tuple[list[Line], int, int]]
-
-
 def _unruled_rows(band: Band) -> Iterator[Band]:
     """A body may have no rules between its rows. A column of figures or names then tells them."""
     columns = [lines for lines, _, _ in band if len(lines) > 1]
-    figures = [lines for lines in columns if all(_FIGURE.fullmatch(e.text) for e in lines)]
+    figures = [lines for lines in columns if all(FIGURE.fullmatch(e.text) for e in lines)]
     if not figures and len(columns) == len(band) > 2 and len(set(map(len, columns))) == 1:
         is_list = len(columns[0]) > 2 and all(e.text[0].isupper() for e in columns[0])
         figures = columns[:1] if is_list else []

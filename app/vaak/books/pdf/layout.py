@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import regex
 
+from vaak.books.pdf.columns import Block, by_columns
 from vaak.books.pdf.page import ENDS_SENTENCE, SMALL_PRINT, Line, PrintedCell
 from vaak.books.pdf.rows import closed_up
 
@@ -179,11 +180,11 @@ def _is_under(above: Line, line: Line) -> bool:
 
 
 def _in_order(lines: list[Line]) -> list[Line]:
-    """A block that is drawn late goes before those under it. Columns keep their order."""
+    """A block that is drawn late goes before those under it."""
     runs = _paragraphs(lines)
     if len(runs) > _MOST_RUNS:
         return lines
-    placed: list[tuple[Line, list[Line]]] = []
+    placed: list[Block] = []
     for run in runs:
         left, right = min(e.left for e in run), max(e.right for e in run)
         box = replace(run[0], left=left, right=right, bottom=run[-1].bottom)
@@ -191,7 +192,7 @@ def _in_order(lines: list[Line]) -> list[Line]:
         after = range(earlier[-1] + 1 if earlier else 0, len(placed))
         under = (n for n in after if _stands_over(box, placed[n][0]))
         placed.insert(next(under, len(placed)), (box, run))
-    return [line for _, run in placed for line in run]
+    return [line for _, run in by_columns(placed) for line in run]
 
 
 def _stands_over(box: Line, other: Line) -> bool:

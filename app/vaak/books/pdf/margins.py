@@ -22,6 +22,8 @@ _SAYS_PAGE = regex.compile(r"(?i)(?:page|पृष्ठ) \d|\d ?(?:of|/) ?\d+$|
 # An amount, or a value after its label, is what a bill or a form is there to say.
 _FACT = regex.compile(r"(?i)(?:\p{Sc}|\b(?:rs|inr|usd|रु)\.?) ?\d|\d[.,]\d\d|\D: ?\d")
 _FEWEST_FOR_A_SERIES = 3
+# On each side, as left and right pages have different heads.
+NEIGHBOURS = 2
 
 
 class Margins:
@@ -85,7 +87,7 @@ class Margins:
         words = _EDGE_NUMBER.sub("", line.text) if is_numbered or says_page else line.text
         twins = [
             other
-            for lines in self._edges[max(0, page.index - 2) : page.index + 3]
+            for lines in self._edges[max(0, page.index - NEIGHBOURS) : page.index + NEIGHBOURS + 1]
             for other in lines
             if other.page != line.page
             and other.shares_row_with(line)
@@ -93,12 +95,12 @@ class Margins:
         ]
         if twins and page.has_in_margin(line, MARGIN):
             self._recurring.add(line)
-        if _FACT.search(words) or (is_numbered and _FACT.search(line.text)):
+        if line.equations or _FACT.search(words) or (is_numbered and _FACT.search(line.text)):
             return False
         is_small = line.size < SMALL_PRINT * self._size
         is_title = self._is_title(words)
         if is_numbered or says_page:
-            is_in_series = _offsets(line) & self._bare_offsets
+            is_in_series = _offsets(line) & self._bare_offsets or (twins and self._faces(line))
             is_set_apart = is_small or is_title or is_in_series or says_page or words.isupper()
             return bool(is_set_apart and (twins or page.has_in_margin(line, MARGIN) or is_title))
         if not any(other.text == line.text for other in twins):
@@ -109,6 +111,17 @@ class Margins:
         was_said = line.text in self._said
         self._said.add(line.text)
         return was_said and page.has_in_margin(line, MARGIN)
+
+    def _faces(self, line: Line) -> bool:
+        """The next page, or the last, has another head in its place, numbered in step with it."""
+        return any(
+            other.shares_row_with(line)
+            and _offsets(other) & _offsets(line)
+            and letters_of(other.text) != letters_of(line.text)
+            for lines in self._edges[max(0, line.page - 1) : line.page + 2]
+            for other in lines
+            if other.page != line.page
+        )
 
     def _is_title(self, words: str) -> bool:
         parts = [e for e in map(letters_of, regex.split(r"[,|•–—]| - |\bby\b", words)) if e]

@@ -55,6 +55,7 @@ class Line:
     is_bold: bool = False
     is_sideways: bool = False
     is_line_number: bool = False
+    is_watermark: bool = False
 
     @property
     def printed(self) -> str:

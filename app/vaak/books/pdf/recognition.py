@@ -14,11 +14,11 @@ import regex
 
 from vaak.books.book import Omission, Reading, Reason, Unreadable
 from vaak.books.legacy_fonts import language_of_font
-from vaak.books.pdf.bilingual import is_unsure_figure
+from vaak.books.pdf.bilingual import is_unsure_figure, with_known_ones
 from vaak.books.pdf.faults import NO_LAYER, Fault
 from vaak.books.pdf.junk import is_shown
 from vaak.books.pdf.ocr_cache import OcrCache
-from vaak.books.pdf.page import Page
+from vaak.books.pdf.page import Line, Page
 from vaak.books.pdf.page_reader import Hints, PageReader, Recognised
 from vaak.books.pdf.scanned_lines import USUAL_SIZE, lines_of
 from vaak.books.pdf.scans import picture_of
@@ -102,13 +102,17 @@ class Recognition:
             yield from started
 
     def _hints(self, page: Page) -> Hints:
-        shown, known = self._shown(page), None
-        if shown and not page.has_hidden_text and self._reading.ocr != "always":
-            with closing(self._document[page.index]) as typed:
-                known = list(TextLayer(typed, page.index).numerals_and_latin())
+        shown = self._shown(page)
+        known = self._known(page) if shown else None
         likely = tuple(languages()[code] for code in self._language_codes())
         has_print = page.is_scan or self._faults[page.index] != NO_LAYER
         return Hints(shown, likely, known, has_print)
+
+    def _known(self, page: Page) -> list[Line] | None:
+        if page.has_hidden_text or self._reading.ocr == "always":
+            return None
+        with closing(self._document[page.index]) as typed:
+            return list(TextLayer(typed, page.index).numerals_and_latin())
 
     def _language_codes(self) -> list[str]:
         """Of the pages that have been read, the commonest first."""
@@ -140,6 +144,8 @@ class Recognition:
         else:
             words = found.every_word
         words = [e for e in words if not any(overlaps(e.box, line) for line in typed)]
+        if "1" in page.text and not self._shown(page):
+            words = with_known_ones(words, self._known(page) or [])
         typed = [replace(line, size=USUAL_SIZE) for line in typed]
         page.lines = list(merge(lines_of(found.picture, words), typed, key=lambda line: line.top))
         page.height = len(found.picture.pixels) / found.picture.scale  # It may have been turned.

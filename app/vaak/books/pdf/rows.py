@@ -114,6 +114,8 @@ class Rows:
             text = with_drop_cap(text[0], text[2:])
         elif text[-1].isdigit() and glyphs.style(end - 1).size > _DROP_CAP * size:
             text = regex.sub(r"(?<=\p{L})(?=\d+$)", " ", text)
+        elif text.isupper() and min(sizes) < SCRIPT_SIZE * max(sizes):
+            text = _small_capitals(glyphs, start, end)
         _, top, _, bottom = boxes[usual]
         text = closed_up(_printable(text.replace(EQUATION, "")))
         is_bold = all(glyphs.style(index).is_bold for index in sample)
@@ -184,6 +186,13 @@ def _runs(glyphs: Glyphs) -> Indexes:
             is_shaped = SHAPED.search(pair) and not any(map(str.isdigit, pair))
             ends[n] = not is_shaped or down[n] > size
     return np.concatenate([[0], np.cumsum(ends)])
+
+
+def _small_capitals(glyphs: Glyphs, start: int, end: int) -> str:
+    """PDFium misses the spaces between words where the size of the type changes."""
+    gaps = {n: glyphs.x[n] - glyphs.box(n - 1).right for n in range(start + 1, end)}
+    least = max(0, median(gaps.values())) + 0.18 * glyphs.style(start).size
+    return glyphs.text[start] + "".join(" " * bool(gaps[n] > least) + glyphs.text[n] for n in gaps)
 
 
 def _row_of(atom: Atom) -> _Row:

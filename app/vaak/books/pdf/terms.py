@@ -39,6 +39,9 @@ _COMMANDS = {
     )
 } | {"−": "-", "–": "-", "∗": "*", "′": "'", "″": "''", "°": r"^{\circ}", "‖": r"\|", "\x02": "-"}
 _COMMANDS |= {sign: f"\\{sign}" for sign in "{}%#&$_"} | {"^": r"\wedge ", "~": r"\sim "}
+_USUAL_ANGLE = regex.compile(r"(?<![\d.])(?:15|30|45|60|75|90|120|135|150|180|270|360)$")
+_OF_AN_ANGLE = regex.compile(r"∠|\b[Aa]ngles?\b|(?:sin|cos|tan|cot|sec)\d? ?[\d.]+$")
+_SCALE_OR_BEARING = regex.compile(r" ?[CFNSEW]\b")
 _GREEK = regex.compile(r"GREEK (SMALL|CAPITAL) LETTER (\w+)")
 
 
@@ -133,11 +136,28 @@ def terms_of(atoms: Sequence[Atom]) -> list[Term]:
             is_spaced = gap > _SPACE
             if before and before is terms[-1].atom and atom.follows == before.index:
                 is_spaced = atom.index > before.index + 1 or atom.size > 1.6 * before.size
+            elif before and before.is_italic and not atom.is_italic and atom.text.islower():
+                is_spaced = gap > _SPACE / 2  # An equation is set close to the word after it.
             terms.append(
                 Term(atom, is_spaced, abs(rise) > _ASTRAY * (1 + atom.is_stack) and not is_shaped)
             )
         before = atom
+    _mark_degrees(terms)
     return terms
+
+
+def _mark_degrees(terms: list[Term]) -> None:
+    """Typists raise a zero for the degree sign. It stays a power unless something shows that."""
+    for number, term in enumerate(terms):
+        if len(term.above) != 1 or term.above[0].text != "0" or not term.atom.text.isdecimal():
+            continue
+        before, after = (
+            "".join(" " * e.is_spaced + e.atom.text for e in part)
+            for part in (terms[: number + 1], terms[number + 1 :])
+        )
+        is_usual_angle = _USUAL_ANGLE.search(before) and not regex.match(r" ?= ?1\b", after)
+        if is_usual_angle or _OF_AN_ANGLE.search(before) or _SCALE_OR_BEARING.match(after):
+            term.above = [replace(term.above[0], text="o")]
 
 
 def _accented(atoms: Sequence[Atom]) -> list[Atom]:

@@ -17,6 +17,7 @@ from vaak.books.pdf.drawing import Drawing, Frame
 from vaak.books.pdf.glyphs import Glyphs
 from vaak.books.pdf.grids import grids_of, panel_edges, table_in
 from vaak.books.pdf.layout import laid_out
+from vaak.books.pdf.overlays import join_underlined_signs, take_watermark
 from vaak.books.pdf.page import Line, Page
 from vaak.books.pdf.pool import Pool
 from vaak.books.pdf.rows import Rows
@@ -40,6 +41,7 @@ class TextLayer:
         self._fonts = set(self._drawing.fonts.values())
         self._glyphs = Glyphs(page, frame, self._drawing.fonts)
         self._signs = symbols.decode(self._glyphs, self._fonts)
+        join_underlined_signs(self._glyphs, self._drawing.across)
         self._text = self._glyphs.text
         self._pool = Pool(self._glyphs)
         self._rows = Rows(self._pool, index)
@@ -71,12 +73,13 @@ class TextLayer:
 
     def _lines(self) -> list[Line]:
         pool, drawing = self._pool, self._drawing
+        watermark = take_watermark(pool, self._index)
         across = drawing.across + panel_edges(drawing.panels, drawing.down)
         grids, bars, uprights = grids_of(across, drawing.down)
         stacks.build(pool, bars, uprights, drawing.slants)
         lines = [row for grid in grids for row in table_in(grid, pool, self._rows)]
         lines += self._rows.lines(np.flatnonzero(pool.is_free), list(pool.built.values()))
-        return laid_out([line for _, line in sorted(lines, key=lambda each: each[0])])
+        return laid_out([line for _, line in sorted(lines, key=lambda each: each[0])]) + watermark
 
     def _words_with_lost_glyphs(self) -> list[Omission]:
         words = (word for word in _WORD.findall(self._text) if _LOST.search(word))
