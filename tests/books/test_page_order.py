@@ -150,3 +150,22 @@ def test_a_figure_gets_back_its_one_from_the_text_layer():
     words = [Word(at(text, left), ("a",), 12, 95) for text, left in (("3", 50), ("7", 90))]
     mended = with_known_ones(words, [at("13", 48), at("15", 90)])
     assert [word.text for word in mended] == ["13", "7"]
+
+
+def test_a_gap_across_both_columns_does_not_shuffle_them(sheet, book):
+    sheet.column(RIGHT, 290, 315)
+    sheet.column(PROSE, 290, 40)
+    sheet.column(LEFT, 200, 40)
+    sheet.column(RIGHT, 200, 315)
+    assert " ".join(book().text.split()) == " ".join(LEFT + PROSE + RIGHT + RIGHT)
+
+
+def test_a_dot_between_factors_is_times(sheet, book):
+    sheet.row("So ", "/y", " = 3", "/t", "^2", " . 2 for all of them.")
+    assert book().text == r"So $y = 3t^{2} \cdot 2$ for all of them."
+
+
+def test_a_subscript_is_told_by_its_own_letter(sheet, book):
+    sheet.row("/n", "_1", " = ", "/c")
+    sheet.put(300, 202.5, "(10.4)")
+    assert "n_{1}" in book().text or "n₁" in book().text

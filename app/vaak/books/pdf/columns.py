@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from math import inf
+
 import regex
 
 from vaak.books.pdf.page import Line
@@ -10,7 +12,8 @@ from vaak.books.pdf.page import Line
 Block = tuple[Line, list[Line]]
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Arabic}\p{Hebrew}]")
 _FEWEST_LINES, _SHORTEST_LINE = 4, 24
-_WIDEST_GUTTER, _GAP_BETWEEN_BANDS = 5, 0.8  # In ems.
+# In ems. A table's rows are rightly read across, so a fault is looked for only within one.
+_WIDEST_GUTTER, _GAP_BETWEEN_ROWS, _GAP_BETWEEN_SECTIONS = 5, 0.8, 3
 
 
 def by_columns(blocks: list[Block]) -> list[Block]:
@@ -41,30 +44,32 @@ def _mended(blocks: list[Block], left: Line, right: Line, prose: list[Line]) -> 
     in_left = {n for n, box in enumerate(boxes) if box.shares_column_with(left)}
     in_right = {n for n, box in enumerate(boxes) if box.shares_column_with(right)}
     across = in_left & in_right
-    top, bottom = _band(left, [boxes[n] for n in in_left ^ in_right])
-    band = [n for n in sorted(in_left | in_right) if top <= boxes[n].top < bottom - 0.5 * left.size]
-    if across.intersection(band):
+    upper = max((boxes[n].top for n in across if boxes[n].top < left.top), default=-inf)
+    lower = min((boxes[n].top for n in across if boxes[n].top >= left.top), default=inf)
+    sided = {n: boxes[n] for n in sorted(in_left ^ in_right) if upper < boxes[n].top < lower}
+    close = _band(left, sided, _GAP_BETWEEN_ROWS)
+    sides = [n in in_right for n in close if boxes[n] in prose]
+    is_cut = len(set(sides)) > 1 and any(close[0] < n < close[-1] for n in across)
+    if sides == sorted(sides) and not is_cut:
         return blocks
+    band = _band(left, sided, _GAP_BETWEEN_SECTIONS)
     ordered = sorted(band, key=lambda n: n in in_right)
     between = range(band[0], band[-1] + 1)
-    strays = [n for n in between if n in across or n not in in_left | in_right]
-    sides = [n in in_right for n in band if boxes[n] in prose]
-    if sides == sorted(sides) and not across.intersection(strays):
-        return blocks
-    moved = dict(zip(band, ordered, strict=True))
+    strays = [n for n in between if n not in band]
+    top = min(boxes[n].top for n in band)
     before = [n for n in strays if boxes[n].top < top]
     after = [n for n in strays if n not in before]
-    order = [*before, *(moved.get(n, n) for n in between if n not in strays), *after]
+    order = [*before, *ordered, *after]
     return [*blocks[: between.start], *(blocks[n] for n in order), *blocks[between.stop :]]
 
 
-def _band(first: Line, boxes: list[Line]) -> tuple[float, float]:
-    """How far up and down the columns go before a gap crosses both."""
-    top, bottom, gap = first.top, first.bottom, _GAP_BETWEEN_BANDS * first.size
-    for box in sorted(boxes, key=lambda each: each.top):
+def _band(first: Line, boxes: dict[int, Line], ems: float) -> list[int]:
+    """Those that go up and down from `first` until a gap of so many `ems` crosses both columns."""
+    top, bottom, gap = first.top, first.bottom, ems * first.size
+    for box in sorted(boxes.values(), key=lambda each: each.top):
         if box.top < bottom + gap:
             bottom = max(bottom, box.bottom)
-    for box in sorted(boxes, key=lambda each: -each.bottom):
+    for box in sorted(boxes.values(), key=lambda each: -each.bottom):
         if box.bottom > top - gap:
             top = min(top, box.top)
-    return top, bottom
+    return [n for n, box in boxes.items() if top <= box.top < bottom]

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
 
 import regex
 
@@ -24,6 +26,7 @@ _SUFFIX = regex.compile("-[a-z]{4}")
 _CITATION = regex.compile(r"\[\d+[],]")
 _LETTERS = regex.compile(r"[\p{L}\p{M}]+")
 _CALL = regex.compile(r"\p{L}{2}\(.")
+_FACTOR = regex.compile(rf"[\d({EQUATION}]")
 _STOPS = (".", ",", ";", ":", "?", "।")
 
 Word = list[Term]
@@ -33,7 +36,7 @@ def written(terms: Sequence[Term]) -> tuple[str, tuple[Equation, ...]]:
     """The text has a mark in the place of each equation."""
     parts: list[str] = []
     equations: list[Equation] = []
-    for words in _phrases(_words(terms)):
+    for words in _phrases(_with_dots_as_times(_words(terms))):
         if not _is_equation(words):
             parts += map(_plain, words)
             continue
@@ -67,6 +70,19 @@ def _words(terms: Sequence[Term]) -> list[Word]:
             words.append([])
         words[-1].append(term)
     return [word for word in words if word]
+
+
+def _with_dots_as_times(words: list[Word]) -> list[Word]:
+    """A full stop that stands alone between two factors of an equation ends no sentence."""
+    is_in_equation = False
+    for word, following in pairwise(words):
+        text, dot = _bases(word), word[0].atom
+        is_in_equation = bool(RELATION.search(text)) or (is_in_equation and not _is_prose(word))
+        if is_in_equation and text == "." and following[0].atom.left - dot.right < 0.7 * dot.size:
+            factor = _bases(following)
+            if _FACTOR.match(factor) and not (_LABEL.fullmatch(factor) or _is_prose(following)):
+                word[0].atom = replace(dot, text="⋅")
+    return words
 
 
 def _phrases(words: list[Word]) -> Iterator[list[Word]]:

@@ -125,6 +125,9 @@ def terms_of(atoms: Sequence[Atom]) -> list[Term]:
         gap = (atom.left - terms[-1].right) / (main.size or 1) if terms else 1.0
         is_small = atom.size < SCRIPT_SIZE * main.size and not SHAPED.match(atom.text)
         is_small &= not (atom.is_stack and gap > 2 * _SPACE)
+        if is_small and gap < _SPACE and _is_latin(terms[-1]) and terms[-1].atom.is_italic:
+            # An equation's number may stand lower than it, and set the row's baseline.
+            rise = (terms[-1].atom.baseline - atom.baseline) / (main.size or 1)
         if is_small and (rise > _RISE or rise < -_DROP) and atom.text != "•":
             if gap > 2 * _SPACE:
                 empty = Atom("", atom.left, atom.left, 0, 0, main.baseline, main.size, atom.index)
