@@ -30,7 +30,12 @@ def test_a_page_says_each_equation_once(read, markup):
 
 
 @pytest.mark.parametrize(
-    "markup", ['<img class="math" src="a.png">', "<math><apply><ci>x</ci></apply></math>"]
+    "markup",
+    [
+        '<img class="math" src="a.png">',
+        '<img src="a.gif" alt="eq. 15">',
+        "<math><apply><ci>x</ci></apply></math>",
+    ],
 )
 def test_an_equation_without_a_source_is_announced_and_listed(read, markup):
     book = read("a.html", f"<p>Take {markup} of it.</p>")
@@ -53,6 +58,7 @@ def test_an_equation_without_a_source_is_announced_and_listed(read, markup):
         ("SO<sub>4</sub><sup>2−</sup>", "S O four two minus"),
         ("towns<sup>2</sup>", "towns"),
         ("towns<sup>a</sup>", "towns"),
+        ("<math><mn>2</mn><mn>5</mn></math>", "twenty five"),
         ("$x$", "dollars x dollars"),
         ("2<math><mi>y</mi></math>3", "two y three"),
     ],
@@ -76,6 +82,7 @@ def run(text):
             "the integral from zero to pi of x",
         ),
         (f"{run('x')}<w:del>{run('y')}</w:del>", "x"),
+        (run("x=y") + run("     ") + run("z=2"), "x equals y, z equals two"),
         (run("x\uf0b1"), NOTICE),
     ],
 )

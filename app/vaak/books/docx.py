@@ -16,11 +16,11 @@ import regex
 from mammoth.documents import Paragraph, Run, Text
 from mammoth.transforms import get_descendants_of_type
 
-from vaak.books import archive, legacy_fonts
+from vaak.books import archive, legacy_fonts, list_numbers
 from vaak.books.book import Book, Omission, Reading, Reason, Unread, Unreadable
 from vaak.books.equations import omml
 from vaak.books.equations.notation import UnknownNotation
-from vaak.books.html.formulas import EQUATION, UNREAD
+from vaak.books.html.formulas import EQUATION, UNDESCRIBED, UNREAD
 from vaak.books.html.furniture import REASON_ATTRIBUTE, marked
 from vaak.books.html.page import from_markup
 
@@ -40,10 +40,13 @@ _REASONS = {
     "moveFrom": Reason.TRACKED_DELETION,
     "rt": Reason.RUBY,
 }
+# mammoth keeps neither a list's letters nor its count, so each item carries its own through.
+_MARK = "vaak-list-mark"
+_MARKED = regex.compile(rf"(?P<item><li>)?<{_MARK}>(?P<kind>\w) (?P<number>\d+)</{_MARK}>")
 _STYLES = "\n".join(
     [
         *(f"r.vaak_{e} => span[{REASON_ATTRIBUTE}='{e}']" for e in sorted(set(_REASONS.values()))),
-        *(f"r.{name} => {name}:fresh" for name in (EQUATION, UNREAD)),
+        *(f"r.{name} => {name}:fresh" for name in (EQUATION, UNREAD, _MARK)),
         *(
             f"p[style-name='toc {level}'] => p[{REASON_ATTRIBUTE}='{Reason.CONTENTS}']:fresh"
             for level in (*range(1, 10), "heading")
@@ -82,6 +85,7 @@ def read(path: Path, reading: Reading) -> Book:
 def _converted(files: ZipFile, name: str, body: Element) -> tuple[str, list[str]]:
     """The HTML, and any words of the body that mammoth did not take up."""
     _expose(body)
+    _mark_items(files, body)
     missed = Counter(text.text or "" for text in body.iterfind(".//{*}t"))
 
     def transform(document: Any) -> Any:
@@ -98,10 +102,28 @@ def _converted(files: ZipFile, name: str, body: Element) -> tuple[str, list[str]
         copy,
         style_map=_STYLES,
         include_embedded_style_map=False,
-        convert_image=mammoth.images.img_element(lambda _: {}),
+        convert_image=mammoth.images.img_element(
+            lambda image: {"alt": image.alt_text or UNDESCRIBED}
+        ),
         transform_document=transform,
     )
-    return converted.value, [text for text in missed.elements() if any(map(str.isalnum, text))]
+    markup = _MARKED.sub(_item, converted.value)
+    return markup, [text for text in missed.elements() if any(map(str.isalnum, text))]
+
+
+def _mark_items(files: ZipFile, body: Element) -> None:
+    word = body.tag.removesuffix("document")
+    numbering = archive.optional_xml(files, "word/numbering.xml")
+    styles = archive.optional_xml(files, "word/styles.xml")
+    for paragraph, mark in list(list_numbers.in_docx(body, numbering, styles)):
+        if _words(paragraph):
+            paragraph.insert(0, run := Element(""))
+            _become_run(run, word, _MARK, f"{mark.kind} {mark.number}")
+
+
+def _item(found: regex.Match[str]) -> str:
+    mark = list_numbers.Mark(found["kind"], int(found["number"]))
+    return f"<li {mark.attributes}>" if found["item"] else ""
 
 
 def _expose(body: Element) -> None:

@@ -11,8 +11,9 @@ from zipfile import ZipFile
 
 import regex
 
-from vaak.books import archive
+from vaak.books import archive, list_numbers
 from vaak.books.book import Book, Reading, Reason, Unreadable
+from vaak.books.html.formulas import UNDESCRIBED
 from vaak.books.html.furniture import marked
 from vaak.books.html.page import from_markup
 
@@ -50,8 +51,9 @@ def read(path: Path, reading: Reading) -> Book:
             raise Unreadable("is not a text document")
         styles = archive.optional_xml(files, "styles.xml")
         margins = styles.iterfind(".//{*}master-page/*")
-        converter = _Converter(files, _script_styles(styles, content))
         try:
+            marks = list_numbers.in_odt(content, styles)
+            converter = _Converter(files, _script_styles(styles, content), marks)
             heads = "".join(marked(Reason.RUNNING_HEAD, converter.html(e)) for e in margins)
             markup = heads + converter.html(body)
         except RecursionError:
@@ -85,6 +87,7 @@ def _script_styles(*documents: Element) -> dict[str, str]:
 class _Converter:
     files: ZipFile
     script_styles: dict[str, str]
+    marks: dict[Element, list_numbers.Mark]
 
     def html(self, element: Element, is_header: bool = False) -> str:
         namespace, _, name = element.tag.rpartition("}")
@@ -104,6 +107,10 @@ class _Converter:
             return _cell(element, "th" if is_header else "td", inner)
         if name == "object-ole":
             return marked(Reason.UNSUPPORTED, "An object of another program")
+        if name == "frame" and not inner.strip() and element.find("{*}image") is not None:
+            return f'<img alt="{UNDESCRIBED}">'
+        if element in self.marks:
+            return f"<li {self.marks[element].attributes}>{_NEIGHBOURS.sub('', inner)}</li>"
         tag = self._tag(name, element)
         # One superscript may be several spans.
         return f"<{tag}>{_NEIGHBOURS.sub('', inner)}</{tag}>" if tag else inner
@@ -111,6 +118,8 @@ class _Converter:
     def _tag(self, name: str, element: Element) -> str | None:
         if name == "h":
             return f"h{min(max(_attribute(element, 'outline-level')[:1], '1'), '6')}"
+        if name == "list" and any(item in self.marks for item in element):
+            return "ol"
         if name == "span":
             return self.script_styles.get(_attribute(element, "style-name"))
         return _TAGS.get(name)

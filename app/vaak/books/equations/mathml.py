@@ -7,6 +7,7 @@ import regex
 from vaak.books.equations import notation
 from vaak.books.equations.notation import UnknownNotation
 from vaak.books.html.tree import Element, names
+from vaak.text.maths.source import is_wide
 
 _ROWS = names("math mrow mstyle mpadded mtd menclose")
 _UNSEEN = names("annotation annotation-xml mphantom none maligngroup malignmark")
@@ -26,7 +27,7 @@ def latex_of(element: Element) -> str:
     if name in ("mi", "mn", "mo"):
         return _token(text, element.get("mathvariant"))
     if name == "mspace":
-        return r"\quad " if regex.fullmatch(r"[1-9][\d.]*em", element.get("width")) else " "
+        return r"\quad " if is_wide(element.get("width")) else " "
     children = [child for child in element.children if isinstance(child, Element)]
     if name in ("semantics", "maction"):
         return "".join(map(latex_of, children[:1]))
@@ -81,8 +82,19 @@ def _joined(element: Element, parts: list[str], children: list[Element]) -> str:
             opening, closing = notation.symbols(given["open"]), notation.symbols(given["close"])
             return opening + notation.symbols(given["separators"].strip()[:1]).join(parts) + closing
         case name, _ if name in _ROWS and (children or not element.size):
-            return " ".join(filter(None, parts))
+            return _row(parts, children)
     raise UnknownNotation
+
+
+def _row(parts: list[str], children: list[Element]) -> str:
+    """Some converters give each digit an element of its own, and they print as one number."""
+    row, follows_number = "", False
+    for part, child in zip(parts, children, strict=True):
+        is_number = local_name(child) == "mn"
+        is_joined = not (row and part) or (is_number and follows_number)
+        row += part if is_joined else f" {part}"
+        follows_number = is_number
+    return row
 
 
 def _multiscripts(children: list[Element]) -> str:

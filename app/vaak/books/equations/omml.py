@@ -9,6 +9,8 @@ import regex
 from vaak.books.equations import notation
 
 _FONTS = {"double-struck": "mathbb", "script": "mathcal"}
+# Authors set several equations apart on one line with the space bar.
+_WIDE_GAP = regex.compile(r"\s{3,}|[\t\u2003]")
 
 
 def latex_of(element: Element) -> str:
@@ -81,6 +83,10 @@ def _run(run: Element) -> str:
     if run.find("{*}sym") is not None:
         raise notation.UnknownNotation
     text = "".join(each.text or "" for each in run.iterfind(".//{*}t"))
+    return r"\quad ".join(_styled(part, run) for part in _WIDE_GAP.split(text))
+
+
+def _styled(text: str, run: Element) -> str:
     if run.find("{*}rPr/{*}nor") is not None or regex.search(r"[a-z]{2} +[a-z]{3}", text):
         return notation.words(text)
     style = _value(run.find("{*}rPr/{*}sty"))

@@ -20,11 +20,13 @@ from vaak.text.markup.latex import equations
 
 # The first holds LaTeX, and the second whatever is known of an equation that cannot be read.
 EQUATION, UNREAD = "vaak-equation", "vaak-unread-equation"
+UNDESCRIBED = "A picture with no description"
 _TYPESET = regex.compile(
     r"(?:^| )(?:katex|mwe-math-element|MathJax(?:_(?:Display|SVG|CHTML|SVG_Display))?)(?: |$)"
 )
 _HOLDS_SOURCE = names("math arithmatex math-container math-tex tex latex equation")
 _PICTURE_OF_ONE = regex.compile(r"(?i)\b(?:math|latex|tex|equation|eqn|formula)(?:\b|_)|codecogs")
+_ONLY_A_LABEL = regex.compile(r"(?i)(?:eqn?|equation)s?[. _-]*\(?\d[\d.-]*[a-z]?\)?")
 _COMMAND = regex.compile(r"(?<![:\w]\\\w*|:)\\[A-Za-z]{2,}|^\$.*\$$|[\^_]\{")
 _DELIMITED = regex.compile(
     r"(?s)(?:\$\$?|\\[(\[])(?P<formula>[^$]*?)(?:\$\$?|\\[)\]])|(?P<formula>\\begin.*)"
@@ -135,6 +137,9 @@ def _picture(picture: Element, before: Iterator[Element]) -> bool:
     is_marked = _PICTURE_OF_ONE.search(picture.get("class")) or regex.search(
         r"(?i)latex|codecogs|/math/|\b(?:eqn|equation)[_-]?\d", picture.get("src")[:200]
     )
+    if _ONLY_A_LABEL.fullmatch(description):
+        _become(picture, UNREAD, description)
+        return True
     if not is_marked and not _COMMAND.search(description):
         return False
     previous = next(before, None)

@@ -95,7 +95,18 @@ def _group(brackets: str, inside: list[Node]) -> Node:
 
 
 def _finished(nodes: list[Node]) -> Row:
-    return _with_scripts(_barred([node for node in nodes if node != Node(Kind.SPACE)]))
+    return _with_scripts(_barred(_without_padding(nodes)))
+
+
+def _without_padding(nodes: list[Node]) -> list[Node]:
+    """A space is only layout if it is narrow, or if a relation still awaits its right side."""
+    relations = vocabulary("en").relations
+    kept: list[Node] = []
+    for node in nodes:
+        is_awaited = bool(kept) and kept[-1].sign in relations
+        if node.kind is not Kind.SPACE or (node.text and not is_awaited):
+            kept.append(node)
+    return kept
 
 
 def _barred(nodes: list[Node]) -> list[Node]:

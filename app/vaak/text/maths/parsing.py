@@ -13,7 +13,7 @@ from latex2mathml.converter import convert_to_element
 
 from vaak.text.maths.grouping import grouped
 from vaak.text.maths.nodes import Kind, Node, Row, UnreadableEquation, written
-from vaak.text.maths.source import tidied
+from vaak.text.maths.source import is_wide, tidied
 from vaak.text.maths.vocabulary import vocabulary
 
 # Its errors have no common base, and it trips over some broken input before it can name the fault.
@@ -112,6 +112,8 @@ def _nodes(element: Element) -> Iterator[Node]:
             yield Node(Kind.ROOT, parts=(_row(element), ()))
         case "mroot":
             yield Node(Kind.ROOT, parts=tuple(_row([part]) for part in _parts(element, 2)))
+        case "mtable" if not len(element):
+            raise UnreadableEquation
         case "mtable":
             lines = (tuple(Node(Kind.GROUP, parts=(_row(c),)) for c in line) for line in element)
             yield Node(Kind.TABLE, parts=tuple(lines))
@@ -123,9 +125,7 @@ def _nodes(element: Element) -> Iterator[Node]:
 
 
 def _space(element: Element) -> Node:
-    """A wide one parts two statements."""
-    is_wide = regex.fullmatch(r"[1-9][\d.]*em", element.get("width", ""))
-    return Node(Kind.SPACE, "," if is_wide else "")
+    return Node(Kind.SPACE, "," if is_wide(element.get("width", "")) else "")
 
 
 def _scripted(element: Element) -> Iterator[Node]:

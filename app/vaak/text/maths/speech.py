@@ -97,6 +97,8 @@ class _Speaker:
             is_remark = any(self._is_statement(each) for each in node.parts[0])
             return terms.is_factor(previous, node) and not is_remark
         is_figures = node.kind is Kind.NUMBER and previous.kind is not Kind.SCRIPTS
+        if is_figures and previous.kind is Kind.LETTER:  # R1 is a name, and x 2ⁿ is a product.
+            is_figures = previous.has_scripts or node.has_scripts
         return is_closed or is_figures or node.kind in (Kind.FRACTION, Kind.ROOT, Kind.TABLE)
 
     def _is_statement(self, node: Node) -> bool:
@@ -264,7 +266,7 @@ class _Speaker:
         return f"{self._subscript(node)} {self._superscript(node)}"
 
     def _subscript(self, node: Node) -> str:
-        words = self.row(node.below)
+        words = self.row(terms.with_figures_parted(node.below))
         if node.text == "log" and words:
             return self._say("base", words)
         if not words or (terms.is_integer(node.below) and node.kind is not Kind.NUMBER):

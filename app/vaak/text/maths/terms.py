@@ -55,6 +55,16 @@ def is_index(row: Row) -> bool:
     return all(node.kind in kinds and not node.has_scripts for node in row)
 
 
+def with_figures_parted(subscript: Row) -> Row:
+    """Two numbers side by side in a subscript are two indices, and no product."""
+    parted: list[Node] = []
+    for node in subscript:
+        if parted and parted[-1].kind is node.kind is Kind.NUMBER:
+            parted.append(Node(Kind.SPACE, ","))
+        parted.append(node)
+    return tuple(parted)
+
+
 def is_product(row: Row) -> bool:
     """Such as 4ac or mv², which is said in one breath."""
     return bool(row) and all(
