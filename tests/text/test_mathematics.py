@@ -13,6 +13,31 @@ from vaak.text.reading.wording import wording
 
 NOTICE = "an equation that I cannot read"
 ENGLISH = {
+    "$k_{c1} + p_{B2}$": "k sub c one plus p sub B two",
+    r"$x = y \hspace{0.5in} z = 2\hspace{1pt}y$": "x equals y, z equals two y",
+    r"$x = y \;\;\; z = \quad 2$": "x equals y, z equals two",
+    r"Take \\(f(x)\\), \\(\nabla x\_i\\) or \\[ x^2 \\] now.": (
+        "Take f of x, del x sub i or x squared now."
+    ),
+    r"$\begin{matrix} x = 0 & \quad & \end{matrix}$": "x equals zero",
+    r"$\begin{matrix} x = 1 & \\ y = 3 & \end{matrix}$": "x equals one; y equals three",
+    "(x / y)² = x² / y²": "(x divided by y) squared equals x squared divided by y squared",
+    "Use I/O and/or x/y, as v = d/t.": "Use I O and or x slash y, as v equals d divided by t.",
+    "So dJ/da is small.": "So D J by D A is small.",
+    "It is 8 J/kg at 50 rev/s.": "It is eight joules per kilogram at fifty revolutions per second.",
+    "It is 90 beats/min.": "It is ninety beats per minute.",
+    "Take (the sum) / m now.": "Take (the sum) divided by m now.",
+    "+AB*C": "plus A B times C",
+    "+A*BC": "plus A times B C",
+    "AB+C* or *+ABC": "A B plus C times or times plus A B C",
+    "rear = size -1": "rear equals size minus one",
+    "He walk[ed] to q[front] and b[i].": "He walked to q front and b i.",
+    "A ∩ B ⊂ A ∪ B": "A intersection B is a subset of A union B",
+    "13.1B Classification": "thirteen point one B Classification",
+    "It has velocity v. Hence it moves.": "It has velocity v. Hence it moves.",
+    "Take mᵢ, (m<sub>i</sub>) and (m$_{i}$).": "Take m sub i, (m sub i) and (m sub i).",
+    "Machinery Account Dr. Cr.": "Machinery Account debit credit.",
+    "Cash A/c Dr. 5000": "Cash account debit five thousand",
     r"$\frac{x}{y}+z$": "x over y, plus z",
     r"$\frac{x}{y+z}$": "the fraction x, over y plus z, end of fraction",
     r"$\sqrt{x}+1$": "the square root of x, plus one",

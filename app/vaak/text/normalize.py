@@ -17,7 +17,7 @@ _MARKS = sentence_marks()
 _PLAIN_PUNCTUATION = str.maketrans("‘’ʼ“”„‐‑‒", "'''\"\"\"---")
 # Most sentences are only words and a stop, and none of the rules has anything to do.
 _PLAIN = regex.compile(
-    r"(?!.*(?:[A-Z]{2}|[IVX]\b|\b[ivx]{2}|\b[A-Z][rt]\b|\p{Greek}))"
+    r"(?!.*(?:[A-Z]{2}|[IVX]\b|\b[ivx]{2}|\b[A-Z][rt]\b|[\p{Greek}\u1d62-\u1d65\u2c7c\u2090-\u209c]))"
     r"[\p{L}\p{M}]++(?:,? [\p{L}\p{M}]++)*+"
     rf"[.!?{_MARKS}]?"
 )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import regex
 
 from vaak.text.languages import sentence_marks
+from vaak.text.markup.constructs import OPENS_INDEX
 from vaak.text.markup.tokens import CONTEXT
 from vaak.text.reading.wording import wording
 
@@ -39,6 +40,11 @@ _VARIABLE = regex.compile(
 )
 _PARTICIPLE = regex.compile(r"\w+(?:ed|wn|ly)|al")
 _FEWEST_WORDS_OF_A_CLAIM = 4
+_INDEX = regex.compile(OPENS_INDEX, regex.VERBOSE)
+
+
+def is_index(token: regex.Match[str]) -> bool:
+    return _INDEX.match(token.string, token.start()) is not None
 
 
 def is_aside(token: regex.Match[str], has_citations: bool) -> bool:

@@ -164,6 +164,9 @@ _BRACKETED = Construct(
       | (?P<manner>[A-Za-z]{2,15}+(?:\ [A-Za-z]{2,15}+){0,2}+)\](?!\(|\[[\w-]{0,30}+\]) )""",
     unfinished=[r"\[[\w,–\ -]{1,50}+(?:\]\s{0,9}+)?"],
 )
+# The bracket in "q[front]" parts two words, where that in "walk[ed]" does not.
+OPENS_INDEX = r"""(?<=[A-Za-z])\[(?!(?<=[A-Za-z]{2}\[)(?:e?[sdn]|e|ing|ly|er|ie[sd]|y)\])
+    (?=[A-Za-z][\w+*/-]{0,30}+\](?![A-Za-z]))"""
 # "[yes][no]" is two words, where "[the manual][docs]" and "[here][1]" are links.
 _LINK_TARGET = Construct(
     "link",
@@ -244,7 +247,7 @@ MARKUP = (
     _CITATION,
     _BRACKETED,
     _LINK_TARGET,
-    Construct("space", r"\](?=\[)"),
+    Construct("space", rf"\](?=\[) | {OPENS_INDEX}"),
     Construct("raised", _RAISED),
     _TAG,
     Construct("entity", r"&(?:\#\d{1,7}|\#[xX][0-9a-fA-F]{1,6}|[A-Za-z]\w{1,30});"),

@@ -4,7 +4,7 @@ import regex
 
 # Each could begin a construct that hides words or changes how they are said.
 _OPENS_MARKUP = regex.compile(
-    r"""(?mx) [\\<\[`$【] | &(?=\#?\w+;) | (?<=\])\( | ~(?=~~)
+    r"""(?mx) [\\<\[`$【] | &(?=\#?\w+;) | (?<=\])\( | (?<=\\)\) | ~(?=~~)
     | (?<=(?:^|\r)[^\S\n]*+) (?: [\#>|] | [-+=](?=[-+=]{2}) | [-+](?=\ \p{Sc}?\d) )"""
 )
 _ESCAPE = regex.compile(r"\\([[:punct:]$+<=>`|~【])")

@@ -26,6 +26,13 @@ _ANYTHING = rf"(?: {_TEXT} | \\[^()\[\]\n] | [^$\\\n] | \\?{_BREAK} )"
 _TERMS = rf"(?:(?!{_SURE}){_TERM}){{0,400}}+"
 _LATEX = rf"{_TERMS}(?={_SURE}){_ANYTHING}{{1,{LONGEST + 1}}}+"
 _EITHER = rf"{_TERMS}(?:(?={_SURE}){_ANYTHING}{{1,{LONGEST}}}+)?+"
+# Jekyll's markdown takes one backslash away, so its authors write \\(x\\).
+_GOES_ON = r"(?!\\\\[)\]])"
+_DOUBLED = rf"""\\\\(?:(?P<round>\()|\[)
+    (?P<formula>(?:(?!{_SURE}){_GOES_ON}(?:\\[_*]|{_TERM})){{0,400}}+
+    (?:(?={_SURE})(?:{_GOES_ON}{_ANYTHING}){{1,{LONGEST}}}+)?+)"""
+# A backslash that is there only for markdown's sake.
+MARKDOWN_ESCAPE = regex.compile(r"\\(?=[_*])|\\\\\K\\\\|\\(?=\\[A-Za-z{}|,;!])")
 # Not a shell's variable, as in $HOME\bin or ${name}, nor the sign in US$5 or 5$.
 _OPENS = r"\$(?!\$|[A-Z]{3,20}+[\\/_]|\{\w{1,40}+\}[^_^])(?!(?<=\d\$)[^\\^_]|(?<=\p{L}\$)\d)"
 _CLOSES = r"(?<![\s(\[/,;:$]|[^$][-+=~]|[\ (]US)\$(?!\d|[A-Za-z]{3}|\{)"
@@ -35,9 +42,10 @@ _BEGUN = rf"""\\begin\{{{_ENVIRONMENT}\}}
 
 EQUATION = rf"""\$\$(?![\s$]{{0,40}}\$|,?\s(?:and|but|vs)\s)(?P<formula>{_EITHER})\$\$
     | {_OPENS}(?: (?P<formula>{_LATEX})\$ | (?!\s)(?P<formula>{_TERMS}){_CLOSES} )
-    | \\[(\[](?![A-Za-z]{{3,20}}+\\[)\]])(?P<formula>{_EITHER})\\[)\]]
+    | \\[(\[](?![A-Za-z]{{3,20}}+\\[)\]])(?P<formula>{_EITHER})(?!(?<=\\)\\\))\\[)\]]
+    | {_DOUBLED}\\\\(?(round)\)|\])
     | (?P<formula>{_BEGUN}\\end\{{{_ENVIRONMENT}\}})"""
-UNFINISHED = rf"(?: (?:\$\$?|\\[(\[]){_EITHER} | {_BEGUN} )\S{{0,40}}+"
+UNFINISHED = rf"(?: (?:\$\$?|\\[(\[]){_EITHER} | {_DOUBLED} | {_BEGUN} )\S{{0,40}}+"
 _FENCE = rf"\n\ {{0,8}}+```\ ?math\ {{0,9}}+\n(?P<formula>[^`]{{0,{LONGEST}}}+)"
 FENCED = rf"{_FENCE}```"
 UNFINISHED_FENCE = rf"{_FENCE}`{{0,3}}+"

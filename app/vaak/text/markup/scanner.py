@@ -239,8 +239,11 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
             case "url":
                 return [token[0][worth_saying(token[0])]]
             case "math":
-                equation = SayAs(self._pending[slice(*token.span("formula"))], latex.KIND, "")
-                is_apart = token[0].startswith(("$$", "\n", "\\[", "\\begin"))
+                formula = self._pending[slice(*token.span("formula"))]
+                if token[0].startswith("\\\\"):
+                    formula = formula.sub(latex.MARKDOWN_ESCAPE, "")
+                equation = SayAs(formula, latex.KIND, "")
+                is_apart = token[0].startswith(("$$", "\n", "\\[", "\\\\[", "\\begin"))
                 return [" ", equation, " "] if is_apart else self._among_words(equation, token)
             case "mentioned":
                 return [" ", self._pending[slice(*token.span("word"))], " "]
@@ -250,7 +253,9 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
             case "bracketed":
                 inside = self._pending[token.start() + 1 : token.end() - 1]
                 self._after_markup = True
-                return [] if brackets.is_aside(token, self._has_citations) else [inside]
+                if brackets.is_aside(token, self._has_citations):
+                    return []
+                return [" ", inside] if brackets.is_index(token) else [inside]
             case "escaped" if token[0][1] == "*" and asterisks.is_sign(token):
                 return ["*"]
             case "escaped":
@@ -341,6 +346,10 @@ class MarkupScanner(Stage[MappedText, list[Event]]):
             ]
         if token["element"].lower() == "spell":
             return [SayAs(words, "characters", "")]
+        is_lowered = token["element"].lower() == "sub" and not attributes
+        if is_lowered and self._tail[-1].isalpha() and words.text.isalpha():  # HTML's, not SSML's.
+            subscript = MappedText.standing_for(f"_{{{words.text}}}", span)
+            return self._among_words(SayAs(subscript, latex.KIND, ""), token)
         if kind := attributes.get("interpret-as"):
             return [SayAs(words, kind.lower(), attributes.get("format", ""))]
         return [words]

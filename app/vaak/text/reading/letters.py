@@ -99,7 +99,9 @@ def roman_numeral(found: Match, context: Context) -> list[Proposal]:
     return [Proposal(numbers.number(value), end, seen), Proposal(monarch, end, seen, "monarch")]
 
 
-@rule(r"(?<![\w'./@-])(?P<numeral>(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3}))(?<=[ivx])(?![\w'@-]|\.\w)")
+# After an equation's own words, such as "sub", it is a variable.
+@rule(r"""(?<![\w'./@-]|\b«operators»[ ])
+    (?P<numeral>(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3}))(?<=[ivx])(?![\w'@-]|\.\w)""")
 def small_roman_numeral(found: Match, context: Context) -> Proposal:
     """As lists and laws number their parts."""
     text, (start, end), numeral = found.string, found.span(), found["numeral"]

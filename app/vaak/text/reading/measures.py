@@ -20,6 +20,7 @@ _DURATIONS = {
 }
 _DURATION = r"(\d{1,3})[ ]?([dhms]|«clock_units»)(?![A-Za-z])"
 _INITIALS_NEXT = regex.compile(r"\.\p{L}")
+_TITLE_NEXT = regex.compile(r"[.:]? \p{Lu}")
 _NETWORK = regex.compile(r"\b[2-6]G\b")
 _OPEN_QUOTE = regex.compile(r"(?:^|[ (])'[^']*\Z", regex.REVERSE)
 # The single letters that have a table of their own in assets/evidence.toml.
@@ -102,8 +103,10 @@ def coordinate(found: Match, context: Context) -> str:
 
 @rule(rf"""(?P<amount>{AMOUNT})(?:(?P<letter>[kKMBm])|[ ]?(?P<letter>L)(?P<yearly>«yearly»)?)
     {WORD_END}(?!\d)""")
-def shorthand(found: Match, context: Context) -> Proposal:
+def shorthand(found: Match, context: Context) -> Proposal | None:
     wording, letter = context.wording, found["letter"]
+    if letter == "B" and _numbers_a_section(found, context):
+        return None
     amount = quantity_at(found.string[found.start() : found.end("letter")], 0, wording, letter)
     assert amount
     words, end = with_rate(amount.words, found.string, found.end("letter"), wording)
@@ -116,6 +119,13 @@ def shorthand(found: Match, context: Context) -> Proposal:
         before_initials=_INITIALS_NEXT.match(found.string, found.end()),
     )
     return Proposal(words, end, seen, _SCALE_KINDS[letter.lower()], "number", amount.value)
+
+
+def _numbers_a_section(found: Match, context: Context) -> bool:
+    """As in "13.1B Classification" and "Figure 2.4B"."""
+    has_title = _TITLE_NEXT.match(found.string, found.end()) is not None
+    is_heading = has_title and context.opens_sentence(found.start())
+    return is_heading or not context.cues_before(found.start()).isdisjoint(("series", "law"))
 
 
 @rule(r"(?<!_)(?=\.?\d)")

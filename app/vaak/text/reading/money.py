@@ -67,6 +67,17 @@ def entry_before_amount(found: Match, context: Context) -> str:
     return (patterns.credit if found["credit"] else patterns.debit).format("").strip()
 
 
+_LEDGER_TITLE = r"[ ,]{1,3}(?:[^.\d]{0,60}\b(?i:«ledger»)[ ,]{1,3})?"
+
+
+@rule(rf"""(?<![\w.])(?: «debit»\b\.?(?={_LEDGER_TITLE}«credit»\b)
+    | (?<=\b(?i:«ledger»)[ .…]{{1,9}})«debit»\b\.?(?=[ ]?(?:\d|(?i:«to»)\b|$))
+    | (?<=\b«debit»\.?{_LEDGER_TITLE})(?P<credit>«credit»)\b(?:\.(?!$))? )""")
+def side_of_a_ledger(found: Match, context: Context) -> str:
+    patterns = context.wording.patterns
+    return (patterns.credit if found["credit"] else patterns.debit).format("").strip()
+
+
 def _proposals(amount: Quantity, start: int, sign: str | None, context: Context) -> list[Proposal]:
     """After a sum, "Cr" is a credit or crores. In doubt, its letters are said."""
     wording = context.wording

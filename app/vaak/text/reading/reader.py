@@ -11,6 +11,7 @@ import regex
 from vaak.text.languages import sentence_marks
 from vaak.text.mapped import MappedText
 from vaak.text.reading import dates, pairs
+from vaak.text.reading.algebra import with_algebra_said
 from vaak.text.reading.choice import AS_WRITTEN, choose
 from vaak.text.reading.context import Context
 from vaak.text.reading.memory import Memory
@@ -18,7 +19,7 @@ from vaak.text.reading.rule import Proposal
 from vaak.text.reading.rules import GUESSES, LITERAL
 from vaak.text.reading.subscripts import with_subscripts_said
 from vaak.text.reading.typing_slips import tidied
-from vaak.text.reading.units import with_compound_units
+from vaak.text.reading.units import with_compound_units, with_rates
 from vaak.text.reading.wording import WORD_START, Wording
 
 # Plain words, which are nearly all of any text, are passed over without trying a rule.
@@ -39,7 +40,8 @@ _LONGEST_CODE = 20
 
 def read(sentence: MappedText, wording: Wording, memory: Memory) -> MappedText:
     """The sentence without digits or signs."""
-    sentence = with_subscripts_said(with_compound_units(sentence, wording), wording)
+    sentence = with_rates(with_compound_units(sentence, wording), wording)
+    sentence = with_subscripts_said(with_algebra_said(sentence, wording), wording)
     sentence = tidied(sentence, wording)
     edits, offset = [], 0
     for clause in _CLAUSE_END.split(sentence.text):
@@ -126,4 +128,6 @@ def _spaced(words: str, text: str, start: int, end: int) -> str:
     trailing = (
         " " if text[end - 1] == " " or text.startswith("(", end) else gap(text[end : end + 1])
     )
-    return gap(text[max(0, start - 1) : start]) + words + trailing if words else trailing
+    is_raised_on_a_bracket = text.startswith((")²", ")³"), start - 1)
+    leading = " " if is_raised_on_a_bracket else gap(text[max(0, start - 1) : start])
+    return leading + words + trailing if words else trailing

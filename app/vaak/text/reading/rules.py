@@ -77,6 +77,7 @@ GUESSES = {
         letters.roman_numeral,
         letters.small_roman_numeral,
         money.entry_before_amount,
+        money.side_of_a_ledger,
         money.sign_then_amount,
         symbols.against,
         symbols.number_word,
@@ -107,5 +108,5 @@ LITERAL = {
         letters.acronym,
         symbols.greek_letter,
     ),
-    "sign": Rules(symbols.separator, symbols.sign),
+    "sign": Rules(symbols.separator, symbols.sign, symbols.mathematical_sign),
 }

@@ -6,6 +6,7 @@ import unicodedata
 
 import regex
 
+from vaak.text.maths.vocabulary import vocabulary
 from vaak.text.reading.context import Context
 from vaak.text.reading.money import currency_name
 from vaak.text.reading.quantities import with_unit
@@ -24,6 +25,10 @@ _VARIABLE = regex.compile(r"\b\d*[a-z]\b")
 _IN_AN_ENGLISH_NAME = regex.compile(r"(?<=[A-Za-z] ?)& ?[A-Za-z]|(?<=[A-Za-z]{2})\+")
 _STROKE_OF_A_CODE = regex.compile(r"(?<=\b[A-Za-z]|[a-z]\.[a-z]{2,6})/|/[A-Za-z]\b")
 _DIVIDES_A_POWER = regex.compile(r"(?<=(?<!\p{L})\p{L}{1,3} ?)/ ?\p{L}[²³]")
+_BETWEEN_VARIABLES = regex.compile(
+    r"(?<=(?:(?<![\p{L}/])[A-Za-z\p{Greek}]|[)²³]) ?)/ ?(?:[A-Za-z\p{Greek}](?![\p{L}/])|\()"
+)
+_BETWEEN_SMALL_LETTERS = regex.compile(r"(?<=[a-z] )/ [a-z]|(?<=[a-z])/[a-z]")
 _ARROW = regex.compile("[→⇒⟶⇌]")
 _MASS_NUMBER = regex.compile(r"(?<![^ (])[⁰¹²³⁴-⁹]+(?:[B-HK-Z]|[B-GK-LNPR-VZ][a-z])\b")
 _RAISED_ON = regex.compile(
@@ -43,6 +48,18 @@ def is_in_a_sum(text: str, start: int, end: int) -> bool:
     is_algebra = _VARIABLE.search(left) and _VARIABLE.search(right)
     has_operator = _OPERATOR.search(f"{left}-{right}") or _EQUATION.search(left)
     return bool(_EQUATION.search(right) or (is_spaced and (is_algebra or has_operator)))
+
+
+def _divides_variables(text: str, stroke: int) -> bool:
+    """It takes some other sign of algebra to tell a/b from I/O."""
+    if not _BETWEEN_VARIABLES.match(text, stroke):
+        return False
+    before = _SUM_BEFORE.search(text, max(0, stroke - 60), stroke)
+    after = _SUM_AFTER.match(text, stroke)
+    assert before and after
+    around = before[0] + after[0]
+    divides_a_bracket = before[0].rstrip().endswith(")") and after[0].lstrip("/ ")[:1].islower()
+    return bool(divides_a_bracket or "=" in around or _OPERATOR.search(around))
 
 
 @rule(r"(?<![\w)%/.-]|\d[ ])[-–](?!\d{6}\b)(?=\p{Sc}?(?P<number>\.?\d[\d.,]*+)(?P<unit>[ ]?[%°])?)")
@@ -79,7 +96,8 @@ def operator(found: Match, context: Context) -> str | None:
 
 
 # "Settings > Privacy" is a path through menus, and "well<laugh>" has a tag.
-@rule(r"""(?: [≤≥] | [<>]= | [<>](?=[ ]?[-\p{Sc}]?\d) | (?<=[ ])(?:<(?=[ ]\w)|>(?=[ ]\w\b))
+@rule(r"""(?: [≤≥∈∉∋⊂⊄⊆⊃⊇≪≫≡≅∝⊥∥∤⇔] | [<>]=
+    | [<>](?=[ ]?[-\p{Sc}]?\d) | (?<=[ ])(?:<(?=[ ]\w)|>(?=[ ]\w\b))
     | (?<=[\w)])<(?=\w)(?![\w /]+>|\p{Lu}\p{Ll}{2}) | (?<=\b\p{Ll}\w*[ ])>(?=[ ]\p{Ll})
     | (?<=(?<![\w</])\p{Ll}\w*)>(?=\p{Ll}) )[ ]?""")
 def comparison(found: Match, context: Context) -> str:
@@ -92,7 +110,16 @@ def comparison(found: Match, context: Context) -> str:
         "≤": patterns.at_most,
         "≥": patterns.at_least,
     }
-    return words[sign]
+    if sign in words:
+        return words[sign]
+    relation = vocabulary(context.wording.language.code).relations[sign]
+    return relation if "{}" in relation else relation + " {}"
+
+
+@rule(r"[∩∪∖∧∨¬∀∃∄∴∵∠∇∓⊕⊗∅∂∑∏∫∮]")
+def mathematical_sign(found: Match, context: Context) -> str | None:
+    words = vocabulary(context.wording.language.code)
+    return (words.signs | words.symbols | words.operators).get(found[0])
 
 
 @rule(r"(?:\#|№[ ]?)(?=\d)")
@@ -118,9 +145,9 @@ def number_word(found: Match, context: Context) -> Proposal:
     return Proposal(words, found.end(), seen)
 
 
-@rule(r"(?<=[\w.)][ ])v\.(?=[ ]?\p{Lu})")
+@rule(r"(?<=(?:[\p{Lu}\p{Lo}]\w*|[.)]|\b«parties»)[ ])v\.(?=[ ]?\p{Lu})")
 def against(found: Match, context: Context) -> str:
-    """In the name of a case at law."""
+    """In the name of a case at law. After a common noun, it is a variable."""
     return context.wording.english.cues["versus"][0]
 
 
@@ -180,14 +207,23 @@ def greek_letter(found: Match, context: Context) -> str | None:
 @rule(r"""(?<=\d)[/⁄:_](?=\d) | (?<=\d[ ])/(?=[ ]\d) | (?<=[ ])[<>](?=[ ])
     | (?<=\w)[<>](?=\p{Lu}\p{Ll}{2})
     | (?P<stroke>(?<=[\p{L}\p{M}\d][ ]?)/(?=[ ]?[\p{L}\d]))
+    | (?P<beside_a_bracket>(?<=[\w)²³][ ]?)/(?=[ ]?[\w(]))
     | (?P<silent>(?<=[\w)%])\*++(?![\d*])|…(?=\d)|[→⇒⟶⇌]|==++(?![ ]?[\w(])|=(?==))""")
-def separator(found: Match, context: Context) -> str:
+def separator(found: Match, context: Context) -> str | None:
     if found["silent"]:
         return " "  # A footnote's star, or the dots before an account's last digits.
+    if found[0] == "/" and _divides_variables(found.string, found.start()):
+        return context.wording.symbol("÷")
+    if found["beside_a_bracket"]:
+        return None
     if not found["stroke"]:
         return ","
     if _DIVIDES_A_POWER.match(found.string, found.start()):
         return context.wording.symbol("÷")
+    if all(
+        p.match(found.string, found.start()) for p in (_BETWEEN_VARIABLES, _BETWEEN_SMALL_LETTERS)
+    ):
+        return context.wording.symbol("/")
     if not regex.search(r"\d", found.string[found.start() - 1 : found.end() + 1]):
         return " "
     is_in_a_code = _STROKE_OF_A_CODE.match(found.string, found.start())

@@ -21,6 +21,10 @@ _HAS_POWER = regex.compile("[¹²³⁴]")
 _AMOUNT_BEFORE = regex.compile(r"(?P<amount>[\d.]*\p{N})(?P<space> ?)\Z", regex.REVERSE)
 # With no amount before them, other single letters are more likely to be variables.
 _UNMISTAKABLE = regex.compile(r"\p{L}{2}|m ?/ ?s|m s|[NW] ?/ ?m")
+_RATE = regex.compile(
+    r"""(?x)(?:(?<=(?P<amount>[\d.]*\p{N})[ ]?)|(?<![\w/]))
+    (?P<top>[A-Za-z]{1,12}+)/(?P<bottom>[A-Za-z]{1,3}+(?:/[A-Za-z]{1,3}+)?+)(?![\w/]|\.\w)"""
+)
 _METRE_SECOND = regex.compile(r"\bms(?=⁻[¹²])")
 
 
@@ -78,3 +82,24 @@ def with_compound_units(sentence: MappedText, wording: Wording) -> MappedText:
                 edits.append((start, position, f" {words}" if amount else words))
                 break
     return sentence.replace(edits)
+
+
+def with_rates(sentence: MappedText, wording: Wording) -> MappedText:
+    """Such as J/kg and "90 beats/min". `measures.py` reads those that begin with a usual unit."""
+
+    def said(found: regex.Match[str]) -> str:
+        top, bottom, amount = found["top"], found["bottom"], found["amount"]
+        space = " " * found.string[: found.start()][-1:].isalnum()
+        if top in wording.units or (bottom.isupper() and bottom != "K"):
+            return found[0]
+        is_unit = amount or len(top + bottom) > 2
+        if is_unit and (words := in_units("", found[0], wording, amount == "1")):
+            return space + words
+        is_counted = amount and not space and regex.fullmatch("[a-z]{2,}s", top)
+        if is_counted and bottom in wording.units:
+            return wording.fill(
+                wording.patterns.per, top, wording.unit_alone(wording.units[bottom])
+            )
+        return found[0]
+
+    return sentence.sub(_RATE, said) if "/" in sentence.text else sentence
