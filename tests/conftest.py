@@ -1,3 +1,4 @@
+import logging
 import os
 import shutil
 import subprocess
@@ -71,3 +72,15 @@ def serve(tmp_path):
     with ExitStack() as stack:
         voices = {"vaak_voice_dir": tmp_path / "voices"}
         yield lambda fake, **settings: stack.enter_context(serving(fake, **voices | settings))
+
+
+@pytest.fixture(autouse=True)
+def log_handlers_of_its_own():
+    """A command logs to the test's captured stream, which is closed when that test ends."""
+    loggers = [logging.getLogger(), logging.getLogger("vaak")]
+    before = [list(each.handlers) for each in loggers]
+    yield
+    for logger, handlers in zip(loggers, before, strict=True):
+        for handler in logger.handlers[:]:
+            if handler not in handlers and type(handler) is logging.StreamHandler:
+                logger.removeHandler(handler)

@@ -166,7 +166,10 @@ def test_whatever_changes_the_sound_has_the_rows_made_again(batch, change):
     assert not set(earlier) & set(files())
 
 
-def test_after_ctrl_c_it_lists_the_rest_as_pending_and_goes_on_from_there(batch):
+def test_after_ctrl_c_it_lists_the_rest_as_pending_and_goes_on_from_there(batch, request):
+    # A run in the background of a shell inherits SIGINT as ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     sheet = "name,amount\n" + "".join(f"Asha,{number}\n" for number in range(1, 61))
 
     drafts = []

@@ -157,4 +157,5 @@ def test_no_shared_layer_names_an_engine():
     for folder in ("models", "synthesis", "voices", "engines/blocking"):
         files += (source / folder).rglob("*.py")
     lines = (f"{path.name}: {line}" for path in files for line in path.read_text().splitlines())
-    assert list(filter(names.search, lines)) == []
+    # A telephone's frames are not an engine's.
+    assert [line for line in lines if names.search(line) and "frame_ms" not in line] == []

@@ -17,6 +17,8 @@ _BARE_END = regex.compile(rf"{_UNPUNCTUATED}([ \r]*)\n(?=[^\S\n]*\S)")
 _HARD_BREAK = regex.compile(
     rf"{_UNPUNCTUATED} (?= +\r?\n[^\S\n]*\S)|(?<=[^\\])\\(?=\r?\n[^\S\n]*\S)"
 )
+# A script with no capitals shows wrapped prose only by a sentence that ends within a line.
+_STOP_WITHIN = regex.compile(r"[।.?!] +\p{Lo}")
 _MARKUP = regex.compile(r"(?m)^\s*(?:[#|>`~<\[$]|[-*+•=_]+\s|\d+[.)]\s)|\$\$|\\")
 
 
@@ -39,7 +41,8 @@ def with_verses(text: str) -> str:
         lines = [line.strip() for line in paragraph[0].splitlines()]
         starts = sum(line[:1].islower() for line in lines)
         is_indented = all(line.startswith(("  ", "\t")) for line in paragraph[0].splitlines())
-        is_wrapped = starts and not is_indented
+        runs_on = _STOP_WITHIN.search(paragraph[0]) and "॥" not in paragraph[0]
+        is_wrapped = (starts or runs_on) and not is_indented
         if is_wrapped or not keeps_its_lines(lines) or _MARKUP.search(paragraph[0]):
             return paragraph[0]
         return _BARE_END.sub(lambda end: " " * len(end[1]) + _LINE_SEPARATOR, paragraph[0])
