@@ -18,7 +18,7 @@ from vaak.engines.onnx.kokoro.source import STEP, Source
 # Each window can be made while those before it play.
 _FIRST_WINDOW, _NEXT_WINDOWS, _LONGEST_WINDOW = 21, (34, 80), 160
 # The second window waits for the whole decoder, so the first grows by this share of the sentence.
-_DECODERS_SHARE = 1 / 56
+_DECODERS_SHARE = 1 / 90
 # Of the silence before the sound, only these rows are made. The first few have a click.
 _RUN_UP, _CLICK = 7, 3
 # Under this energy, a row is quieter than -60 dB.
