@@ -34,7 +34,7 @@ def on_host(run, card, monkeypatch, tmp_path):
         raise ModelUnavailable(STARTED)
 
     def on_host(machine, settings=(), free_disk=100e9):
-        monkeypatch.setattr(os, "environ", os.environ | dict(settings) | {"VLLM_MODEL": str(model)})
+        os.environ.update(settings, VLLM_MODEL=str(model))
         monkeypatch.setattr("vaak.engines.snac_lm.embedded.start.start_snac_lm", start)
         monkeypatch.setattr("vaak.engines.snac_lm.embedded.host.describe_host", lambda: machine)
         monkeypatch.setattr(Hub, "missing_bytes", lambda *_: 6.6e9)
@@ -42,7 +42,11 @@ def on_host(run, card, monkeypatch, tmp_path):
         serve = run("serve", "--port", 0, "--model", card)
         return SimpleNamespace(serve=serve, doctor=run("doctor", "--model", card), env=exported)
 
-    return on_host
+    # Put back in place: a library that is imported meanwhile keeps the object that it finds.
+    before = dict(os.environ)
+    yield on_host
+    os.environ.clear()
+    os.environ.update(before)
 
 
 def assert_both_refuse(done, remedy):
